@@ -1,0 +1,39 @@
+# Every target sets itself up in .venv, without root.
+PYTHON ?= python3
+BIN := .venv/bin
+FOLDERS := $(wildcard ext runtime naoqi_bridge darwin_bridge tools)
+KERNEL_SOURCES := $(shell find ext -name '*.pyx' -o -name '*.pxi' -o -name '*.h' -o -name '*pp')
+HEAVY := trials
+
+.PHONY: build demo test test-all lint clean
+
+build: .venv/built
+
+.venv/installed: pyproject.toml setup.py
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@ .venv/built
+
+.venv/built: $(KERNEL_SOURCES) | .venv/installed
+	$(BIN)/python setup.py --quiet build_ext --inplace
+	touch $@
+
+demo: build
+	$(BIN)/touchline demo
+
+test: build
+	$(BIN)/pytest -n 2 -m 'not ($(HEAVY))' $(PYTEST_ARGS)
+
+test-all: build
+	$(BIN)/pytest $(PYTEST_ARGS)
+
+# mypy wants the folders under the name that they are imported by.
+lint: build
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p build/typed/touchline
+	ln -sf $(addprefix $(CURDIR)/,$(FOLDERS)) build/typed/touchline/
+	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p touchline
+
+clean:
+	rm -rf .venv build *.egg-info ext/*.so

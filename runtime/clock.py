@@ -1,0 +1,36 @@
+"""Time, injected so that the same loop runs on a robot and flat out in the simulator."""
+
+import time
+from typing import Protocol
+
+
+class Clock(Protocol):
+    def now(self) -> float:
+        """Seconds since an arbitrary moment. Never goes back."""
+
+    def wait_needed(self, deadline: float) -> float:
+        """Real seconds that the caller must sleep to reach `deadline`; zero once it is reached."""
+
+
+class RealClock:
+    """Monotonic, so setting the date disturbs nothing."""
+
+    def now(self) -> float:
+        return time.monotonic()
+
+    def wait_needed(self, deadline: float) -> float:
+        return max(0.0, deadline - time.monotonic())
+
+
+class SteppedClock:
+    """Simulated time: it stands still, and jumps to whatever deadline is waited for."""
+
+    def __init__(self) -> None:
+        self._now = 0.0
+
+    def now(self) -> float:
+        return self._now
+
+    def wait_needed(self, deadline: float) -> float:
+        self._now = max(self._now, deadline)
+        return 0.0

@@ -1,0 +1,35 @@
+"""Plane geometry in metres and radians: x forward, y left, angles anticlockwise."""
+
+from math import cos, remainder, sin, tau
+from typing import NamedTuple
+
+Point = tuple[float, float]
+
+
+def wrap_angle(angle: float) -> float:
+    """The same direction, between -pi and pi."""
+    return remainder(angle, tau)
+
+
+def clamp(value: float, limit: float) -> float:
+    """The nearest value between -limit and limit."""
+    return limit if value > limit else -limit if value < -limit else value
+
+
+class Pose(NamedTuple):
+    """Where one frame of reference lies in an outer one."""
+
+    x: float = 0.0
+    y: float = 0.0
+    heading: float = 0.0
+
+    def to_outer(self, point: Point) -> Point:
+        x, y, heading = self
+        cosine, sine = cos(heading), sin(heading)
+        return x + cosine * point[0] - sine * point[1], y + sine * point[0] + cosine * point[1]
+
+    def to_local(self, point: Point) -> Point:
+        x, y, heading = self
+        cosine, sine = cos(heading), sin(heading)
+        x, y = point[0] - x, point[1] - y
+        return cosine * x + sine * y, cosine * y - sine * x

@@ -1,0 +1,41 @@
+"""Maps the top-level folders into the `touchline` package and builds the kernels in ext/."""
+
+from pathlib import Path
+
+from Cython.Build import cythonize
+from pybind11.setup_helpers import Pybind11Extension
+from setuptools import Extension, find_packages, setup
+
+FOLDERS = ["ext", "runtime", "tools"]
+KERNELS = Path("ext")
+HEADERS = [str(path) for pattern in ("*.h", "*.hpp") for path in sorted(KERNELS.rglob(pattern))]
+# No fused multiply-add, so that every CPU rounds alike and a robot decides as the laptop does.
+FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno"]
+DIRECTIVES = {"language_level": 3, "boundscheck": False, "wraparound": False, "cdivision": True}
+
+
+def kernel(kind: type[Extension], name: str, source: Path) -> Extension:
+    return kind(
+        f"touchline.ext.{name}",
+        [str(source)],
+        include_dirs=[str(KERNELS)],
+        depends=HEADERS,
+        extra_compile_args=list(FLAGS),
+    )
+
+
+cython_kernels = [kernel(Extension, path.stem, path) for path in sorted(KERNELS.glob("*.pyx"))]
+cpp_kernels = [kernel(Pybind11Extension, path.stem, path) for path in sorted(KERNELS.glob("*.cpp"))]
+
+setup(
+    package_dir={f"touchline.{folder}": folder for folder in FOLDERS},
+    packages=[
+        f"touchline.{package}"
+        for package in find_packages(include=[*FOLDERS, *(f"{folder}.*" for folder in FOLDERS)])
+    ],
+    package_data={"": ["py.typed", "*.pyi"]},
+    include_package_data=False,
+    ext_modules=cythonize(cython_kernels, build_dir="build/cython", compiler_directives=DIRECTIVES)
+    + cpp_kernels,
+    options={"build_ext": {"parallel": 2}},
+)

@@ -1,0 +1,17 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    """The folder of real frames and robot files, which have their own licences and are not shipped."""
+    folder = os.environ.get("TOUCHLINE_TEST_DATA")
+    if not folder:
+        pytest.skip("TOUCHLINE_TEST_DATA does not name the folder of real frames and robot files")
+    return Path(folder)

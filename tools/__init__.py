@@ -1,0 +1,1 @@
+"""The laptop side: command line, client, simulator and training."""

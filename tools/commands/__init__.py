@@ -1,0 +1,1 @@
+"""One module for each `touchline` command, imported only when that command runs."""
