@@ -38,6 +38,7 @@ class Foot(StrEnum):
 
 
 class Posture(StrEnum):
+    HOLD = "hold"  # stay as it is, whether standing, sitting or lying
     STAND = "stand"
     SIT = "sit"
     GET_UP = "get_up"  # from lying; means STAND to an upright robot

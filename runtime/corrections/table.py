@@ -1,0 +1,109 @@
+"""Corrections in the store. Rows are never deleted, and every change of state can be undone."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from sqlite3 import Connection, DatabaseError
+from typing import Any
+
+from touchline.runtime.corrections.correction import Correction, MatchSettings, State
+from touchline.runtime.errors import TouchlineError
+
+MAX_CORRECTIONS = 200_000
+_SELECT = "SELECT point, choice, slots, goal_slot, created, state, id FROM corrections"
+
+
+def _select(connection: Connection, condition: str, *values: object) -> Iterator[Correction]:
+    for point, choice, slots, *rest in connection.execute(f"{_SELECT} {condition}", values):
+        try:
+            yield Correction(point, choice, json.loads(slots), *rest)
+        except (ValueError, TypeError) as error:
+            raise DatabaseError(f"correction {rest[-1]} is unreadable") from error
+
+
+def active(connection: Connection) -> Iterator[Correction]:
+    return _select(connection, "WHERE state = ? ORDER BY id", State.ACTIVE)
+
+
+def page(connection: Connection, after: int, count: int) -> list[Correction]:
+    return list(_select(connection, "WHERE id > ? ORDER BY id LIMIT ?", after, count))
+
+
+def by_id(connection: Connection, ids: Iterable[int]) -> Iterator[Correction]:
+    for correction_id in ids:
+        yield from _select(connection, "WHERE id = ?", correction_id)
+
+
+def latest_change(connection: Connection) -> int:
+    return connection.execute("SELECT max(change) FROM correction_changes").fetchone()[0] or 0
+
+
+def _note(connection: Connection, change: int, correction_id: int, state_before: str) -> None:
+    connection.execute(
+        "INSERT OR IGNORE INTO correction_changes VALUES (?, ?, ?)", (change, correction_id, state_before)
+    )
+
+
+def _slots_text(correction: Correction) -> str:
+    return json.dumps([None if slot is None else round(float(slot), 3) for slot in correction.slots])
+
+
+def add(connection: Connection, correction: Correction, change: int) -> int:
+    point, choice, _, goal_slot, created, state, _ = correction
+    correction_id = connection.execute(
+        "INSERT INTO corrections VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+        (point, choice, _slots_text(correction), goal_slot, created, state),
+    ).lastrowid
+    if correction_id is None or correction_id > MAX_CORRECTIONS:
+        raise TouchlineError(f"a store holds at most {MAX_CORRECTIONS:,} corrections", "limit")
+    _note(connection, change, correction_id, State.UNDONE)
+    return correction_id
+
+
+def holds(connection: Connection, correction: Correction) -> bool:
+    """Whether the same demonstration, made at the same moment, is stored and not undone."""
+    point, choice, _, goal_slot, created, _, _ = correction
+    same = "WHERE slots = ? AND point = ? AND choice = ? AND goal_slot = ? AND created = ? AND state != ?"
+    return any(
+        _select(connection, same, _slots_text(correction), point, choice, goal_slot, created, State.UNDONE)
+    )
+
+
+def set_state(connection: Connection, ids: list[int] | None, state: State) -> list[int]:
+    """Change these corrections, or all but the undone ones. Returns those that were in another state."""
+    if ids is None:
+        found = connection.execute("SELECT id, state FROM corrections WHERE state != ?", (State.UNDONE,))
+        states = dict(found)
+    else:
+        states = {correction.id: correction.state for correction in by_id(connection, ids)}
+        if missing := [each for each in ids if each not in states]:
+            raise TouchlineError(f"there is no correction {missing[0]}; nothing was changed")
+    change = latest_change(connection) + 1
+    changed = [each for each, before in states.items() if before != state]
+    for correction_id in changed:
+        _note(connection, change, correction_id, states[correction_id])
+        connection.execute("UPDATE corrections SET state = ? WHERE id = ?", (state, correction_id))
+    return changed
+
+
+def undo(connection: Connection) -> list[int]:
+    """Take back the latest change that still stands. Returns the corrections that it touched."""
+    change = latest_change(connection)
+    if not change:
+        raise TouchlineError("there is nothing to undo")
+    query = "SELECT state_before, correction FROM correction_changes WHERE change = ?"
+    rows = connection.execute(query, (change,)).fetchall()
+    connection.executemany("UPDATE corrections SET state = ? WHERE id = ?", rows)
+    connection.execute("DELETE FROM correction_changes WHERE change = ?", (change,))
+    return [correction_id for _, correction_id in rows]
+
+
+def match_settings(connection: Connection, configured: Mapping[str, Any]) -> MatchSettings:
+    """The stored settings, after storing any that the settings file changes or that are not stored yet."""
+    stored = dict(connection.execute("SELECT name, value FROM settings"))
+    wanted = {
+        name: configured.get(name, stored.get(name, default))
+        for name, default in MatchSettings()._asdict().items()
+    }
+    changed = [(name, value) for name, value in wanted.items() if stored.get(name) != value]
+    connection.executemany("REPLACE INTO settings VALUES (?, ?)", changed)
+    return MatchSettings(**wanted)

@@ -1,0 +1,135 @@
+"""Checks for data from outside: messages, settings and files.
+
+A check takes a value and the place where it was found, and returns the value or names what is wrong.
+"""
+
+import re
+import reprlib
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, TypeVar
+
+from touchline.runtime.errors import TouchlineError
+
+T = TypeVar("T")
+Check = Callable[[Any, str], T]
+
+LARGEST_INTEGER = 2**63 - 1  # what SQLite holds
+_NAME = re.compile(r"\w[\w -]{0,63}")
+
+
+def invalid(where: str, expected: str, value: object) -> TouchlineError:
+    return TouchlineError(f"{where} must be {expected}, not {reprlib.repr(value)}", "invalid")
+
+
+def unknown(what: str, given: object, known: Collection[str]) -> TouchlineError:
+    choices = ", ".join(sorted(known)) or "none"
+    return TouchlineError(f"unknown {what} {reprlib.repr(given)}; known: {choices}", "invalid")
+
+
+def anything(value: Any, where: str) -> Any:
+    return value
+
+
+def exactly(kind: type[T], expected: str) -> Check[T]:
+    def check(value: Any, where: str) -> T:
+        if type(value) is not kind:
+            raise invalid(where, expected, value)
+        return value
+
+    return check
+
+
+boolean = exactly(bool, "true or false")
+binary = exactly(bytes, "binary data")
+table = exactly(dict, "a table of names and values")
+
+
+def number(low: float = -1e12, high: float = 1e12) -> Check[float]:
+    def check(value: Any, where: str) -> float:
+        # NaN fails both comparisons.
+        if type(value) is bool or not isinstance(value, (int, float)) or not low <= value <= high:
+            raise invalid(where, f"a number from {low:g} to {high:g}", value)
+        return float(value)
+
+    return check
+
+
+def integer(low: int = 0, high: int = LARGEST_INTEGER) -> Check[int]:
+    def check(value: Any, where: str) -> int:
+        if type(value) is not int or not low <= value <= high:
+            span = f"from {low} up" if high == LARGEST_INTEGER else f"from {low} to {high}"
+            raise invalid(where, f"a whole number {span}", value)
+        return value
+
+    return check
+
+
+def text(longest: int = 256) -> Check[str]:
+    def check(value: Any, where: str) -> str:
+        if not isinstance(value, str) or not 0 < len(value) <= longest or not value.isprintable():
+            raise invalid(where, f"1 to {longest} printable characters", value)
+        return value
+
+    return check
+
+
+def name(value: Any, where: str) -> str:
+    if not isinstance(value, str) or not _NAME.fullmatch(value):
+        raise invalid(where, "a name of up to 64 letters, digits, spaces, '_' or '-'", value)
+    return value
+
+
+def one_of(choices: Collection[T]) -> Check[T]:
+    def check(value: Any, where: str) -> T:
+        for choice in choices:
+            if isinstance(choice, type(value)) and choice == value:
+                return choice
+        raise invalid(where, "one of " + ", ".join(map(str, choices)), value)
+
+    return check
+
+
+def or_none(inner: Check[T]) -> Check[T | None]:
+    return lambda value, where: None if value is None else inner(value, where)
+
+
+def list_of(item: Check[T], longest: int, shortest: int = 0) -> Check[list[T]]:
+    def check(value: Any, where: str) -> list[T]:
+        if not isinstance(value, (list, tuple)):
+            raise invalid(where, "a list", value)
+        if not shortest <= len(value) <= longest:
+            span = longest if shortest == longest else f"{shortest} to {longest}"
+            raise TouchlineError(f"{where} must have {span} items, not {len(value)}", "invalid")
+        return [item(each, f"{where}[{index}]") for index, each in enumerate(value)]
+
+    return check
+
+
+def record(
+    required: Mapping[str, Check[Any]], optional: Mapping[str, Check[Any]] | None = None
+) -> Check[dict[str, Any]]:
+    """A table with these keys and no others."""
+    fields = {**required, **(optional or {})}
+
+    def check(value: Any, where: str) -> dict[str, Any]:
+        for key in table(value, where):
+            if key not in fields:
+                raise unknown(f"key in {where}:", key, fields)
+        for key in required:
+            if key not in value:
+                raise TouchlineError(f"{where} lacks '{key}'", "invalid")
+        return {key: fields[key](each, f"{where}.{key}") for key, each in value.items()}
+
+    return check
+
+
+def check_format(document: Any, kind: str, version: int, where: str) -> None:
+    """Refuse a document of another kind or a later version before reading anything else of it."""
+    if not isinstance(document, dict) or document.get("format") != kind:
+        raise TouchlineError(f"{where} is not in the {kind} format", "invalid")
+    found = integer(1)(document.get("version"), f"{where}.version")
+    if found > version:
+        raise TouchlineError(
+            f"{where} has format version {found}, and this touchline reads up to {version}: upgrade it",
+            "invalid",
+        )

@@ -1,0 +1,135 @@
+"""The SQLite file that holds what was taught. A write that has returned is on the disk."""
+
+import fcntl
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgpack
+
+from touchline.runtime.errors import TouchlineError
+
+T = TypeVar("T")
+
+FILE_NAME = "touchline.db"
+APPLICATION_ID = 0x54434C4E  # "TCLN"
+RECEIPTS_KEPT = 1000
+
+# Script n takes a store from format version n to n + 1. A released script is never edited.
+MIGRATIONS = [
+    """
+    CREATE TABLE settings (name TEXT PRIMARY KEY, value NOT NULL);
+    CREATE TABLE receipts (id INTEGER PRIMARY KEY, request TEXT NOT NULL UNIQUE, result BLOB NOT NULL);
+    CREATE TABLE corrections (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        point TEXT NOT NULL,
+        choice NOT NULL,
+        slots TEXT NOT NULL,
+        goal_slot INTEGER NOT NULL,
+        created REAL NOT NULL,
+        state TEXT NOT NULL
+    );
+    CREATE INDEX corrections_by_slots ON corrections (slots);
+    CREATE TABLE correction_changes (
+        change INTEGER NOT NULL,
+        correction INTEGER NOT NULL,
+        state_before TEXT NOT NULL,
+        PRIMARY KEY (change, correction)
+    ) WITHOUT ROWID;
+    """,
+]
+
+
+class Store:
+    """Used by one thread at a time."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / FILE_NAME
+        with ExitStack() as resources, self._errors_named():
+            resources.enter_context(_sole_use_of(folder))
+            self._connection = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
+            resources.callback(self._connection.close)
+            self._prepare()
+            self._resources = resources.pop_all()
+
+    def _prepare(self) -> None:
+        def ask(question: str) -> Any:
+            return self._connection.execute(question).fetchone()[0]
+
+        version = ask("PRAGMA user_version")
+        if ask("PRAGMA application_id") != APPLICATION_ID and ask("SELECT count(*) FROM sqlite_master"):
+            raise TouchlineError(f"{self.path} is not a touchline store; it was left untouched", "store")
+        if version > len(MIGRATIONS):
+            raise TouchlineError(
+                f"{self.path} has format version {version}, and this touchline reads up to "
+                f"{len(MIGRATIONS)}: upgrade it. The file was left untouched",
+                "store",
+            )
+        if (verdict := ask("PRAGMA quick_check(1)")) != "ok":
+            raise sqlite3.DatabaseError(verdict)
+        # A rollback journal keeps everything in one file, which also opens on a read-only disk.
+        self._connection.executescript("PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL")
+        if version < len(MIGRATIONS):
+            self._connection.executescript(
+                f"BEGIN; {''.join(MIGRATIONS[version:])} PRAGMA application_id = {APPLICATION_ID};"
+                f"PRAGMA user_version = {len(MIGRATIONS)}; COMMIT"
+            )
+
+    @contextmanager
+    def _errors_named(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            raise TouchlineError(f"cannot use {self.path}: {error}; nothing was changed", "store") from error
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            raise TouchlineError(
+                f"{self.path} is damaged ({error}) and was left untouched. Move it away to start "
+                "afresh; the .recover command of sqlite3 may save its contents",
+                "store",
+            ) from error
+
+    def read(self, query: Callable[[sqlite3.Connection], T]) -> T:
+        with self._errors_named():
+            return query(self._connection)
+
+    def write(self, change: Callable[[sqlite3.Connection], T], request: str | None = None) -> T:
+        """Make a change whole or not at all. With `request`, its result is kept for `receipt`."""
+        with self._errors_named(), self._connection as connection:
+            connection.execute("BEGIN")
+            result = change(connection)
+            if request is not None:
+                row = connection.execute(
+                    "INSERT INTO receipts (request, result) VALUES (?, ?)", (request, msgpack.packb(result))
+                ).lastrowid
+                connection.execute("DELETE FROM receipts WHERE id <= ? - ?", (row, RECEIPTS_KEPT))
+            return result
+
+    def receipt(self, request: str) -> Any:
+        """The result of a request that was already stored, even before a restart; otherwise None."""
+        with self._errors_named():
+            found = self._connection.execute("SELECT result FROM receipts WHERE request = ?", (request,))
+            row = found.fetchone()
+        return None if row is None else msgpack.unpackb(row[0])
+
+    def close(self) -> None:
+        self._resources.close()
+
+
+@contextmanager
+def _sole_use_of(folder: Path) -> Iterator[None]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(folder, os.O_RDONLY)
+    except OSError as error:
+        raise TouchlineError(f"cannot use {folder} as the data folder: {error.strerror}", "store") from error
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise TouchlineError(f"another touchline is using {folder}", "store") from None
+        yield
+    finally:
+        os.close(descriptor)
