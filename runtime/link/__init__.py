@@ -1,0 +1,1 @@
+"""The link to coaches and observers: msgpack requests and replies over ZeroMQ."""

@@ -1,0 +1,73 @@
+"""The wire format and its limits, shared by the robot and the client. See docs/protocol.md."""
+
+from typing import Any, NamedTuple
+
+import msgpack
+
+from touchline.runtime import schema
+from touchline.runtime.errors import TouchlineError
+
+VERSION = 1
+DEFAULT_ENDPOINT = "tcp://127.0.0.1:5750"
+
+MAX_MESSAGE_BYTES = 512 * 1024
+MAX_CONTAINERS = 512  # lists and maps in one request, which also bounds their nesting
+MAX_LIST_ITEMS = 1024
+MAX_REQUESTS_PER_SECOND = 1000  # on one connection
+MAX_STAMP_AGE = 0.3  # s; a command to move that is older on arrival is refused
+PAGE = 200  # corrections in one message
+
+
+class Request(NamedTuple):
+    client: str
+    id: int
+    command: str
+    arguments: dict[str, Any]
+    run: str | None = None
+    stamp: float | None = None
+
+    @property
+    def key(self) -> str:
+        """The same for a request and its retries, and for nothing else."""
+        return f"{self.client}/{self.id}"
+
+
+_check_request = schema.record(
+    {"version": schema.anything, "client": schema.text(64), "id": schema.integer(), "command": schema.name},
+    {
+        "arguments": schema.table,
+        "run": schema.or_none(schema.text(64)),
+        "stamp": schema.or_none(schema.number()),
+    },
+)
+
+
+def unpack(data: bytes, what: str, max_containers: int = MAX_CONTAINERS) -> Any:
+    """Decode msgpack from outside, giving up as soon as a limit is passed."""
+    if len(data) > MAX_MESSAGE_BYTES:
+        raise TouchlineError(f"{what} has {len(data):,} bytes; the limit is {MAX_MESSAGE_BYTES:,}", "limit")
+    containers = 0
+
+    def count(container: Any) -> Any:
+        nonlocal containers
+        containers += 1
+        if containers > max_containers:
+            raise TouchlineError(f"{what} has more than {max_containers:,} lists and maps", "limit")
+        return container
+
+    try:
+        return msgpack.unpackb(
+            data, list_hook=count, object_hook=count, max_array_len=MAX_LIST_ITEMS, max_map_len=MAX_LIST_ITEMS
+        )
+    except (ValueError, TypeError, OverflowError) as error:
+        cause = str(error) or type(error).__name__
+        raise TouchlineError(f"{what} is not readable msgpack: {cause}", "invalid") from None
+
+
+def read_request(message: Any) -> Request:
+    version = schema.integer()(schema.table(message, "a request").get("version"), "request.version")
+    if version != VERSION:
+        raise TouchlineError(f"this robot speaks protocol version {VERSION}, not {version}", "version")
+    fields = _check_request(message, "request")
+    del fields["version"]
+    return Request(**{"arguments": {}, **fields})

@@ -1,0 +1,179 @@
+"""Takes requests between ticks, hands them to their handlers, and replies. It never blocks on a client."""
+
+import logging
+import os
+from collections import deque
+from collections.abc import Callable, Generator
+from concurrent.futures import Future
+from math import ceil
+from typing import Any, NamedTuple
+
+import msgpack
+import zmq
+
+from touchline.runtime import schema
+from touchline.runtime.clock import Clock
+from touchline.runtime.errors import TouchlineError, describe
+from touchline.runtime.link import protocol
+from touchline.runtime.link.admission import Admission
+from touchline.runtime.link.handlers import Effect, Handler, Result, Steps
+from touchline.runtime.link.listener import Listener
+from touchline.runtime.link.protocol import Request
+from touchline.runtime.link.worker import Worker
+
+log = logging.getLogger(__name__)
+
+MAX_WAITING = 64  # requests that wait for the disk
+MAX_WATCHERS = 32
+MESSAGES_PER_TURN = 4  # read before the caller gets to look at its deadline again
+
+
+class Caller(NamedTuple):
+    route: list[bytes]
+    request: Request
+    remembered: bool  # whether a retry must get the same reply
+
+
+class Link:
+    def __init__(
+        self, listener: Listener, handlers: dict[str, Handler], receipt: Callable[[str], Any], clock: Clock
+    ) -> None:
+        self.endpoint = listener.endpoint
+        self.run = os.urandom(6).hex()  # tells this start's ticks and stamps from any other's
+        self._socket = listener.socket
+        self._handlers, self._receipt, self._clock = handlers, receipt, clock
+        self._admission = Admission(clock)
+        self._worker = Worker()
+        self._waiting: deque[tuple[Caller, Steps]] = deque()  # only the first is under way
+        self._watchers: dict[bytes, Caller] = {}
+        self._poller = zmq.Poller()
+        self._poller.register(self._socket, zmq.POLLIN)
+        self._poller.register(self._worker.descriptor, zmq.POLLIN)
+
+    def serve(self, timeout: float) -> None:
+        """Sleep until there is something to do, for at most `timeout` seconds, and do a little of it."""
+        wait = ceil(timeout * 1000)
+        for _ in range(MESSAGES_PER_TURN):
+            ready = self._poller.poll(wait)
+            if not ready:
+                return
+            for source, _ in ready:
+                if source is self._socket:
+                    self._receive(self._socket.recv_multipart())
+                else:
+                    self._worker.resume_one()
+            wait = 0
+
+    def publish(self, status: Callable[[], Result]) -> None:
+        """Answer those who wait for this tick. With nobody watching, telemetry costs nothing."""
+        if self._watchers:
+            outcome = {"result": status()}
+            for route, request, _ in self._watchers.values():
+                self._send(route, request.id, outcome)
+            self._watchers.clear()
+
+    def _receive(self, frames: list[bytes]) -> None:
+        route = frames[: 2 if len(frames) > 2 and not frames[1] else 1]  # a REQ socket adds an empty frame
+        request_id = None
+        try:
+            if len(frames) != len(route) + 1:
+                raise TouchlineError("a request must be a single frame", "invalid")
+            message = protocol.unpack(frames[-1], "the request")
+            if isinstance(message, dict) and type(message.get("id")) is int:
+                request_id = message["id"]
+            self._dispatch(route, protocol.read_request(message))
+        except Exception as error:
+            self._send(route, request_id, _failure(error))
+
+    def _dispatch(self, route: list[bytes], request: Request) -> None:
+        if request.command not in self._handlers:
+            raise schema.unknown("command", request.command, self._handlers)
+        function, effect, check = self._handlers[request.command]
+        if effect is not Effect.STOPS:
+            self._admission.check_rate(route[0])
+        arguments = check(request.arguments, request.command)
+        caller = Caller(route, request, effect in (Effect.CHANGES, Effect.MOVES))
+        if not caller.remembered or self._admit(caller, effect):
+            self._carry_out(caller, lambda: function(request, **arguments))
+        if effect is Effect.STOPS:
+            self._admission.note_stop()
+
+    def _admit(self, caller: Caller, effect: Effect) -> bool:
+        """Whether to call the handler. If not, the request is answered in another way."""
+        route, request, _ = caller
+        if (outcome := self._admission.earlier_outcome(request)) is not None:
+            self._send(route, request.id, outcome)
+            return False
+        for place, (first, steps) in enumerate(self._waiting):
+            if first.request.key == request.key:
+                self._waiting[place] = caller, steps  # the retry may have come over a new connection
+                return False
+        if request.run is None:
+            raise TouchlineError(f"'{request.command}' needs the run of an earlier reply", "invalid")
+        if request.run != self.run:
+            self._carry_out(caller, lambda: self._recall(request))
+            return False
+        self._admission.check_new(request)
+        if effect is Effect.MOVES:
+            self._admission.check_fresh(request)
+        return True
+
+    def _recall(self, request: Request) -> Steps:
+        """A request for an earlier run is never carried out, but it may have been stored back then."""
+        result: Result | None = yield lambda: self._receipt(request.key)
+        if result is None:
+            raise TouchlineError("the robot has restarted, and did not carry this out", "restarted")
+        return result
+
+    def _carry_out(self, caller: Caller, call: Callable[[], Result | Steps | None]) -> None:
+        try:
+            result = call()
+            if result is None:
+                if len(self._watchers) >= MAX_WATCHERS:
+                    raise TouchlineError(f"more than {MAX_WATCHERS} clients are watching", "limit")
+                self._watchers[caller.route[0]] = caller
+            elif isinstance(result, Generator):
+                if len(self._waiting) >= MAX_WAITING:
+                    raise TouchlineError(f"more than {MAX_WAITING} requests wait for the disk", "limit")
+                self._waiting.append((caller, result))
+                if len(self._waiting) == 1:
+                    self._advance(None)
+            else:
+                self._finish(caller, {"result": result})
+        except Exception as error:
+            self._finish(caller, _failure(error))
+
+    def _advance(self, finished: Future[Any] | None) -> None:
+        """Resume the first waiting handler. They run one after another, so none sees a half-made change."""
+        while self._waiting:
+            caller, steps = self._waiting[0]
+            try:
+                self._worker.submit(steps.send(finished and finished.result()), self._advance)
+                return
+            except StopIteration as end:
+                self._finish(caller, {"result": end.value})
+            except Exception as error:
+                self._finish(caller, _failure(error))
+            self._waiting.popleft()
+            finished = None
+
+    def _finish(self, caller: Caller, outcome: dict[str, Any]) -> None:
+        if caller.remembered:
+            self._admission.note_outcome(caller.request, outcome)
+        self._send(caller.route, caller.request.id, outcome)
+
+    def _send(self, route: list[bytes], request_id: int | None, outcome: dict[str, Any]) -> None:
+        reply = {"version": protocol.VERSION, "id": request_id, "run": self.run, "stamp": self._clock.now()}
+        # A user's behaviour may put anything in the status; that must not end the loop.
+        data = msgpack.packb(reply | outcome, default=repr, unicode_errors="replace")
+        self._socket.send_multipart([*route, data], zmq.DONTWAIT)
+
+    def close(self) -> None:
+        self._worker.close()
+
+
+def _failure(error: Exception) -> dict[str, Any]:
+    if not isinstance(error, TouchlineError):
+        log.error("a request failed", exc_info=error)
+    code = error.code if isinstance(error, TouchlineError) else "internal"
+    return {"error": {"code": code, "message": describe(error)}}

@@ -1,0 +1,66 @@
+"""When the robot must not move, and how fast it may move otherwise."""
+
+from enum import Enum
+from math import isfinite
+from typing import NamedTuple
+
+from touchline.runtime.bridge import Body, Foot, Kick, Motion, Posture, Senses
+from touchline.runtime.errors import TouchlineError
+from touchline.runtime.geometry import clamp
+
+MAX_FRAME_AGE = 0.5  # s
+# A reading must come back by this much, so that noise at the limit cannot toggle the hazard.
+COOLING = 5.0  # degrees Celsius
+RECHARGING = 0.05  # share of a full charge
+
+
+class SafetyLimits(NamedTuple):
+    max_temperature: float = 75.0  # degrees Celsius
+    min_battery: float = 0.08  # share of a full charge
+
+
+class Response(Enum):
+    PAUSE = "stand still, and carry on when it has passed"
+    GET_UP = "move only to get up"
+    REST = "sit down, and stay stopped afterwards"
+
+
+class Hazard(NamedTuple):
+    reason: str
+    response: Response
+
+
+class Safety:
+    def __init__(self, limits: SafetyLimits) -> None:
+        self._limits = limits
+        self._hot = self._flat = False
+
+    def hazard(self, senses: Senses, frame_age: float) -> Hazard | None:
+        if senses.fault is not None:
+            return Hazard(senses.fault, Response.PAUSE)
+        # Written so that a NaN reading counts as past the limit.
+        self._hot = not senses.temperature < self._limits.max_temperature - COOLING * self._hot
+        self._flat = not senses.battery >= self._limits.min_battery + RECHARGING * self._flat
+        if self._hot:
+            return Hazard("a joint is too hot", Response.REST)
+        if self._flat:
+            return Hazard("the battery is flat", Response.REST)
+        if frame_age > MAX_FRAME_AGE:
+            return Hazard("the camera delivers no usable frames", Response.PAUSE)
+        if senses.fallen:
+            return Hazard("fallen", Response.GET_UP)
+        return None
+
+
+def limit_motion(motion: Motion, body: Body) -> None:
+    """Bring a skill's wishes within what the body can do, or refuse them if they make no sense."""
+    yaw, pitch = motion.look or (0.0, 0.0)
+    if not isfinite(motion.forward + motion.sideways + motion.turn + yaw + pitch):
+        raise TouchlineError(f"it asked for a motion that is not finite: {motion}")
+    motion.forward = clamp(motion.forward, body.max_forward)
+    motion.sideways = clamp(motion.sideways, body.max_sideways)
+    motion.turn = clamp(motion.turn, body.max_turn)
+    if motion.kick is not None:
+        motion.kick, motion.foot = Kick(motion.kick), Foot(motion.foot)
+    if motion.posture is not Posture.STAND:
+        motion.posture = Posture(motion.posture)

@@ -1,0 +1,57 @@
+"""The robot's settings, and the TOML file that changes them. See docs/running.md."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from touchline.runtime import schema
+from touchline.runtime.corrections.correction import MATCH_SETTING_CHECKS
+from touchline.runtime.errors import TouchlineError
+from touchline.runtime.files import read_text
+from touchline.runtime.link.protocol import DEFAULT_ENDPOINT
+from touchline.runtime.safety import SafetyLimits
+
+MAX_FILE_BYTES = 16 * 1024
+
+
+class Settings(NamedTuple):
+    robot: str = "sim"
+    robot_options: Mapping[str, Any] = MappingProxyType({})
+    behaviour: str = "touchline.runtime.dribbling:Dribbler"
+    listen: str = DEFAULT_ENDPOINT
+    data_dir: Path = Path("~/.local/share/touchline")
+    safety: SafetyLimits = SafetyLimits()
+    corrections: Mapping[str, Any] = MappingProxyType({})  # those left out keep their stored value
+
+
+_check = schema.record(
+    {},
+    {
+        "robot": schema.text(),
+        "robot_options": schema.table,
+        "behaviour": schema.text(),
+        "listen": schema.text(),
+        "data_dir": schema.text(4096),
+        "safety": schema.record(
+            {}, {"max_temperature": schema.number(30, 90), "min_battery": schema.number(0, 0.9)}
+        ),
+        "corrections": schema.record({}, MATCH_SETTING_CHECKS),
+    },
+)
+
+
+def read_settings(path: Path) -> Settings:
+    content = read_text(path, MAX_FILE_BYTES)
+    try:
+        fields = _check(tomllib.loads(content), "settings")
+    except RecursionError:
+        raise TouchlineError(f"{path} is nested too deeply", "limit") from None
+    except (ValueError, TouchlineError) as error:
+        raise TouchlineError(f"{path}: {error}", "invalid") from None
+    if "data_dir" in fields:
+        fields["data_dir"] = path.parent / Path(fields["data_dir"]).expanduser()
+    if "safety" in fields:
+        fields["safety"] = SafetyLimits(**fields["safety"])
+    return Settings(**fields)

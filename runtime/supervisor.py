@@ -1,0 +1,143 @@
+"""Who drives: safety outranks the coach, who outranks the behaviour."""
+
+import logging
+from collections.abc import Callable
+
+from touchline.runtime.bridge import Driver, Motion, Posture
+from touchline.runtime.clock import Clock
+from touchline.runtime.errors import TouchlineError, describe
+from touchline.runtime.safety import Hazard, Response, limit_motion
+from touchline.runtime.skills import Skill, Status
+from touchline.runtime.world import World
+
+log = logging.getLogger(__name__)
+
+ORDER_LIFETIME = 0.25  # s; with the tick that notices, a coached robot stops within 300 ms
+COACH_LEASE = 2.0  # s of silence after which another coach may drive
+GET_UP_DELAY = 2.0  # s that a fallen robot's skill has to ask to get up, before safety does
+
+
+class Supervisor:
+    """Starts stopped. A stop holds until somebody says go or takes over."""
+
+    def __init__(self, behaviour: Skill, clock: Clock, on_interrupt: Callable[[], None]) -> None:
+        self.behaviour = behaviour
+        self.hazard: Hazard | None = None
+        self.coach: str | None = None
+        self.running: Skill | None = None
+        self._clock, self._on_interrupt = clock, on_interrupt
+        self._stop_reason: str | None = "waiting for go"
+        self._order: Skill | None = None
+        self._coach_heard = 0.0
+        self._fallen_at: float | None = None
+
+    @property
+    def reason(self) -> str | None:
+        """Why safety drives, if it does."""
+        return self.hazard.reason if self.hazard else self._stop_reason
+
+    @property
+    def driver(self) -> Driver:
+        if self.hazard or self._stop_reason:
+            return Driver.SAFETY
+        return Driver.BEHAVIOUR if self.coach is None else Driver.COACH
+
+    def stop(self, reason: str) -> None:
+        self._stop_reason, self.coach, self._order = reason, None, None
+
+    def go(self, client: str | None = None) -> None:
+        """Let the behaviour drive."""
+        self._claim(client)
+        self.coach = None
+
+    def take_over(self, client: str) -> None:
+        self._claim(client)
+        self.coach, self._coach_heard = client, self._clock.now()
+
+    def _claim(self, client: str | None) -> None:
+        if self.coach not in (None, client) and self._clock.now() - self._coach_heard < COACH_LEASE:
+            raise TouchlineError("another coach is driving; stop the robot first")
+        if self.hazard and self.hazard.response is Response.REST:
+            raise TouchlineError(f"the robot must rest: {self.hazard.reason}")
+        self._stop_reason = self._order = None
+
+    def order(self, client: str, skill: Skill) -> None:
+        """Run a skill for the driving coach, until ORDER_LIFETIME has passed without another order."""
+        if self.coach != client:
+            raise TouchlineError(f"take over first ({self.reason or f'the {self.driver} drives'})")
+        self._order, self._coach_heard = skill, self._clock.now()
+
+    def obeys(self, skill: Skill) -> bool:
+        """Whether the next tick would run this skill."""
+        return self.hazard is None and self._wanted() is skill
+
+    def step(self, world: World, hazard: Hazard | None) -> Motion:
+        if hazard != self.hazard and hazard is not None:
+            log.warning("safety drives: %s", hazard.reason)
+        self.hazard = hazard
+        if world.senses.button:
+            self._press_button()
+        try:
+            motion = self._choose_motion(world)
+        except Exception as error:
+            log.exception("the behaviour failed")
+            self.stop(f"the behaviour failed: {describe(error)}")
+            motion = Motion(posture=Posture.HOLD)
+        motion.driver = self.driver
+        return motion
+
+    def _press_button(self) -> None:
+        if self._stop_reason is None:
+            self.stop("stopped by the button")
+        else:
+            self._stop_reason = None
+
+    def _choose_motion(self, world: World) -> Motion:
+        response = self.hazard and self.hazard.response
+        if self.hazard and response is Response.REST:
+            self.stop(f"stopped because {self.hazard.reason}")
+            self._switch(None, world)
+            return Motion(posture=Posture.HOLD if world.senses.fallen else Posture.SIT)
+        if response is Response.GET_UP:
+            return self._lie(world)
+        if self._fallen_at is not None:
+            self._fallen_at = None
+            world.forget()
+            self._switch(None, world)  # whatever it was doing starts afresh
+        return self._run(None if response else self._wanted(), world)
+
+    def _lie(self, world: World) -> Motion:
+        if self._fallen_at is None:
+            self._fallen_at = world.now
+        asked = self._run(self._wanted(), world).posture is Posture.GET_UP
+        overdue = self.running is not None and world.now - self._fallen_at >= GET_UP_DELAY
+        return Motion(posture=Posture.GET_UP if asked or overdue else Posture.HOLD)
+
+    def _wanted(self) -> Skill | None:
+        if self._stop_reason is not None:
+            return None
+        if self.coach is None:
+            return self.behaviour
+        return self._order if self._clock.now() - self._coach_heard <= ORDER_LIFETIME else None
+
+    def _run(self, skill: Skill | None, world: World) -> Motion:
+        self._switch(skill, world)
+        if skill is None:
+            return Motion(posture=Posture.HOLD)
+        motion = Motion()
+        status = skill.step(world, motion)
+        limit_motion(motion, world.body)
+        if skill is self.behaviour and status in (Status.DONE, Status.FAILED):
+            self.stop("the behaviour is done" if status is Status.DONE else "the behaviour gave up")
+        return motion
+
+    def _switch(self, skill: Skill | None, world: World) -> None:
+        if skill is self.running:
+            return
+        previous, self.running = self.running, None
+        if previous is not None:
+            self._on_interrupt()
+            previous.exit()
+        if skill is not None:
+            self.running = skill
+            skill.enter(world)

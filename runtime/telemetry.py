@@ -1,0 +1,70 @@
+"""What the robot tells about itself. Every report is complete, so a missed one does not matter."""
+
+from collections.abc import Sequence
+from typing import TypedDict
+
+from touchline.runtime.bridge import Motion
+from touchline.runtime.corrections import Corrections
+from touchline.runtime.corrections.decisions import DecisionReport
+from touchline.runtime.supervisor import Supervisor
+from touchline.runtime.world import World
+
+
+class FanReport(TypedDict):
+    slots: Sequence[float | None]
+    goal_slot: int
+    goal_flags: Sequence[bool]
+
+
+class StatusReport(TypedDict):
+    tick: int
+    robot: str
+    driver: str
+    reason: str | None
+    coach: str | None
+    activity: str | None
+    walk: Sequence[float]
+    busy: bool
+    ball: Sequence[float] | None
+    goal: Sequence[float] | None
+    fan: FanReport | None
+    decision: DecisionReport | None
+    corrections: int
+    battery: float
+    temperature: float
+    tick_seconds: float
+    late_ticks: int
+    last_error: str | None
+
+
+class Telemetry:
+    def __init__(self, world: World, supervisor: Supervisor, corrections: Corrections) -> None:
+        self._world, self._supervisor, self._corrections = world, supervisor, corrections
+        self.motion = Motion()
+        self.tick_seconds = 0.0
+        self.late_ticks = 0
+        self.last_error: str | None = None
+
+    def status(self) -> StatusReport:
+        world, supervisor, corrections = self._world, self._supervisor, self._corrections
+        skill, fan, senses = supervisor.running, world.fan, world.senses
+        return {
+            "tick": corrections.tick,
+            "robot": world.body.name,
+            "driver": supervisor.driver.value,
+            "reason": supervisor.reason,
+            "coach": supervisor.coach,
+            "activity": None if skill is None else getattr(skill, "state", type(skill).__name__),
+            "walk": (self.motion.forward, self.motion.sideways, self.motion.turn),
+            "busy": senses.busy,
+            "ball": world.ball,
+            "goal": world.goal,
+            "fan": fan and {"slots": fan.slots, "goal_slot": fan.goal_slot, "goal_flags": fan.goal_flags},
+            "decision": corrections.recent[-1].report() if corrections.recent else None,
+            "corrections": sum(map(len, corrections.points.values())),
+            "battery": senses.battery,
+            "temperature": senses.temperature,
+            "tick_seconds": self.tick_seconds,
+            "late_ticks": self.late_ticks,
+            "last_error": self.last_error,
+        }
