@@ -1,6 +1,9 @@
 """Options and output that several commands share."""
 
+import functools
 import json
+from collections.abc import Callable
+from typing import Any
 
 import click
 
@@ -9,3 +12,39 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 
 def print_json(result: object) -> None:
     click.echo(json.dumps(result, allow_nan=False))
+
+
+def print_result(as_json: bool, result: object, *lines: str) -> None:
+    """Print `result` for programs, or `lines` for people."""
+    if as_json:
+        print_json(result)
+    else:
+        click.echo("\n".join(lines))
+
+
+def with_robot(function: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options that name a robot, and passes a connected client as the first argument."""
+    from touchline.runtime.link.protocol import DEFAULT_ENDPOINT
+    from touchline.tools.client import Client
+
+    @click.option(
+        "--connect",
+        default=DEFAULT_ENDPOINT,
+        envvar="TOUCHLINE_CONNECT",
+        show_envvar=True,
+        metavar="ENDPOINT",
+        help="Where the robot listens.",
+    )
+    @click.option(
+        "--timeout",
+        default=5.0,
+        type=click.FloatRange(0.01, 3600),
+        metavar="SECONDS",
+        help="How long to wait for an answer.",
+    )
+    @functools.wraps(function)
+    def connected(connect: str, timeout: float, **options: Any) -> None:
+        with Client(connect, timeout) as robot:
+            function(robot, **options)
+
+    return connected

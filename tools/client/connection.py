@@ -1,0 +1,128 @@
+"""Requests and replies over a link that may lose, delay or repeat them."""
+
+import os
+import time
+from math import ceil
+from types import TracebackType
+from typing import Any, Self
+
+import msgpack
+import zmq
+
+from touchline.runtime.errors import TouchlineError
+from touchline.runtime.link import protocol
+from touchline.runtime.link.listener import configure, is_private
+
+FIRST_RETRY = 0.25  # s; doubles with each further one
+BUSY_PAUSE = 0.01  # s
+STAMP_REUSE = 0.1  # s for which a reply's stamp is still good for a command to move
+
+
+class Connection:
+    """For one thread. Failures raise TouchlineError; with the code "timeout", the outcome is unknown."""
+
+    def __init__(self, endpoint: str = protocol.DEFAULT_ENDPOINT, timeout: float = 5.0) -> None:
+        is_private(endpoint)  # names what is wrong with a mistyped one
+        self.endpoint, self.timeout = endpoint, timeout
+        self.name = os.urandom(8).hex()
+        self._last_id = 0
+        self._run: str | None = None
+        self._stamp: float | None = None
+        self._stamped_at = float("-inf")
+        self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
+        configure(self._socket)
+        self._socket.immediate = 1  # nothing queues up for a robot that is away
+        try:
+            self._socket.connect(endpoint)
+        except zmq.ZMQError as error:
+            self.close()
+            raise TouchlineError(f"cannot connect to {endpoint}: {error.strerror}") from error
+
+    def ask(self, command: str, **arguments: object) -> Any:
+        """Send a command until it is answered. Retries share an id, so the robot carries it out once."""
+        self._last_id += 1
+        request = {
+            "version": protocol.VERSION,
+            "client": self.name,
+            "id": self._last_id,
+            "run": self._run,
+            "stamp": self._stamp,
+            "command": command,
+            "arguments": arguments,
+        }
+        try:
+            data = msgpack.packb(request, default=_plain)
+        except (TypeError, ValueError, OverflowError) as error:
+            raise TouchlineError(f"cannot send '{command}': {error}", "invalid") from None
+        if len(data) > protocol.MAX_MESSAGE_BYTES:
+            raise TouchlineError(f"a request may have {protocol.MAX_MESSAGE_BYTES:,} bytes", "limit")
+        give_up, patience = time.monotonic() + self.timeout, FIRST_RETRY
+        while self._send(data, give_up):
+            reply = self._await_reply(min(give_up, time.monotonic() + patience))
+            if reply is None:
+                patience *= 2
+            elif "error" not in reply:
+                return reply["result"]
+            elif reply["error"]["code"] == "busy":
+                time.sleep(BUSY_PAUSE)
+            else:
+                raise TouchlineError(reply["error"]["message"], reply["error"]["code"])
+        raise TouchlineError(
+            f"no answer from {self.endpoint} within {self.timeout:g} s: is touchline running there?",
+            "timeout",
+        )
+
+    def change(self, command: str, **arguments: object) -> Any:
+        """Send a command that is only valid in the run that this client last heard from."""
+        if self._run is None:
+            self.ask("ping")
+        return self.ask(command, **arguments)
+
+    def move(self, command: str, max_stamp_age: float = STAMP_REUSE, **arguments: object) -> Any:
+        """Send a command that the robot refuses if it arrives late."""
+        if time.monotonic() - self._stamped_at >= max_stamp_age:
+            self.ask("ping")
+        return self.ask(command, **arguments)
+
+    def _send(self, data: bytes, give_up: float) -> bool:
+        if not self._poll(zmq.POLLOUT, give_up):
+            return False
+        try:
+            self._socket.send(data, zmq.DONTWAIT)
+        except zmq.Again:
+            return time.monotonic() < give_up  # the link dropped just now; the caller retries
+        return True
+
+    def _await_reply(self, until: float) -> dict[str, Any] | None:
+        while self._poll(zmq.POLLIN, until):
+            try:
+                reply: dict[str, Any] = msgpack.unpackb(self._socket.recv())
+                # The robot names no id when it could not read the request at all.
+                if reply["id"] in (self._last_id, None):
+                    self._run, self._stamp, self._stamped_at = reply["run"], reply["stamp"], time.monotonic()
+                    return reply
+            except (ValueError, TypeError, KeyError):
+                raise TouchlineError(f"what answers at {self.endpoint} is not a touchline robot") from None
+        return None
+
+    def _poll(self, event: int, until: float) -> bool:
+        remaining = until - time.monotonic()
+        return remaining > 0 and bool(self._socket.poll(ceil(remaining * 1000), event))
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        self.close()
+
+
+def _plain(value: Any) -> Any:
+    """Lets numpy's arrays and numbers through, without importing numpy."""
+    if not hasattr(value, "tolist"):
+        raise TypeError(f"{value!r:.60} does not fit in a message")
+    return value.tolist()

@@ -1,0 +1,122 @@
+"""One method for each thing that a coach can ask of a robot."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from touchline.runtime.corrections.correction import Choice, Correction, MatchSettings, check_correction
+from touchline.runtime.corrections.decisions import DecisionReport
+from touchline.runtime.link.protocol import PAGE
+from touchline.runtime.telemetry import StatusReport
+from touchline.tools.client.connection import Connection
+
+
+class CorrectionList(NamedTuple):
+    corrections: list[Correction]  # oldest first, whatever their state
+    fired: dict[int, int]  # by id: decisions made since the robot started
+
+
+class DecisionPoints(NamedTuple):
+    choices: dict[str, list[Choice]]  # by the point's name
+    settings: MatchSettings
+
+
+class Client(Connection):
+    """`with Client("tcp://127.0.0.1:5750") as robot: ...`"""
+
+    def status(self) -> StatusReport:
+        report: StatusReport = self.ask("status")
+        return report
+
+    def watch(self) -> StatusReport:
+        """The status after the robot's next tick."""
+        report: StatusReport = self.ask("watch")
+        return report
+
+    def stop(self) -> None:
+        """Stand still until somebody says go or takes over. Any client may."""
+        self.ask("stop")
+
+    def go(self) -> None:
+        """Let the behaviour drive: after a start or a stop, or to hand back."""
+        self.move("go", max_stamp_age=0)
+
+    def take_over(self) -> None:
+        """Become the coach who drives. The robot stands until it is told otherwise."""
+        self.move("take_over", max_stamp_age=0)
+
+    def drive(
+        self,
+        forward: float = 0.0,
+        sideways: float = 0.0,
+        turn: float = 0.0,
+        look: tuple[float, float] | None = None,
+    ) -> None:
+        """Walk (m/s, rad/s) and point the camera (yaw, pitch) for a quarter of a second. Repeat at 10 Hz."""
+        self.move("drive", forward=forward, sideways=sideways, turn=turn, look=look)
+
+    def kick(self, strength: str = "dribble", foot: str | None = None) -> None:
+        """Kick once: "dribble", "pass" or "shot", by default with the foot nearer the ball."""
+        self.move("kick", strength=strength, foot=foot)
+
+    def attend(self, wait: float, lease: float = 2.0) -> None:
+        """For the next `lease` seconds, have each decision announced and held for `wait` seconds."""
+        self.change("attend", wait=wait, lease=lease)
+
+    def accept(self, tick: int) -> None:
+        """Let the robot go ahead with the decision that was pending at `tick`."""
+        self.change("accept", tick=tick)
+
+    def decision_points(self) -> DecisionPoints:
+        result = self.ask("decision_points")
+        return DecisionPoints(result["choices"], MatchSettings(**result["settings"]))
+
+    def decisions(self) -> list[DecisionReport]:
+        """The robot's recent decisions, oldest first."""
+        reports: list[DecisionReport] = self.ask("decisions")["decisions"]
+        return reports
+
+    def correct(self, point: str, choice: Choice, tick: int) -> int:
+        """Store what `point` should choose in the state of the decision seen at `tick`; return its id.
+
+        A decision that is still pending is overruled as well.
+        """
+        return int(self.change("correct", point=point, choice=choice, tick=tick)["id"])
+
+    def corrections(self) -> CorrectionList:
+        corrections: list[Correction] = []
+        fired = {}
+        while True:
+            page = self.ask("list_corrections", after=corrections[-1].id if corrections else 0)
+            for fields in page["corrections"]:
+                fired[fields["id"]] = fields.pop("fired")
+                corrections.append(Correction(**fields))
+            if len(page["corrections"]) < PAGE:
+                return CorrectionList(corrections, fired)
+
+    def disable(self, ids: Iterable[int] | None) -> list[int]:
+        """Switch these corrections off, or with None all. Returns those that changed."""
+        return list(self.change("disable", ids=None if ids is None else list(ids))["ids"])
+
+    def enable(self, ids: Iterable[int] | None) -> list[int]:
+        """Switch these on, even undone ones; or with None all disabled ones. Returns those that changed."""
+        return list(self.change("enable", ids=None if ids is None else list(ids))["ids"])
+
+    def undo(self) -> list[int]:
+        """Take back the latest correction, import, disabling or enabling. Returns the ids that it touched."""
+        return list(self.change("undo")["ids"])
+
+    def import_corrections(self, corrections: Sequence[Correction]) -> list[int]:
+        """Add those that the robot does not have yet, as one step to undo. Returns their new ids."""
+        records = [correction._asdict() for correction in corrections]
+        choices = self.decision_points().choices
+        for place, fields in enumerate(records):  # all of them, before the first page changes anything
+            check_correction(fields, f"corrections[{place}]", choices)
+        added: list[int] = []
+        change = None
+        for start in range(0, len(records), PAGE):
+            result = self.change(
+                "import_corrections", corrections=records[start : start + PAGE], change=change
+            )
+            added += result["ids"]
+            change = result["change"]
+        return added

@@ -1,0 +1,58 @@
+"""Corrections as a file, to keep or to carry to another robot. See docs/corrections.md."""
+
+from pathlib import Path
+from typing import Any
+
+from touchline.runtime import schema
+from touchline.runtime.corrections.correction import (
+    MATCH_SETTING_CHECKS,
+    Correction,
+    State,
+    check_correction,
+)
+from touchline.runtime.corrections.table import MAX_CORRECTIONS
+from touchline.runtime.errors import TouchlineError
+from touchline.tools.client import Client
+from touchline.tools.documents import read_json, write_json
+
+FORMAT, VERSION = "touchline-corrections", 1
+
+_check = schema.record(
+    {
+        "format": schema.anything,
+        "version": schema.anything,
+        "corrections": schema.list_of(check_correction, MAX_CORRECTIONS),
+    },
+    {"settings": schema.record({}, MATCH_SETTING_CHECKS)},
+)
+
+
+def export_corrections(robot: Client, path: Path) -> int:
+    """Write all corrections but the undone ones. Returns how many."""
+    listing = robot.corrections()
+    records = [each._asdict() for each in listing.corrections if each.state != State.UNDONE]
+    settings = listing.settings._asdict()
+    write_json(path, {"format": FORMAT, "version": VERSION, "settings": settings, "corrections": records})
+    return len(records)
+
+
+def read_corrections(path: Path) -> tuple[list[Correction], dict[str, Any]]:
+    """The corrections in a file, and the match settings that it names."""
+    document = read_json(path)
+    schema.check_format(document, FORMAT, VERSION, str(path))
+    fields = _check(document, str(path))
+    return fields["corrections"], fields.get("settings", {})
+
+
+def import_corrections(robot: Client, path: Path, any_settings: bool = False) -> tuple[list[int], int]:
+    """Returns the new ids and how many corrections the robot already had. A bad file changes nothing."""
+    corrections, settings = read_corrections(path)
+    own = robot.decision_points().settings
+    for name, value in settings.items():
+        if value != getattr(own, name) and not any_settings:
+            raise TouchlineError(
+                f"{path} was taught with {name} = {value}, but the robot has {getattr(own, name)}, so the "
+                "corrections would reach differently. Change the robot's settings, or pass --any-settings"
+            )
+    added = robot.import_corrections(corrections)
+    return added, len(corrections) - len(added)

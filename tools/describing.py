@@ -1,0 +1,54 @@
+"""A robot's reports in words, for the command line and teleop."""
+
+from collections.abc import Sequence
+from math import atan2, degrees, hypot
+
+from touchline.runtime.corrections.decisions import DecisionReport
+from touchline.runtime.telemetry import StatusReport
+
+
+def printable(text: str) -> str:
+    """Text from a robot must not steer the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def driver(status: StatusReport, me: str | None = None) -> str:
+    if status["driver"] == "safety":
+        return printable(f"STOPPED: {status['reason']}")
+    if status["driver"] == "coach":
+        who = "YOU DRIVE" if status["coach"] == me else "ANOTHER COACH DRIVES" if me else "A COACH DRIVES"
+    else:
+        who = f"THE {status['driver'].upper()} DRIVES"
+    return printable(f"{who}: {status['activity'] or 'standing'}")
+
+
+def _place(point: Sequence[float] | None) -> str:
+    if point is None:
+        return "unknown"
+    return f"{hypot(*point):.2f} m at {degrees(atan2(point[1], point[0])):+.0f} deg"
+
+
+def readings(status: StatusReport) -> list[str]:
+    lines = [
+        f"{status['robot']}   tick {status['tick']} ({status['tick_seconds'] * 1000:.1f} ms)   "
+        f"battery {status['battery']:.0%}   {status['temperature']:.0f} C   "
+        f"{status['corrections']} corrections",
+        f"ball {_place(status['ball'])}   goal {_place(status['goal'])}",
+    ]
+    if status["last_error"]:
+        lines.append(f"last error: {status['last_error']}")
+    return [printable(line) for line in lines]
+
+
+def decision(report: DecisionReport | None) -> str:
+    if report is None:
+        return "no decision yet"
+    source = f"the {report['source']}"
+    if report["source"] == "correction":
+        source = f"correction {report['correction']} (similarity {report['similarity']:.3f})"
+    text = f"{report['point']}: {report['choice']}, by {source}"
+    if report["choice"] != report["proposal"]:
+        text += f", in place of {report['proposal']}"
+    if report["seconds_left"]:
+        text += f"; WAITING {report['seconds_left']:.0f} s"
+    return printable(text)

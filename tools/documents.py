@@ -1,0 +1,66 @@
+"""JSON files that users export, edit and import."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from touchline.runtime.errors import TouchlineError
+from touchline.runtime.files import read_text
+
+MAX_FILE_BYTES = 128 * 2**20
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table = dict(pairs)
+    if len(table) < len(pairs):
+        keys = [key for key, _ in pairs]
+        raise ValueError(f"the key {next(key for key in table if keys.count(key) > 1)!r} is given twice")
+    return table
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(read_text(path, MAX_FILE_BYTES), object_pairs_hook=_without_repeats)
+    except RecursionError:
+        raise TouchlineError(f"{path} is nested too deeply", "limit") from None
+    except ValueError as error:
+        raise TouchlineError(f"{path} is not valid JSON: {error}", "invalid") from None
+
+
+def _lines(value: Any, indent: str) -> str:
+    """JSON with one record to a line, which reads and compares better than one number to a line."""
+    children = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    holds_records = any(
+        isinstance(child, dict) or (isinstance(child, list) and child and isinstance(child[0], dict))
+        for child in children
+    )
+    if not holds_records:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+    inner = indent + "  "
+    if isinstance(value, list):
+        return "[\n" + ",\n".join(inner + _lines(child, inner) for child in value) + f"\n{indent}]"
+    fields = (f"{inner}{_lines(key, inner)}: {_lines(child, inner)}" for key, child in value.items())
+    return "{\n" + ",\n".join(fields) + f"\n{indent}}}"
+
+
+def write_json(path: Path, document: Any) -> None:
+    write_whole(path, _lines(document, "") + "\n")
+
+
+def write_whole(path: Path, content: str) -> None:
+    """Replace the file in one step, so that a crash leaves the old one or the new one."""
+    if path.exists() and not path.is_file():
+        path.write_text(content, encoding="utf-8")  # a pipe or a terminal cannot be replaced
+        return
+    target = path.resolve()
+    partial = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        with partial.open("w", encoding="utf-8") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(target)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        raise TouchlineError(f"cannot write {path}: {error.strerror}") from error

@@ -1,0 +1,56 @@
+"""Keys from the terminal and pages onto it."""
+
+import curses
+from collections.abc import Iterator
+from contextlib import suppress
+
+from touchline.tools.teleop.session import Page, Session
+
+FRAME_MS = 40
+KEY_NAMES: dict[int | str, str] = {
+    curses.KEY_LEFT: "left",
+    curses.KEY_RIGHT: "right",
+    curses.KEY_UP: "up",
+    curses.KEY_DOWN: "down",
+    curses.KEY_ENTER: "enter",
+    curses.KEY_BACKSPACE: "backspace",
+    "\n": "enter",
+    "\x7f": "backspace",
+    "\x1b": "escape",
+}
+COLOURS = {"behaviour": curses.COLOR_GREEN, "coach": curses.COLOR_YELLOW}  # anything else is red
+
+
+def _keys(window: curses.window) -> Iterator[str]:
+    window.timeout(FRAME_MS)
+    with suppress(curses.error):  # how curses says that no key is left
+        while True:
+            key = window.get_wch()
+            yield KEY_NAMES.get(key, key.lower() if isinstance(key, str) else "")
+            window.timeout(0)
+
+
+def _show(window: curses.window, page: Page) -> None:
+    height, width = window.getmaxyx()
+    style = curses.A_REVERSE | curses.A_BOLD
+    if curses.has_colors():
+        curses.init_pair(1, COLOURS.get(page.driver, curses.COLOR_RED), curses.COLOR_BLACK)
+        style |= curses.color_pair(1)
+    window.erase()
+    with suppress(curses.error):  # a window that is too small shows what fits
+        window.addnstr(0, 0, f" {page.banner}".ljust(width), width, style)
+        for row, line in enumerate(page.lines[: height - 1], 1):
+            window.addnstr(row, 0, line, width)
+    window.refresh()
+
+
+def run_in_terminal(session: Session) -> None:
+    def run(window: curses.window) -> None:
+        curses.set_escdelay(100)
+        keys: list[str] = []
+        while "escape" not in keys:
+            keys = list(_keys(window))
+            _show(window, session.step(keys))
+
+    with suppress(KeyboardInterrupt):
+        curses.wrapper(run)
