@@ -1,4 +1,5 @@
 import os
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -15,3 +16,10 @@ def test_data():
     if not folder:
         pytest.skip("TOUCHLINE_TEST_DATA does not name the folder of real frames and robot files")
     return Path(folder)
+
+
+@pytest.fixture
+def opened():
+    """Keeps a rig, process or client open until the test ends: `rig = opened(Rig(tmp_path))`."""
+    with ExitStack() as stack:
+        yield stack.enter_context

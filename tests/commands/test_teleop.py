@@ -1,0 +1,44 @@
+from tests.support.rigs import RobotProcess, wait_until
+from tests.support.terminal import ENTER, ESCAPE, LEFT, RIGHT, Terminal
+
+
+def test_driving_kicking_stopping_and_losing_the_link(opened, tmp_path):
+    robot = opened(RobotProcess(tmp_path))
+    terminal = opened(Terminal("teleop", "--connect", robot.endpoint))
+    terminal.wait_for("STOPPED: waiting for go")
+    terminal.press("w")
+    terminal.wait_for("Press t to take over first")
+    terminal.press("t")
+    terminal.wait_for("YOU DRIVE")
+    terminal.press("w")
+    terminal.wait_for("walking +0.12")
+    terminal.wait_for("walking +0.00")  # the key is no longer held
+    terminal.press("3")
+    wait_until(lambda: robot.client.status()["busy"])
+    terminal.press("g")
+    terminal.wait_for("THE BEHAVIOUR DRIVES")
+    terminal.press(" ")
+    terminal.wait_for("STOPPED: stopped by a coach")
+    robot.kill()
+    terminal.wait_for("NO LINK")
+    terminal.press(ESCAPE)
+    assert terminal.exit_code() == 0
+
+
+def test_correcting_the_dribbler_while_it_waits(opened, tmp_path):
+    robot = opened(RobotProcess(tmp_path))
+    terminal = opened(Terminal("teleop", "--connect", robot.endpoint, "--wait", 60))
+    terminal.wait_for("STOPPED")
+    terminal.press("g")
+    terminal.wait_for("WAITING")
+    if robot.client.status()["decision"]["choice"] == "shoot":
+        terminal.press(RIGHT)
+    terminal.press(ENTER)
+    assert "###" in terminal.wait_for("your choice: direction")
+    proposal = robot.client.status()["decision"]["proposal"]
+    terminal.press(LEFT + ENTER)
+    terminal.wait_for(f"direction: {proposal + 1}, by the coach")
+    assert robot.client.corrections().corrections[-1][:2] == ("direction", proposal + 1)
+    terminal.press("u")
+    terminal.wait_for("Undid")
+    assert robot.client.corrections().corrections[-1].state == "undone"
