@@ -1,0 +1,136 @@
+"""The vision kernels. Each included file holds one stage; this one checks input and holds the buffers."""
+
+cimport cython
+from cpython cimport array
+from cpython.buffer cimport (
+    PyBUF_RECORDS_RO, PyBuffer_Release, PyBuffer_ToContiguous, PyObject_CheckBuffer, PyObject_GetBuffer
+)
+from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromStringAndSize
+from libc.math cimport cos, fabs, floor, hypot, sin, sqrt, tan
+from libc.stdint cimport int16_t, uint8_t, uint64_t
+from libc.stdlib cimport abs
+from libc.string cimport strlen
+
+include "vision_image.pxi"
+include "vision_projection.pxi"
+include "vision_field_colour.pxi"
+include "vision_free_space.pxi"
+include "vision_ball.pxi"
+include "vision_goal.pxi"
+
+cdef array.array INTEGERS = array.array("i"), FLOATS = array.array("f")
+
+
+cdef tuple place(const View *view, Spot spot):
+    return ((spot.x, spot.y), hypot(spot.x, spot.y)) if view.known else (None, None)
+
+
+cdef class Scanner:
+    cdef Image image
+    cdef View view
+    cdef Grid grid
+    cdef Py_buffer buffer
+    cdef bytearray packed  # a copy of a frame whose pixels are not side by side
+    cdef object rows, boundary  # memoryviews, so that no caller can resize them
+    cdef int *row_values
+    cdef float *boundary_values
+    cdef cython.pymutex lock
+
+    def __cinit__(self):
+        set_palette(&self.image.palette, 90, -15, -28)
+        self.packed = bytearray()
+        self.rows = self.boundary = ()
+
+    cdef int open(self, frame, camera) except -1:
+        """On success the caller must release `buffer`."""
+        cdef Py_buffer *buffer = &self.buffer
+        if not PyObject_CheckBuffer(frame):
+            raise TypeError(f"a frame must be a buffer of YUYV pixels, not {type(frame).__name__}")
+        PyObject_GetBuffer(frame, buffer, PyBUF_RECORDS_RO)
+        try:
+            check_frame(buffer)
+            self.image.height, self.image.width = buffer.shape[0], buffer.shape[1]
+            read_camera(&self.view, camera, self.image.width, self.image.height)
+            self.image.pixels, self.image.stride = <uint8_t *>buffer.buf, 2 * self.image.width
+            if buffer.strides == NULL:
+                return 0
+            if buffer.strides[1] == 2 and buffer.strides[2] == 1:
+                self.image.stride = buffer.strides[0]
+                return 0
+            if len(self.packed) != buffer.len:
+                self.packed = bytearray(buffer.len)
+            self.image.pixels = <uint8_t *>PyByteArray_AS_STRING(self.packed)
+            return PyBuffer_ToContiguous(<void *>self.image.pixels, buffer, buffer.len, b"C")
+        except BaseException:
+            PyBuffer_Release(buffer)
+            raise
+
+    cdef int scanlines(self) noexcept:
+        return (self.image.width + COLUMN_STEP - 1) // COLUMN_STEP
+
+    def segment(self, frame):
+        """Each pixel's class, as a new (height, width) uint8 buffer."""
+        cdef Image *image = &self.image
+        cdef uint8_t *out
+        cdef int row
+        with self.lock:
+            self.open(frame, None)
+            try:
+                classes = PyByteArray_FromStringAndSize(NULL, image.width * image.height)
+                out = <uint8_t *>PyByteArray_AS_STRING(classes)
+                with nogil:
+                    learn_field_colour(image)
+                    for row in range(image.height):
+                        segment_row(&image.palette, pair_at(image, 0, row), image.width // 2, out + row * image.width)
+            finally:
+                PyBuffer_Release(&self.buffer)
+            return memoryview(classes).cast("B", (image.height, image.width))
+
+    def free_rows(self, frame, camera=None):
+        """For columns 0, 5, 10, ...: the topmost free row, or the height if none is. A new array."""
+        cdef array.array rows
+        with self.lock:
+            self.open(frame, camera)
+            try:
+                rows = array.clone(INTEGERS, self.scanlines(), False)
+                with nogil:
+                    learn_field_colour(&self.image)
+                    find_free_rows(&self.grid, &self.image, &self.view, rows.data.as_ints)
+            finally:
+                PyBuffer_Release(&self.buffer)
+        return rows
+
+    cdef int fit_results(self) except -1:
+        cdef array.array rows, boundary
+        if len(self.rows) != self.scanlines():
+            rows = array.clone(INTEGERS, self.scanlines(), True)
+            boundary = array.clone(FLOATS, 3 * self.scanlines(), True)
+            self.rows, self.boundary = memoryview(rows).toreadonly(), memoryview(boundary).toreadonly()
+            self.row_values, self.boundary_values = rows.data.as_ints, boundary.data.as_floats
+        return 0
+
+    def scan(self, frame, camera):
+        """The fields of the ball or None, the fields of each post, the free rows and the boundary."""
+        cdef Ball ball
+        cdef Post[MAX_POSTS] posts
+        cdef Post post
+        cdef int count
+        with self.lock:
+            self.open(frame, camera)
+            try:
+                self.fit_results()
+                with nogil:
+                    learn_field_colour(&self.image)
+                    find_free_rows(&self.grid, &self.image, &self.view, self.row_values)
+                    project_boundary(&self.grid, &self.image, &self.view, self.row_values, self.boundary_values)
+                    ball = find_ball(&self.image, &self.view)
+                    count = find_posts(&self.image, &self.view, posts)
+            finally:
+                PyBuffer_Release(&self.buffer)
+            found = []
+            for post in posts[:count]:
+                colour = "yellow" if post.colour == YELLOW else "blue"
+                side = "left" if post.side < 0 else "right" if post.side else None
+                found.append((colour, post.column, post.row, side, *place(&self.view, post.spot), post.grounded))
+            seen = (ball.column, ball.row, ball.radius, *place(&self.view, ball.spot)) if ball.score else None
+            return seen, found, self.rows, self.boundary

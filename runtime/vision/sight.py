@@ -1,0 +1,65 @@
+"""What one frame shows. Positions are metres in the robot's ground frame, and None without a camera."""
+
+from enum import IntEnum
+from typing import Literal, NamedTuple
+
+from touchline.ext.vision import Scanner
+from touchline.runtime.bridge import Camera, Frame
+from touchline.runtime.geometry import Point
+
+COLUMN_STEP = 5  # pixels between scanlines
+
+
+class Colour(IntEnum):
+    """The values of `Vision.segment`."""
+
+    OTHER = 0
+    FIELD = 1
+    WHITE = 2
+    ORANGE = 3
+    YELLOW = 4
+    BLUE = 5
+
+
+class End(IntEnum):
+    """How a scanline's free space ends."""
+
+    UNKNOWN = 0
+    BLOCKED = 1
+    OPEN = 2  # free at least that far: the scanline left the picture or reached the range limit
+
+
+class Ball(NamedTuple):
+    column: float
+    row: float
+    radius: float  # pixels
+    position: Point | None
+    distance: float | None
+
+
+class Post(NamedTuple):
+    colour: Literal["yellow", "blue"]
+    column: float
+    row: float  # of the foot, or of the lowest part in view
+    side: Literal["left", "right"] | None  # as the crossbar tells it
+    position: Point | None
+    distance: float | None
+    grounded: bool  # the foot was seen on the field; otherwise the distance comes from the width
+
+
+class Sight(NamedTuple):
+    """The next `see` overwrites `rows` and `boundary`; copy them to keep them."""
+
+    ball: Ball | None
+    posts: tuple[Post, ...]
+    rows: "memoryview[int]"  # as `Vision.free_rows`
+    boundary: "memoryview[float]"  # float32 x, y and `End` of each scanline
+
+
+class Vision(Scanner):
+    """Finds the field's colour in each frame, and remembers it through frames that show too little field."""
+
+    def see(self, frame: Frame, camera: Camera | None = None) -> Sight:
+        """The robot's path: reads a small share of the pixels, and allocates no buffer."""
+        ball, posts, rows, boundary = self.scan(frame, camera)
+        return Sight(Ball(*ball) if ball else None, tuple(map(Post._make, posts)), rows, boundary)
