@@ -1,0 +1,270 @@
+"""Draws the simulator's camera frames.
+
+The camera has no roll, so an image row is a plane that meets the ground in a line and each convex shape in
+one span. Frames are filled span by span, farthest first, and no work is done per pixel but adding noise.
+"""
+
+from libc.math cimport cos, fabs, isfinite, sin, sqrt, tan
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+import random
+
+cpdef enum Shape:
+    PATCH, RING, PILLAR, WALL, SPHERE
+
+cdef enum:
+    COLUMNS = 10
+    MAX_SHAPES = 512
+    MAX_SIDE = 2048
+    NOISE_OFFSETS = 16384
+
+cdef double NEAR = 0.005  # m; nothing nearer to the lens is drawn
+cdef double FAR = 1e6
+
+cdef struct Item:
+    int kind
+    uint32_t colour
+    # Patches are in field coordinates. The rest are relative to the lens: x along its yaw, y left, z up.
+    double x, y, x2, y2, radius, inner, bottom, top
+    double distance
+    double least_slope, most_slope  # of the rows that can show it
+
+cdef struct Row:
+    uint8_t* pixels
+    int width
+    double focal  # pixels
+    double ahead, down  # the ray through the row's middle, per unit of depth
+    double slope
+
+
+cdef inline double lesser(double a, double b) noexcept nogil:
+    return a if a < b else b
+
+
+cdef inline double greater(double a, double b) noexcept nogil:
+    return a if a > b else b
+
+
+cdef uint32_t pack(double y, double u, double v) noexcept nogil:
+    cdef uint8_t[4] pair = [<uint8_t>y, <uint8_t>u, <uint8_t>y, <uint8_t>v]
+    cdef uint32_t colour
+    memcpy(&colour, pair, 4)
+    return colour
+
+
+cdef inline void fill(Row* row, double left, double right, uint32_t colour) noexcept nogil:
+    """Colour the pixels whose middles lie between two tangents, which grow to the right."""
+    cdef double shift = 0.5 * row.width + 0.5
+    left, right = greater(left * row.focal + shift, 0), lesser(right * row.focal + shift, row.width)
+    if not left < right:
+        return
+    cdef Py_ssize_t first = <int>left, end = <int>right, pair
+    cdef uint8_t* pixels = row.pixels
+    cdef uint32_t whole = colour
+    if first == end:
+        return
+    if first & 1:
+        memcpy(pixels + 2 * first, <uint8_t*>&colour + 2, 2)
+    if end & 1:
+        memcpy(pixels + 2 * (end - 1), &colour, 2)
+    for pair in range((first + 1) >> 1, end >> 1):
+        memcpy(pixels + 4 * pair, &whole, 4)
+
+
+cdef inline void draw_ring(Row* row, Item* ring, double depth) noexcept nogil:
+    cdef double offset = depth * row.ahead - ring.x
+    cdef double outer = sqrt(greater(ring.radius * ring.radius - offset * offset, 0))
+    cdef double inner = sqrt(greater(ring.inner * ring.inner - offset * offset, 0))
+    fill(row, (-ring.y - outer) / depth, (-ring.y - inner) / depth, ring.colour)
+    fill(row, (-ring.y + inner) / depth, (-ring.y + outer) / depth, ring.colour)
+
+
+cdef inline void draw_sphere(Row* row, Item* sphere) noexcept nogil:
+    cdef double z = 0.5 * (sphere.bottom + sphere.top), norm = sqrt(row.ahead**2 + row.down**2)
+    cdef double off_plane = (row.down * sphere.x + row.ahead * z) / norm
+    cdef double along = (row.ahead * sphere.x - row.down * z) / norm
+    cdef double cut = sphere.radius**2 - off_plane**2  # the squared radius of the row's slice
+    cdef double room = along * along - cut, spread
+    if cut > 0 and along > 0 and room > 0:
+        spread = sqrt(cut * (sphere.y**2 + room))
+        fill(row, -norm * (sphere.y * along + spread) / room, -norm * (sphere.y * along - spread) / room,
+             sphere.colour)
+
+
+cdef inline void draw_upright(Row* row, Item* item) noexcept nogil:
+    """A pillar or a wall: the part of its outline where the row's plane is between its bottom and top."""
+    cdef double near = NEAR, far = FAR, half, lean, room, spread, ratio, x, least, most
+    cdef int side
+    if row.slope != 0:
+        near = greater(NEAR, lesser(-item.top / row.slope, -item.bottom / row.slope))
+        far = greater(-item.top / row.slope, -item.bottom / row.slope)
+    near, far = greater(near, item.x - item.radius), lesser(far, item.x2 + item.radius)
+    if near > far:
+        return
+    if item.kind == WALL:
+        least, most = item.y / near, item.y2 / far
+        if item.x2 > item.x:
+            lean = (item.y2 - item.y) / (item.x2 - item.x)
+            least, most = (item.y + lean * (near - item.x)) / near, (item.y + lean * (far - item.x)) / far
+        least, most = lesser(least, most), greater(least, most)
+    else:
+        least, most = FAR, -FAR
+        for side in range(2):
+            x = far if side else near
+            half = sqrt(greater(item.radius**2 - (x - item.x) ** 2, 0))
+            least, most = lesser(least, (item.y - half) / x), greater(most, (item.y + half) / x)
+        room = item.x**2 + item.y**2 - item.radius**2
+        if room > 0:  # the two points where a ray grazes it
+            for side in range(2):
+                spread = item.radius * sqrt(room) * (1 if side else -1)
+                x = item.x * room + item.y * spread
+                if near * (room + item.radius**2) <= x <= far * (room + item.radius**2):
+                    ratio = (item.y * room - item.x * spread) / x
+                    least, most = lesser(least, ratio), greater(most, ratio)
+    fill(row, -row.ahead * most, -row.ahead * least, item.colour)
+
+
+cdef inline void add_noise(
+    uint8_t* out, const uint8_t* clean, const uint8_t* up, const uint8_t* down, Py_ssize_t count
+) noexcept nogil:
+    # Saturating arithmetic on bytes, in the form that compilers turn into vector instructions.
+    cdef Py_ssize_t index
+    cdef uint8_t value, room
+    for index in range(count):
+        value, room = clean[index], 255 - up[index]
+        value = (value if value < room else room) + up[index]
+        room = down[index]
+        out[index] = (value if value > room else room) - room
+
+
+cdef class Renderer:
+    """Renders frames of one size, with Gaussian noise that is drawn once and read at random offsets."""
+
+    cdef int width, height, flat_count, solid_count
+    cdef uint64_t state
+    cdef bytes up, down
+    cdef Item[MAX_SHAPES] flats
+    cdef Item[MAX_SHAPES] solids
+
+    def __cinit__(self, int width, int height, double noise, seed):
+        if not (2 <= width <= MAX_SIDE and 2 <= height <= MAX_SIDE) or width & 1:
+            raise ValueError(f"a frame needs an even width, and sides of 2 to {MAX_SIDE} pixels")
+        self.width, self.height = width, height
+        generator = random.Random(seed)
+        self.state = generator.getrandbits(64)
+        draws = [round(generator.gauss(0, noise)) for _ in range(NOISE_OFFSETS + 2 * width)]
+        self.up = bytes([min(max(draw, 0), 255) for draw in draws])
+        self.down = bytes([min(max(-draw, 0), 255) for draw in draws])
+
+    def render(self, uint8_t[:, :, ::1] frame not None, camera, const double[:, ::1] shapes not None, backdrop):
+        cdef double x, y, height, yaw, pitch, roll, horizontal_view, vertical_view
+        x, y, height, yaw, pitch, roll, horizontal_view, vertical_view = camera
+        if frame.shape[0] != self.height or frame.shape[1] != self.width or frame.shape[2] != 2:
+            raise ValueError(f"the frame must have the shape ({self.height}, {self.width}, 2)")
+        if shapes.shape[1] != COLUMNS or shapes.shape[0] > MAX_SHAPES:
+            raise ValueError(f"shapes must be at most {MAX_SHAPES} rows of {COLUMNS} numbers")
+        if not (isfinite(x + y + yaw) and height > 0 and roll == 0 and 0 < horizontal_view < 3
+                and vertical_view > 0 and fabs(pitch) + vertical_view / 2 < 1.57):
+            raise ValueError("the camera must be above the ground, without roll, and see only ahead")
+
+        cdef uint32_t background = pack(backdrop[0], backdrop[1], backdrop[2])
+        cdef const uint8_t* up = self.up
+        cdef const uint8_t* down = self.down
+        cdef uint8_t[2 * MAX_SIDE] clean
+        cdef double cosine = cos(yaw), sine = sin(yaw), pitch_cosine = cos(pitch), pitch_sine = sin(pitch)
+        cdef double half_width = tan(horizontal_view / 2), step = 2 * tan(vertical_view / 2) / self.height
+        cdef double tangent
+        cdef Row row = Row(&clean[0], self.width, 0.5 * self.width / half_width, 0, 0, 0)
+        cdef Item* item
+        cdef int line, index, offset
+        with nogil:
+            self.gather(shapes, x, y, height, cosine, sine, half_width)
+            for line in range(self.height):
+                tangent = (line + 0.5 - 0.5 * self.height) * step
+                row.ahead = pitch_cosine - tangent * pitch_sine
+                row.down = pitch_sine + tangent * pitch_cosine
+                row.slope = row.down / row.ahead
+                fill(&row, -FAR, FAR, background)
+                if row.down > 1e-6:
+                    self.draw_ground(&row, x, y, height / row.down, cosine, sine)
+                for index in range(self.solid_count):
+                    item = &self.solids[index]
+                    if item.least_slope <= row.slope <= item.most_slope:
+                        if item.kind == SPHERE:
+                            draw_sphere(&row, item)
+                        else:
+                            draw_upright(&row, item)
+                self.state = self.state * 6364136223846793005ULL + 1442695040888963407ULL
+                offset = (self.state >> 40) % NOISE_OFFSETS
+                add_noise(&frame[line, 0, 0], clean, up + offset, down + offset, 2 * self.width)
+
+    cdef void gather(
+        self, const double[:, ::1] shapes, double x, double y, double height, double cosine, double sine,
+        double half_width
+    ) noexcept nogil:
+        """List the shapes that may be in view: flat ones in the given order, solid ones farthest first."""
+        cdef Item item
+        cdef const double* shape
+        cdef double near, far, reach
+        cdef int index, place
+        self.flat_count = self.solid_count = 0
+        for index in range(shapes.shape[0]):
+            shape = &shapes[index, 0]
+            item.kind, item.colour = <int>shape[0], pack(shape[7], shape[8], shape[9])
+            item.bottom, item.top = shape[5] - height, shape[6] - height
+            item.x = item.x2 = cosine * (shape[1] - x) + sine * (shape[2] - y)
+            item.y = item.y2 = cosine * (shape[2] - y) - sine * (shape[1] - x)
+            item.radius, item.inner = shape[3], shape[4]
+            if item.kind == WALL or item.kind == PATCH:
+                item.x2 = cosine * (shape[3] - x) + sine * (shape[4] - y)
+                item.y2 = cosine * (shape[4] - y) - sine * (shape[3] - x)
+                item.radius = 0
+                if item.x > item.x2:
+                    item.x, item.y, item.x2, item.y2 = item.x2, item.y2, item.x, item.y
+            near, far = item.x - item.radius, item.x2 + item.radius
+            if item.kind == PATCH:
+                reach = 0.5 * (fabs(cosine) * (shape[3] - shape[1]) + fabs(sine) * (shape[4] - shape[2]))
+                near, far = 0.5 * (near + far) - reach, 0.5 * (near + far) + reach
+                item.x, item.y, item.x2, item.y2 = shape[1], shape[2], shape[3], shape[4]
+            if not far > NEAR:
+                continue
+            near = greater(near, NEAR)
+            item.least_slope = lesser(-item.top / near, -item.top / far)
+            item.most_slope = greater(-item.bottom / near, -item.bottom / far)
+            if item.kind == PATCH or item.kind == RING:
+                self.flats[self.flat_count] = item
+                self.flat_count += 1
+                continue
+            reach = half_width * (far + greater(fabs(item.bottom), fabs(item.top))) + item.radius
+            if lesser(item.y, item.y2) > reach or greater(item.y, item.y2) < -reach:
+                continue
+            item.distance = (item.x + item.x2) ** 2 + (item.y + item.y2) ** 2
+            place = self.solid_count
+            while place and self.solids[place - 1].distance < item.distance:
+                self.solids[place] = self.solids[place - 1]
+                place -= 1
+            self.solids[place] = item
+            self.solid_count += 1
+
+    cdef void draw_ground(
+        self, Row* row, double x, double y, double depth, double cosine, double sine
+    ) noexcept nogil:
+        # The row meets the ground at (x, y) + tangent * depth * (sine, -cosine).
+        x, y = x + cosine * depth * row.ahead, y + sine * depth * row.ahead
+        cdef double per_x = 1 / (depth * sine) if sine else 1e12
+        cdef double per_y = -1 / (depth * cosine) if cosine else 1e12
+        cdef double first_x, last_x, first_y, last_y
+        cdef Item* item
+        cdef int index
+        for index in range(self.flat_count):
+            item = &self.flats[index]
+            if not item.least_slope <= row.slope <= item.most_slope:
+                continue
+            if item.kind == RING:
+                draw_ring(row, item, depth)
+                continue
+            first_x, last_x = (item.x - x) * per_x, (item.x2 - x) * per_x
+            first_y, last_y = (item.y - y) * per_y, (item.y2 - y) * per_y
+            fill(row, greater(lesser(first_x, last_x), lesser(first_y, last_y)),
+                 lesser(greater(first_x, last_x), greater(first_y, last_y)), item.colour)

@@ -1,0 +1,96 @@
+from math import cos, sin, tan
+from random import Random
+
+import numpy as np
+import pytest
+
+from touchline.ext.render import Renderer, Shape
+from touchline.runtime.bridge import Camera
+
+WIDTH, HEIGHT = 160, 120
+BACKDROP = (10, 128, 128)
+
+
+def cast_rays(camera, shapes):
+    """The luma of the first shape that each pixel's ray meets."""
+    right = (np.arange(WIDTH) + 0.5 - WIDTH / 2) * 2 * tan(camera.horizontal_view / 2) / WIDTH
+    down = (np.arange(HEIGHT) + 0.5 - HEIGHT / 2) * 2 * tan(camera.vertical_view / 2) / HEIGHT
+    right, down = np.meshgrid(right, down)
+    ahead = cos(camera.pitch) - down * sin(camera.pitch)
+    dx, dy = (
+        ahead * cos(camera.yaw) + right * sin(camera.yaw),
+        ahead * sin(camera.yaw) - right * cos(camera.yaw),
+    )
+    dz = -sin(camera.pitch) - down * cos(camera.pitch)
+    luma, nearest = np.full(dz.shape, BACKDROP[0]), np.full(dz.shape, np.inf)
+    for kind, x, y, third, fourth, bottom, top, colour, _, _ in shapes:
+        ox, oy = camera.x - x, camera.y - y
+        low, high = (bottom - camera.height) / dz, (top - camera.height) / dz
+        low, high = np.minimum(low, high), np.maximum(low, high)
+        if kind == Shape.PATCH:
+            px, py = camera.x + low * dx, camera.y + low * dy
+            depth, hit = low, (x <= px) & (px <= third) & (y <= py) & (py <= fourth)
+        elif kind == Shape.RING:
+            radius = np.hypot(ox + low * dx, oy + low * dy)
+            depth, hit = low, (fourth <= radius) & (radius <= third)
+        elif kind == Shape.WALL:
+            across = dx * (fourth - y) - dy * (third - x)
+            depth, share = (oy * (third - x) - ox * (fourth - y)) / across, (oy * dx - ox * dy) / across
+            hit = (share >= 0) & (share <= 1) & (low <= depth) & (depth <= high)
+        else:
+            oz, rise = (camera.height - third, dz) if kind == Shape.SPHERE else (0, 0)
+            a, b = dx**2 + dy**2 + rise**2, ox * dx + oy * dy + oz * rise
+            square = b**2 - a * (ox**2 + oy**2 + oz**2 - third**2)
+            root = np.sqrt(np.maximum(square, 0))
+            depth = np.maximum((-b - root) / a, low)
+            hit = (square > 0) & (depth <= np.minimum((-b + root) / a, high))
+        hit &= (depth > 0) & (depth <= nearest)
+        luma[hit], nearest[hit] = colour, depth[hit]
+    return luma
+
+
+SHAPES = np.array(
+    [
+        (Shape.PATCH, -2, -1.5, 2, 1.5, 0, 0, 40, 128, 128),
+        (Shape.PATCH, -1, 0.2, 1.5, 0.3, 0, 0, 70, 128, 128),
+        (Shape.RING, 0.2, 0, 0.7, 0.6, 0, 0, 100, 128, 128),
+        (Shape.PILLAR, 1.2, 0.4, 0.15, 0, 0, 0.3, 130, 128, 128),
+        (Shape.PILLAR, -1.2, -0.4, 0.05, 0, 0.1, 0.9, 160, 128, 128),
+        (Shape.WALL, -1, 3, 2, 2.5, 0.2, 0.8, 190, 128, 128),
+        (Shape.SPHERE, 0, -0.9, 0.1, 0, 0, 0.2, 220, 128, 128),
+    ],
+    float,
+)
+
+
+def test_spans_agree_with_ray_casting():
+    random, renderer, seen = Random(1), Renderer(WIDTH, HEIGHT, 0, 0), set()
+    frame = np.zeros((HEIGHT, WIDTH, 2), np.uint8)
+    for _ in range(80):
+        x, y, yaw = random.uniform(-0.9, 0.9), random.uniform(-0.7, 0.7), random.uniform(-4, 4)
+        camera = Camera(x, y, 0.45, yaw, random.uniform(0, 1.1), 0, 1.06, 0.83)
+        renderer.render(frame, camera, SHAPES, BACKDROP)
+        assert np.count_nonzero(frame[..., 0] != cast_rays(camera, SHAPES)) <= 2
+        seen.update(np.unique(frame[..., 0]))
+    assert len(seen) == len(SHAPES) + 1
+
+
+def test_noise_has_the_given_spread_and_saturates():
+    frame, camera = np.zeros((HEIGHT, WIDTH, 2), np.uint8), Camera(0, 0, 0.45, 0, 0, 0, 1, 0.8)
+    renderer = Renderer(WIDTH, HEIGHT, 6, 0)
+    renderer.render(frame, camera, SHAPES[:0], (254, 100, 1))
+    assert frame[:, ::2, 1].std() == pytest.approx(6, abs=0.2)
+    assert frame[:, ::2, 1].mean() == pytest.approx(100, abs=0.2)
+    assert frame[..., 0].min() > 200
+    assert frame[:, 1::2, 1].max() < 50
+
+
+def test_wrong_buffers_and_cameras_are_refused():
+    frame, camera = np.zeros((HEIGHT, WIDTH, 2), np.uint8), Camera(0, 0, 0.45, 0, 0, 0, 1, 0.8)
+    for arguments in (
+        (frame[1:], camera, SHAPES),
+        (frame, camera, np.zeros((600, 10))),
+        (frame, camera._replace(pitch=float("nan")), SHAPES),
+    ):
+        with pytest.raises(ValueError, match="must"):
+            Renderer(WIDTH, HEIGHT, 0, 0).render(*arguments, BACKDROP)

@@ -1,0 +1,7 @@
+"""A simulated robot on a simulated field, seen through rendered camera pixels."""
+
+from touchline.tools.simulator.field import LAYOUTS
+from touchline.tools.simulator.robot import SimulatedRobot
+from touchline.tools.simulator.truth import Outcome, Truth
+
+__all__ = ["LAYOUTS", "Outcome", "SimulatedRobot", "Truth"]

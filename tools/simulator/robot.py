@@ -1,0 +1,166 @@
+"""The simulated robot: a bridge that walks, kicks and renders what its camera sees."""
+
+from math import ceil, isfinite, radians
+from random import Random
+
+from touchline.runtime.bridge import Camera, Foot, Frame, Kick, Motion, Posture, Senses
+from touchline.runtime.clock import Clock
+from touchline.runtime.errors import TouchlineError
+from touchline.runtime.geometry import Pose, clamp, wrap_angle
+from touchline.tools.simulator import bodies
+from touchline.tools.simulator.field import LAYOUTS, place_blockers
+from touchline.tools.simulator.scenery import Scenery
+from touchline.tools.simulator.truth import Truth
+
+GAINS = (0.7, 1.3)
+PITCH_ERROR = radians(0.5)
+ODOMETRY_ERROR = 0.10
+LONGEST_STEP = 0.05  # s of physics at a time
+SHORTEST_FRAME_GAP = 1 / 60  # s; half a frame, so that a 30 Hz loop with jitter misses none
+SITTING_DROP, FALLEN_DROP = 0.10, 0.28  # m that the head is lower
+
+
+def _check_options(body: object, layout: object, seed: object, width: object, height: object) -> None:
+    for name, value, choices in (("body", body, tuple(bodies.MODELS)), ("layout", layout, LAYOUTS)):
+        if value not in choices:
+            raise TouchlineError(f"the simulator's {name} must be one of {', '.join(choices)}, not {value!r}")
+    if type(seed) is not int:
+        raise TouchlineError(f"the simulator's seed must be a whole number, not {seed!r}")
+    for name, value in (("width", width), ("height", height)):
+        if type(value) is not int or value % 2 or not 16 <= value <= 2048:
+            raise TouchlineError(f"the simulator's {name} must be an even number, 16 to 2048, not {value!r}")
+
+
+def _stepped(pose: Pose, forward: float, sideways: float, turn: float) -> Pose:
+    x, y = Pose(pose.x, pose.y, pose.heading + turn / 2).to_outer((forward, sideways))
+    return Pose(x, y, wrap_angle(pose.heading + turn))
+
+
+class SimulatedRobot:
+    """Time passes only in `sense`, up to the clock's present. `truth` is for coaches, scoring and tests."""
+
+    def __init__(
+        self,
+        clock: Clock,
+        *,
+        body: str = "nao",
+        layout: str | int = "1",
+        seed: int = 0,
+        width: int = 320,
+        height: int = 240,
+    ) -> None:
+        body, layout = str(body).lower(), str(layout).lower()
+        _check_options(body, layout, seed, width, height)
+        self._model = bodies.MODELS[body]
+        self.body = self._model.body
+        random = Random(f"{layout} {seed}")
+        self.truth = Truth(place_blockers(layout, random))
+        self.battery, self.temperature = 1.0, 35.0  # they change only when assigned to
+        self._pitch_error = random.gauss(0, PITCH_ERROR)
+        self._odometry_scales = [random.gauss(1, ODOMETRY_ERROR) for _ in range(3)]
+        self._scenery = Scenery(width, height, random.uniform(*GAINS), random)
+        self._kick_random = random
+
+        self._clock, self._now = clock, clock.now()
+        self._frame_time = self._now - 1.0
+        self._odometry = Pose()
+        self._velocity = (0.0, 0.0, 0.0)
+        self._look = self._look_target = (0.0, radians(20))
+        self._camera = self._model.camera(*self._look)
+        self._busy_for = 0.0
+        self._swing: tuple[Kick, Foot] | None = None  # a kick that has yet to reach the ball
+        self._sitting = self._fallen = self._rising = self._button = False
+
+    def knock_over(self) -> None:
+        self._fallen, self._rising, self._sitting = True, False, False
+        self._velocity, self._swing, self._busy_for = (0.0, 0.0, 0.0), None, 0.0
+
+    def press_button(self) -> None:
+        self._button = True
+
+    def sense(self) -> Senses:
+        now = self._clock.now()
+        steps = ceil((now - self._now) / LONGEST_STEP)
+        for _ in range(steps):
+            self._advance((now - self._now) / steps)
+        self._now = now
+        frame = None
+        if now - self._frame_time >= SHORTEST_FRAME_GAP:
+            self._frame_time, frame = now, self._photograph()
+        button, self._button = self._button, False
+        busy = self._busy_for > 0
+        return Senses(
+            frame, self._camera, self._odometry, busy, self._fallen, self.battery, self.temperature, button
+        )
+
+    def act(self, motion: Motion) -> None:
+        self._velocity = (0.0, 0.0, 0.0)
+        if not isfinite(motion.forward + motion.sideways + motion.turn + sum(motion.look or ())):
+            return
+        if motion.look is not None:
+            self._look_target = self._model.reachable(*motion.look)
+        else:
+            self._look_target = self._look
+        if self._busy_for > 0:
+            return
+        if self._fallen:
+            if motion.posture is Posture.GET_UP:
+                self._rising, self._busy_for = True, bodies.GET_UP_TIME
+        elif motion.posture is not Posture.HOLD and self._sitting != (motion.posture is Posture.SIT):
+            self._sitting, self._busy_for = not self._sitting, bodies.SIT_TIME
+        elif self._sitting:
+            pass
+        elif motion.kick is not None:
+            self._swing, self._busy_for = (motion.kick, motion.foot), bodies.KICK_TIME
+        else:
+            body = self.body
+            self._velocity = (
+                clamp(motion.forward, body.max_forward),
+                clamp(motion.sideways, body.max_sideways),
+                clamp(motion.turn, body.max_turn),
+            )
+
+    def close(self) -> None:
+        self._velocity = (0.0, 0.0, 0.0)
+
+    def _advance(self, seconds: float) -> None:
+        if self._look != self._look_target:
+            (yaw, pitch), reach = self._look, bodies.HEAD_SPEED * seconds
+            self._look = (
+                yaw + clamp(self._look_target[0] - yaw, reach),
+                pitch + clamp(self._look_target[1] - pitch, reach),
+            )
+        if any(self._velocity):
+            forward, sideways, turn = self._velocity
+            forward, sideways, turn = forward * seconds, sideways * seconds, turn * seconds
+            self.truth.move_robot(_stepped(self.truth.robot, forward, sideways, turn))
+            scales = self._odometry_scales
+            self._odometry = _stepped(
+                self._odometry, forward * scales[0], sideways * scales[1], turn * scales[2]
+            )
+        self.truth.advance(seconds)
+        if self._busy_for > 0:
+            self._busy_for -= seconds + 1e-9  # so that rounding never adds a tick
+            if self._swing and self._busy_for <= bodies.KICK_TIME - bodies.KICK_CONTACT_TIME:
+                self._strike(*self._swing)
+                self._swing = None
+            if self._rising and self._busy_for <= 0:
+                self._fallen = self._rising = False
+
+    def _strike(self, kick: Kick, foot: Foot) -> None:
+        x, y = self.truth.robot.to_local(self.truth.ball)
+        off_x, off_y = x - bodies.KICK_SPOT[0], (y if foot == Foot.LEFT else -y) - bodies.KICK_SPOT[1]
+        if abs(off_x) <= bodies.KICK_TOLERANCE[0] and abs(off_y) <= bodies.KICK_TOLERANCE[1]:
+            spread = bodies.KICKS[kick]
+            heading = self._kick_random.gauss(self.truth.robot.heading, spread.angle_spread)
+            length = spread.length * self._kick_random.gauss(1, spread.length_spread)
+            self.truth.kick_ball(kick, heading, length)
+
+    def _photograph(self) -> Frame:
+        drop = FALLEN_DROP if self._fallen else SITTING_DROP if self._sitting else 0.0
+        x, y, height, yaw, pitch, roll, wide, tall = self._model.camera(*self._look, drop)
+        self._camera = Camera(x, y, height, yaw, pitch + self._pitch_error, roll, wide, tall)
+        truth = self.truth
+        x, y = truth.robot.to_outer((x, y))
+        on_field = Camera(x, y, height, yaw + truth.robot.heading, pitch, roll, wide, tall)
+        return self._scenery.render(on_field, truth.ball, truth.blockers)

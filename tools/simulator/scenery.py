@@ -1,0 +1,106 @@
+"""The field, the robots and the clutter around them, as shapes for the renderer."""
+
+from random import Random
+
+import numpy as np
+
+from touchline.ext.render import Renderer, Shape
+from touchline.runtime.bridge import Camera, Frame
+from touchline.runtime.geometry import Point
+from touchline.tools.simulator import field
+
+Colour = tuple[int, int, int]  # red, green, blue at a gain of 1
+Row = tuple[float, ...]
+
+PIXEL_NOISE = 6.0
+CARPET, FLOOR, HALL = (48, 125, 58), (112, 102, 96), (140, 138, 145)
+WHITE, GREY, PINK = (215, 215, 215), (120, 122, 128), (215, 85, 135)
+ORANGE, YELLOW, SKY_BLUE = (235, 105, 25), (220, 195, 40), (35, 115, 190)
+CLUTTER = [(30, 30, 34), GREY, WHITE, (150, 35, 40), (45, 55, 95), (195, 150, 125), (105, 75, 50)]
+DECOYS = [(220, 115, 45), (205, 185, 65)]  # clothes and boards in nearly the ball's and the goal's colours
+CLUTTER_COUNT, DECOY_COUNT = 36, 4
+
+# A crouching robot from the ground up, as radius, top and colour.
+BLOCKER = [
+    (field.BLOCKER_RADIUS, 0.05, WHITE),
+    (0.14, 0.08, GREY),
+    (field.BLOCKER_RADIUS, 0.17, WHITE),
+    (0.13, 0.22, PINK),
+    (0.14, 0.31, WHITE),
+    (0.14, 0.35, GREY),
+    (0.06, 0.47, WHITE),
+]
+
+
+class Scenery:
+    """One camera's view of the field, under one trial's light and among its clutter."""
+
+    def __init__(self, width: int, height: int, gain: float, random: Random) -> None:
+        self._gain = gain
+        self._renderer = Renderer(width, height, PIXEL_NOISE, random.getrandbits(64))
+        self._frame = np.zeros((height, width, 2), np.uint8)
+        self._backdrop = self._yuv(HALL)
+        ball = self._shape(Shape.SPHERE, (0, 0, field.BALL_RADIUS, 0), ORANGE, top=2 * field.BALL_RADIUS)
+        self._fixed = [ball, *self._ground(), *self._goals(), *self._clutter(random)]
+        self._blockers: list[Point] = []
+        self._shapes = np.array(self._fixed)
+
+    def render(self, camera: Camera, ball: Point, blockers: list[Point]) -> Frame:
+        """The view from a camera in field coordinates. The next call overwrites it."""
+        if blockers != self._blockers:
+            self._blockers = list(blockers)
+            self._shapes = np.array(self._fixed + [row for place in blockers for row in self._blocker(place)])
+        self._shapes[0, 1], self._shapes[0, 2] = ball
+        self._renderer.render(self._frame, camera, self._shapes, self._backdrop)
+        return self._frame
+
+    def _yuv(self, colour: Colour) -> Colour:
+        red, green, blue = (min(255.0, self._gain * channel) for channel in colour)
+        luma = 0.299 * red + 0.587 * green + 0.114 * blue
+        return round(luma), round(128 + 0.564 * (blue - luma)), round(128 + 0.713 * (red - luma))
+
+    def _shape(self, kind: Shape, place: Row, colour: Colour, bottom: float = 0.0, top: float = 0.0) -> Row:
+        return (kind, *place, bottom, top, *self._yuv(colour))
+
+    def _ground(self) -> list[Row]:
+        x, y, half_line = field.CARPET_HALF_LENGTH, field.CARPET_HALF_WIDTH, field.LINE_WIDTH / 2
+        circle = (0, 0, field.CIRCLE_RADIUS + half_line, field.CIRCLE_RADIUS - half_line)
+        return [
+            self._shape(Shape.PATCH, (-x - 4, -y - 4, x + 4, y + 4), FLOOR),
+            self._shape(Shape.PATCH, (-x, -y, x, y), CARPET),
+            self._shape(Shape.RING, circle, WHITE),
+            *(self._shape(Shape.PATCH, line, WHITE) for line in field.line_rectangles()),
+        ]
+
+    def _goals(self) -> list[Row]:
+        rows, top = [], field.GOAL_HEIGHT + field.POST_RADIUS
+        for x, y in field.POSTS:
+            colour = YELLOW if x > 0 else SKY_BLUE
+            rows.append(self._shape(Shape.PILLAR, (x, y, field.POST_RADIUS, 0), colour, top=top))
+            rows.append(self._shape(Shape.WALL, (x, y, x, 0), colour, field.GOAL_HEIGHT, top))
+        return rows
+
+    def _blocker(self, place: Point) -> list[Row]:
+        rows, bottom = [], 0.0
+        for radius, top, colour in BLOCKER:
+            rows.append(self._shape(Shape.PILLAR, (*place, radius, 0), colour, bottom, top))
+            bottom = top
+        return rows
+
+    def _clutter(self, random: Random) -> list[Row]:
+        """Spectators, boards and bags, 0.4 to 2 m beyond the carpet."""
+        rows = []
+        for index in range(CLUTTER_COUNT):
+            colour = DECOYS[index % 2] if index < DECOY_COUNT else random.choice(CLUTTER)
+            side, beyond, along = random.choice((1, -1)), random.uniform(0.4, 2.0), random.uniform(-1.2, 1.2)
+            if random.random() < 0.42:
+                x, y = side * (field.CARPET_HALF_LENGTH + beyond), along * field.CARPET_HALF_WIDTH
+                end = x, y + random.uniform(0.4, 1.2)
+            else:
+                x, y = along * field.CARPET_HALF_LENGTH, side * (field.CARPET_HALF_WIDTH + beyond)
+                end = x + random.uniform(0.4, 1.2), y
+            kind, radius = random.choice((Shape.PILLAR, Shape.WALL, Shape.SPHERE)), random.uniform(0.1, 0.25)
+            place = (x, y, *end) if kind is Shape.WALL else (x, y, radius, 0)
+            top = 2 * radius if kind is Shape.SPHERE else random.uniform(0.3, 1.8)
+            rows.append(self._shape(kind, place, colour, top=top))
+        return rows
