@@ -47,7 +47,7 @@ class Telemetry:
 
     def status(self) -> StatusReport:
         world, supervisor, corrections = self._world, self._supervisor, self._corrections
-        skill, fan, senses = supervisor.running, world.fan, world.senses
+        skill, fan, goal, senses = supervisor.running, world.fan, world.goal, world.senses
         return {
             "tick": corrections.tick,
             "robot": world.body.name,
@@ -57,8 +57,8 @@ class Telemetry:
             "activity": None if skill is None else getattr(skill, "state", type(skill).__name__),
             "walk": (self.motion.forward, self.motion.sideways, self.motion.turn),
             "busy": senses.busy,
-            "ball": world.ball,
-            "goal": world.goal,
+            "ball": world.ball and world.ball.point,
+            "goal": goal and goal.point,
             "fan": fan and {"slots": fan.slots, "goal_slot": fan.goal_slot, "goal_flags": fan.goal_flags},
             "decision": corrections.recent[-1].report() if corrections.recent else None,
             "corrections": sum(map(len, corrections.points.values())),

@@ -1,6 +1,7 @@
 """Each folder imports only what it may, so that the robot side needs nothing from the laptop."""
 
 import ast
+import re
 import sys
 
 import pytest
@@ -9,7 +10,6 @@ from tests.support.rigs import ROOT
 
 ROBOT_LIBRARIES = {*sys.stdlib_module_names, "msgpack", "zmq"}
 MAY_IMPORT = {
-    "ext": {"touchline.ext", "_typeshed"},
     "runtime": {"touchline.ext", "touchline.runtime"},
 }
 
@@ -26,9 +26,17 @@ def imports(path):
 def test_imports(folder):
     found = {
         (path.name, ".".join(name.split(".")[: 2 if name.startswith("touchline") else 1]))
-        for path in (ROOT / folder).rglob("*.py*")
-        if path.suffix in (".py", ".pyi")
+        for path in (ROOT / folder).rglob("*.py")
         for name in imports(path)
     }
     assert found
     assert [pair for pair in found if pair[1] not in ROBOT_LIBRARIES | MAY_IMPORT[folder]] == []
+
+
+def test_kernels_import_nothing_of_ours():
+    sources = "".join(
+        path.read_text() for path in (ROOT / "ext").glob("*.p[yx][xi]") if path.suffix != ".pyi"
+    )
+    imported = set(re.findall(r"^(?:from|c?import) (\w+)", sources, re.MULTILINE))
+    assert "libc" in imported
+    assert imported <= {"cython", "cpython", "libc", "libcpp", "posix", *sys.stdlib_module_names}

@@ -31,7 +31,7 @@ def export_corrections(robot: Client, path: Path) -> int:
     """Write all corrections but the undone ones. Returns how many."""
     listing = robot.corrections()
     records = [each._asdict() for each in listing.corrections if each.state != State.UNDONE]
-    settings = listing.settings._asdict()
+    settings = robot.decision_points().settings._asdict()
     write_json(path, {"format": FORMAT, "version": VERSION, "settings": settings, "corrections": records})
     return len(records)
 

@@ -8,6 +8,7 @@ from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.handlers import Effect, Result, command
 from touchline.runtime.link.protocol import Request
 from touchline.runtime.skills import Skill, Status
+from touchline.runtime.skills.kicking import nearer_foot
 from touchline.runtime.supervisor import Supervisor
 from touchline.runtime.world import World
 
@@ -29,7 +30,7 @@ class Steering(Skill):
         motion.look = self.look
         if self.kick is not None:
             (motion.kick, foot), self.kick = self.kick, None
-            motion.foot = foot or (Foot.RIGHT if world.ball and world.ball[1] < 0 else Foot.LEFT)
+            motion.foot = foot or nearer_foot(world.ball)
         return Status.RUNNING
 
 
@@ -82,7 +83,9 @@ class Driving:
         steering.look = None if look is None else (look[0], look[1])
         return {}
 
-    @command(Effect.MOVES, {"foot": schema.or_none(schema.one_of(Foot))}, strength=schema.one_of(Kick))
+    @command(
+        Effect.MOVES, {"foot": schema.or_none(schema.one_of(list(Foot)))}, strength=schema.one_of(list(Kick))
+    )
     def kick(self, request: Request, strength: Kick, foot: Foot | None = None) -> Result:
         if self._supervisor.hazard or self._world.senses.busy:
             raise TouchlineError(f"cannot kick now: {self._supervisor.reason or 'the robot is busy'}")

@@ -7,6 +7,7 @@ from typing import Any
 
 from touchline.runtime.corrections.correction import Correction, MatchSettings, State
 from touchline.runtime.errors import TouchlineError
+from touchline.runtime.fan import SLOTS
 
 MAX_CORRECTIONS = 200_000
 _SELECT = "SELECT point, choice, slots, goal_slot, created, state, id FROM corrections"
@@ -15,9 +16,12 @@ _SELECT = "SELECT point, choice, slots, goal_slot, created, state, id FROM corre
 def _select(connection: Connection, condition: str, *values: object) -> Iterator[Correction]:
     for point, choice, slots, *rest in connection.execute(f"{_SELECT} {condition}", values):
         try:
-            yield Correction(point, choice, json.loads(slots), *rest)
+            distances = json.loads(slots)
+            if len(distances) != SLOTS:
+                raise ValueError(f"{len(distances)} slots")
         except (ValueError, TypeError) as error:
             raise DatabaseError(f"correction {rest[-1]} is unreadable") from error
+        yield Correction(point, choice, distances, *rest)
 
 
 def active(connection: Connection) -> Iterator[Correction]:

@@ -31,7 +31,7 @@ class Connection:
         self._stamped_at = float("-inf")
         self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
         configure(self._socket)
-        self._socket.immediate = 1  # nothing queues up for a robot that is away
+        self._socket.setsockopt(zmq.IMMEDIATE, 1)  # nothing queues up for a robot that is away
         try:
             self._socket.connect(endpoint)
         except zmq.ZMQError as error:

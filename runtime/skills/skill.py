@@ -1,0 +1,41 @@
+"""What a skill is, and the targets that it can be pointed at."""
+
+from collections.abc import Callable
+from enum import Enum
+from operator import attrgetter
+
+from touchline.runtime.bridge import Motion
+from touchline.runtime.geometry import Point
+from touchline.runtime.world import Place, World
+
+Target = Callable[[World], Place | None]
+
+ball: Target = attrgetter("ball")
+goal: Target = attrgetter("goal")
+own_goal: Target = attrgetter("own_goal")
+
+
+def spot(world: World, point: Point) -> Target:
+    """A fixed spot on the ground, given as the robot sees it now."""
+    fixed = world.senses.odometry.to_outer(point)
+    return lambda world: Place(*world.senses.odometry.to_local(fixed))
+
+
+class Status(Enum):
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+
+
+class Skill:
+    """Entered, stepped once a tick, and exited. It may be entered again afterwards. None of it may block."""
+
+    def enter(self, world: World) -> None:
+        """Start afresh."""
+
+    def step(self, world: World, motion: Motion) -> Status:
+        """Fill in `motion`, which arrives as standing still."""
+        raise NotImplementedError
+
+    def exit(self) -> None:
+        """Called whenever it stops running: finished, overruled or stopped."""

@@ -1,0 +1,101 @@
+"""One goal, pieced together from the posts that single frames show."""
+
+from collections.abc import Sequence
+from math import atan2, dist, hypot
+
+from touchline.runtime.bridge import Senses
+from touchline.runtime.geometry import Point, Pose, wrap_angle
+from touchline.runtime.vision import Post
+from touchline.runtime.world.place import Place
+from touchline.runtime.world.view import in_plain_view
+
+WIDTH = 1.4  # m between the posts
+SAME_POST = 0.1  # rad; odometry drifts less than this while the head passes from one post to the other
+SAME_SWEEP = 2.0  # s
+SIGHTING_ERROR = 0.25  # share of a post's distance
+ODOMETRY_ERROR = 0.3  # share of the way walked, or of the angle turned
+MISSES_ALLOWED = 30  # frames that look straight at a remembered post and do not show it
+
+
+def _bearing(point: Point) -> float:
+    return atan2(point[1], point[0])
+
+
+def _turned(point: Point, angle: float) -> Point:
+    return Pose(0.0, 0.0, angle).to_outer(point)
+
+
+class GoalMemory:
+    """A lone post where none is expected may be a spectator. It counts once the memory has proved wrong."""
+
+    def __init__(self) -> None:
+        self._posts: list[Point] = []  # none, one or both, in the odometry's frame
+        self._seen = 0.0
+        self._seen_from = Pose()
+        self._heading = self._turn = 0.0  # the turn since the goal was seen is not wrapped
+        self._misses = 0
+
+    def update(self, now: float, senses: Senses, posts: Sequence[Post]) -> None:
+        """Take in one frame, with its posts of this goal's colour."""
+        odometry, camera = senses.odometry, senses.camera
+        self._turn += wrap_angle(odometry.heading - self._heading)
+        self._heading = odometry.heading
+        if not posts and camera.pitch > camera.vertical_view:
+            return  # looking at its feet
+        known = self.posts(odometry)
+        if points := self._believe(now, odometry, known, posts):
+            self._posts = [odometry.to_outer(point) for point in points]
+            self._seen, self._seen_from, self._turn, self._misses = now, odometry, 0.0, 0
+        elif any(in_plain_view(camera, post) for post in known):
+            self._misses += 1
+
+    def _believe(self, now: float, odometry: Pose, known: list[Point], posts: Sequence[Post]) -> list[Point]:
+        placed = [(post, post.position) for post in posts if post.position]
+        standing = [point for post, point in placed if post.grounded]
+        if len(standing) == 2 and abs(dist(*standing) - WIDTH) < SIGHTING_ERROR * WIDTH:
+            return standing
+        error = SIGHTING_ERROR + ODOMETRY_ERROR * abs(self._turn)
+        slack = ODOMETRY_ERROR * dist(odometry[:2], self._seen_from[:2]) + (WIDTH if len(known) == 1 else 0)
+        expected = [
+            (post, point)
+            for post, point in placed
+            if any(dist(point, each) < error * hypot(*each) + slack for each in known)
+        ]
+        if len(expected) == 2 and WIDTH / 2 < dist(expected[0][1], expected[1][1]) < 1.5 * WIDTH:
+            return [point for _, point in expected]
+        if expected:
+            return self._with_other_post(now, known, *expected[0])
+        if standing and (not known or self._misses > MISSES_ALLOWED):
+            return self._with_other_post(now, [], *next(each for each in placed if each[0].grounded))
+        return []
+
+    def _with_other_post(self, now: float, known: list[Point], post: Post, point: Point) -> list[Point]:
+        offsets = [wrap_angle(_bearing(point) - _bearing(each)) for each in known]
+        if len(known) == 2:
+            if post.side is None:
+                this = int(abs(offsets[1]) < abs(offsets[0]))
+            else:
+                this = int((wrap_angle(offsets[0] - offsets[1]) > 0) == (post.side == "left"))
+            # Odometry errs mostly in heading, which moves both posts alike.
+            expected, other = (_turned(known[index], offsets[this]) for index in (this, 1 - this))
+            if not post.grounded:
+                return [expected, other]
+            return [point, (other[0] + point[0] - expected[0], other[1] + point[1] - expected[1])]
+        if known and abs(offsets[0]) > SAME_POST and now - self._seen < SAME_SWEEP:
+            return [point, known[0]]
+        if post.side is None:
+            return [point]
+        # For want of the other post, take the goal to face the robot.
+        across = (WIDTH if post.side == "right" else -WIDTH) / max(hypot(*point), 0.1)
+        return [point, (point[0] - across * point[1], point[1] + across * point[0])]
+
+    def posts(self, odometry: Pose) -> list[Point]:
+        return [odometry.to_local(post) for post in self._posts]
+
+    def place(self, now: float, odometry: Pose) -> Place | None:
+        """The goal's centre, or the only post known."""
+        if not self._posts:
+            return None
+        first, last = self._posts[0], self._posts[-1]
+        centre = (first[0] + last[0]) / 2, (first[1] + last[1]) / 2
+        return Place(*odometry.to_local(centre), now - self._seen)

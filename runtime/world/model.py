@@ -1,0 +1,60 @@
+"""The world model: all that skills and features may read."""
+
+from touchline.ext.free_space import Obstacles
+from touchline.runtime.bridge import Body, Senses
+from touchline.runtime.fan import Fan
+from touchline.runtime.geometry import Point
+from touchline.runtime.vision import Sight
+from touchline.runtime.world.ball import BallMemory
+from touchline.runtime.world.goal import GoalMemory
+from touchline.runtime.world.place import Place
+
+
+class World:
+    """Places are in the robot's frame of this tick, and None when unknown."""
+
+    now: float
+    senses: Senses
+    sight: Sight | None  # of this tick's frame, if it had one
+    ball: Place | None
+    fan: Fan | None  # of the latest sweep, from where the robot stood then
+
+    def __init__(self, body: Body, attacked: str = "yellow") -> None:
+        self.body = body
+        self.attacked = attacked  # the colour of the opponents' goal
+        self.obstacles = Obstacles()
+        self.forget()
+
+    def forget(self) -> None:
+        """After a fall, odometry no longer tells where things were."""
+        self.ball = self.fan = None
+        self.obstacles.clear()
+        self._ball, self._goal, self._own_goal = BallMemory(), GoalMemory(), GoalMemory()
+
+    def update(self, now: float, senses: Senses, sight: Sight | None) -> None:
+        odometry = senses.odometry
+        self.obstacles.update(now, odometry, None if sight is None else sight.boundary)
+        self.now, self.senses, self.sight = now, senses, sight
+        if sight is not None:
+            self._ball.update(now, senses, sight.ball and sight.ball.position)
+            self._goal.update(now, senses, [post for post in sight.posts if post.colour == self.attacked])
+            self._own_goal.update(now, senses, [post for post in sight.posts if post.colour != self.attacked])
+        self.ball = self._ball.place(now, odometry)
+
+    @property
+    def last_ball(self) -> Point | None:
+        """Where the ball was last seen, however long ago."""
+        track = self._ball.track
+        return None if track is None else self.senses.odometry.to_local(track.point)
+
+    @property
+    def goal(self) -> Place | None:
+        return self._goal.place(self.now, self.senses.odometry)
+
+    @property
+    def goal_posts(self) -> list[Point]:
+        return self._goal.posts(self.senses.odometry)
+
+    @property
+    def own_goal(self) -> Place | None:
+        return self._own_goal.place(self.now, self.senses.odometry)

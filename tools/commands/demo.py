@@ -1,0 +1,38 @@
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from touchline.tools.options import json_option, print_json
+
+
+@click.command("demo")
+@click.argument("name", type=click.Choice(["dribble"], case_sensitive=False), default="dribble")
+@click.option("--trials", default=16, type=click.IntRange(1, 10_000), help="How many in each condition.")
+@click.option("--seed", default=0, help="The same seed gives the same result.")
+@click.option(
+    "--out",
+    default="demo-results",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder for the table and the picture.",
+)
+@json_option
+def command(name: str, trials: int, seed: int, out: Path, as_json: bool) -> None:
+    """Let a scripted coach teach a simulated robot, and compare before and after.
+
+    \b
+    dribble  corrections to the hand-coded dribbler, among three blockers
+    """
+    # Imported here, so that `touchline --help` does not wait for numpy and matplotlib.
+    from rich.console import Console
+
+    from touchline.tools.demos.reports import progress_bars, write_report
+
+    out.mkdir(parents=True, exist_ok=True)
+    with progress_bars() as progress:
+        report = import_module(f"touchline.tools.demos.{name}").demonstrate(trials, seed, progress)
+    table = write_report(out / name, report.title, report.rows)
+    if as_json:
+        print_json(report.figures)
+    else:
+        Console(markup=False).print(table)

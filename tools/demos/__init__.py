@@ -1,0 +1,1 @@
+"""Demonstrations in the simulator, taught by scripted coaches over the real link."""

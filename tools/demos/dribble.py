@@ -1,0 +1,121 @@
+"""The dribbling challenge: the hand-coded controller, with and without a scripted coach's corrections."""
+
+from functools import partial
+from math import atan2, cos, sin
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from touchline.runtime.bridge import Kick
+from touchline.runtime.clock import SteppedClock
+from touchline.runtime.corrections import SLOT_CHOICES, Choice, Correction, Corrections
+from touchline.runtime.dribbling import Dribbler
+from touchline.runtime.dribbling.action_selection import DRIBBLE, SHOOT
+from touchline.runtime.dribbling.dribbler import AIM_DISTANCE
+from touchline.runtime.fan import slot_bearing
+from touchline.runtime.loop import Runtime
+from touchline.tools.client import Client
+from touchline.tools.demos.planner import Planner
+from touchline.tools.demos.stage import Stage
+from touchline.tools.demos.trials import Progress, Report, Trial, play_out, run_trials, summarise
+from touchline.tools.simulator import SimulatedRobot, Truth, field
+
+TAUGHT_LAYOUTS = ("1", "2", "3")
+LAYOUTS = (*TAUGHT_LAYOUTS, "unseen")
+MAX_CORRECTIONS = 63  # as many as the paper's coach gave
+LESSONS = 12  # trials of each layout
+WORTH_CORRECTING = 3.0  # s
+SEEDS_PER_RUN = 1_000_000  # trials count up from a run's first seed, and lessons down from it
+
+
+class Comparison(NamedTuple):
+    hand: list[Trial]
+    corrected: list[Trial]
+
+
+def _seconds_by_choice(planner: Planner, truth: Truth, point: str) -> dict[Choice, float]:
+    (x, y), robot = truth.ball, truth.robot
+    bearings = map(slot_bearing, SLOT_CHOICES)
+    aims = [robot.to_outer((AIM_DISTANCE * cos(each), AIM_DISTANCE * sin(each))) for each in bearings]
+    headings = [atan2(aim_y - y, aim_x - x) for aim_x, aim_y in aims]
+    dribbles = planner.seconds(truth.ball, robot.heading, Kick.DRIBBLE, headings)
+    if point == "direction":
+        return dict(enumerate(dribbles))
+    shots = planner.seconds(truth.ball, robot.heading, Kick.SHOT, [atan2(-y, field.HALF_LENGTH - x)])
+    return {SHOOT: shots[0], DRIBBLE: min(dribbles)}
+
+
+def _judge(planner: Planner, truth: Truth, robot: Client) -> None:
+    """Look at the decision that the robot waits with, and correct it if that saves time."""
+    status = robot.status()
+    decision = status["decision"]
+    assert decision is not None
+    seconds = _seconds_by_choice(planner, truth, decision["point"])
+    best = min(seconds, key=seconds.__getitem__)
+    if (
+        seconds[decision["choice"]] - seconds[best] > WORTH_CORRECTING
+        and status["corrections"] < MAX_CORRECTIONS
+    ):
+        robot.correct(decision["point"], best, decision["tick"])
+    else:
+        robot.accept(decision["tick"])
+
+
+def teach(seed: int, progress: Progress) -> list[Correction]:
+    """Each lesson starts the robot anew, so what it was taught before comes from its store."""
+    planners: dict[str, Planner] = {}
+    lessons = TAUGHT_LAYOUTS * LESSONS
+    with TemporaryDirectory(prefix="touchline-") as folder:
+        for number, layout in enumerate(lessons, 1):
+            with Stage(Path(folder), layout=layout, seed=seed * SEEDS_PER_RUN - number) as stage:
+                truth = stage.robot.truth
+                if layout not in planners:
+                    planners[layout] = Planner(stage.robot.body, truth.blockers)
+                stage.talk(lambda robot: robot.attend(wait=10, lease=field.TIME_LIMIT))
+                stage.talk(Client.go)
+                while truth.outcome is None:
+                    stage.tick()
+                    if stage.runtime.corrections.pending:
+                        stage.talk(partial(_judge, planners[layout], truth))
+                taught = stage.talk(Client.corrections).corrections
+            progress("The scripted coach is teaching", number, len(lessons))
+    return taught
+
+
+def play(job: tuple[str, int, list[Correction]]) -> Trial:
+    layout, seed, taught = job
+    clock = SteppedClock()
+    robot, corrections = SimulatedRobot(clock, layout=layout, seed=seed), Corrections(clock)
+    corrections.apply(taught)
+    return play_out(Runtime(robot, clock, Dribbler(corrections), corrections), robot.truth)
+
+
+def compare(taught: list[Correction], trials: int, seed: int, progress: Progress) -> dict[str, Comparison]:
+    """Both controllers play the same seeds."""
+    seeds = range(seed * SEEDS_PER_RUN, seed * SEEDS_PER_RUN + trials)
+    jobs = [(layout, each, given) for layout in LAYOUTS for each in seeds for given in ([], taught)]
+    played = run_trials(play, jobs, progress)
+    groups = (played[start : start + 2 * trials] for start in range(0, len(played), 2 * trials))
+    return {
+        layout: Comparison(group[::2], group[1::2]) for layout, group in zip(LAYOUTS, groups, strict=True)
+    }
+
+
+def demonstrate(trials: int, seed: int, progress: Progress) -> Report:
+    taught = teach(seed, progress)
+    comparisons = compare(taught, trials, seed, progress)
+    layouts = {}
+    for layout, comparison in comparisons.items():
+        hand, corrected = map(summarise, comparison)
+        layouts[layout] = {
+            "hand_s": round(hand.mean, 2),
+            "corrected_s": round(corrected.mean, 2),
+            "hand_goals": hand.goals,
+            "corrected_goals": corrected.goals,
+        }
+    rows = [
+        {f"layout {layout}, {controller}": pair[index] for layout, pair in comparisons.items()}
+        for index, controller in enumerate(("hand-coded", "corrected"))
+    ]
+    title = f"Simulated dribbling, {len(taught)} corrections by a scripted coach"
+    return Report(title, rows, {"corrections": len(taught), "layouts": layouts})

@@ -1,0 +1,95 @@
+"""What the scripted dribbling coach knows: the expected time to a goal, by value iteration on the true field.
+
+It stands in for a person who sees the whole field. The robot never gets more than the coach's choices.
+"""
+
+from collections.abc import Sequence
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+
+from touchline.runtime.bridge import Body, Kick
+from touchline.runtime.geometry import Point
+from touchline.tools.simulator import field
+from touchline.tools.simulator.bodies import KICKS
+
+Array = NDArray[np.float64]
+
+CELL = 0.125  # m
+HEADINGS = np.radians(np.arange(-100, 101, 10))  # of the dribbles that are planned with
+STOP_TIME = 7.0  # s to scan, settle and kick
+FAILURE_TIME = 160.0  # s: what is usually left of the time limit
+CIRCLING_SPEED = 0.26  # rad/s
+AIM_SPREAD = 0.025  # rad that lining up adds to a kick's own spread
+# The robot walks where the ball rolled, and is wider.
+CLEARANCE = {Kick.SHOT: field.BLOCKER_RADIUS + field.BALL_RADIUS, Kick.DRIBBLE: field.BLOCKER_RADIUS + 0.12}
+GOAL_LINE = field.HALF_LENGTH + field.LINE_WIDTH / 2 + field.BALL_RADIUS
+SWEEPS = 25
+
+
+def _quantiles(count: int) -> Array:
+    return np.array([NormalDist().inv_cdf((index + 0.5) / count) for index in range(count)])
+
+
+class Planner:
+    def __init__(self, body: Body, blockers: Sequence[Point]) -> None:
+        self._speed, self._blockers = body.max_forward, blockers
+        columns = np.arange(-field.HALF_LENGTH, field.HALF_LENGTH + CELL / 2, CELL)
+        rows = np.arange(-field.HALF_WIDTH, field.HALF_WIDTH + CELL / 2, CELL)
+        self._shape = len(columns), len(rows)
+        x, y = (grid.reshape(-1, 1) for grid in np.meshgrid(columns, rows, indexing="ij"))
+        to_goal = np.arctan2(-y, field.HALF_LENGTH - x)
+        options = [
+            (self._outcomes(x, y, to_goal, Kick.SHOT, 15, 5), 0.0),
+            (self._outcomes(x, y, HEADINGS + 0 * x, Kick.DRIBBLE, 5, 3), np.abs(HEADINGS - to_goal)),
+        ]
+        self._values: Array = np.zeros(x.size + 1)  # the last one stands for the end of the trial
+        for _ in range(SWEEPS):
+            times = [self._expected(*outcomes) + turn / CIRCLING_SPEED for outcomes, turn in options]
+            self._values[:-1] = np.hstack(times).min(axis=1)
+
+    def seconds(self, ball: Point, facing: float, kick: Kick, headings: Sequence[float]) -> list[float]:
+        """The expected time to a goal after a kick in each of these directions, and good play after it."""
+        outcomes = self._outcomes(
+            np.array([[ball[0]]]), np.array([[ball[1]]]), np.array([headings]), kick, 41, 9
+        )
+        turns = np.abs(np.angle(np.exp(1j * (np.array(headings) - facing))))
+        return list((self._expected(*outcomes)[0] + turns / CIRCLING_SPEED).tolist())
+
+    def _expected(self, seconds: Array, cells: NDArray[np.intp]) -> Array:
+        expected: Array = seconds + self._values[cells].mean(axis=(-2, -1))
+        return expected
+
+    def _outcomes(
+        self, x: Array, y: Array, headings: Array, kick: Kick, angles: int, lengths: int
+    ) -> tuple[Array, NDArray[np.intp]]:
+        """For each place and heading: the mean seconds spent, and the cells where the ball may end."""
+        spread = KICKS[kick]
+        x, y = x[..., None, None], y[..., None, None]
+        aims = (
+            headings[..., None, None]
+            + np.hypot(spread.angle_spread, AIM_SPREAD) * _quantiles(angles)[:, None]
+        )
+        length = spread.length * (1 + spread.length_spread * _quantiles(lengths))
+        cosine, sine = np.cos(aims), np.sin(aims)
+        end_x, end_y = x + length * cosine, y + length * sine
+        touched = np.zeros(end_x.shape, bool)
+        for blocker_x, blocker_y in self._blockers:
+            along = np.clip((blocker_x - x) * cosine + (blocker_y - y) * sine, 0, length)
+            touched |= (
+                np.hypot(x + along * cosine - blocker_x, y + along * sine - blocker_y) < CLEARANCE[kick]
+            )
+        crossing = y + (GOAL_LINE - x) * np.tan(aims)
+        scored = ~touched & (end_x > GOAL_LINE) & (np.abs(crossing) < field.POST_Y - field.POST_RADIUS)
+        out = ~touched & ~scored & ((np.abs(end_x) > GOAL_LINE) | (np.abs(end_y) > field.HALF_WIDTH))
+        end_x, end_y = (
+            np.where(touched, field.BALL_START[0], end_x),
+            np.where(touched, field.BALL_START[1], end_y),
+        )
+        walk = np.hypot(end_x - x, end_y - y)
+        walking = walk / self._speed + 20.0 * (touched & (walk > 0.3))  # turning round, twice
+        seconds = STOP_TIME + np.where(scored, 0.0, np.where(out, FAILURE_TIME, walking))
+        column, row = np.rint((end_x + field.HALF_LENGTH) / CELL), np.rint((end_y + field.HALF_WIDTH) / CELL)
+        cells = np.ravel_multi_index((column.astype(np.intp), row.astype(np.intp)), self._shape, mode="clip")
+        return seconds.mean(axis=(-2, -1)), np.where(scored | out, -1, cells)

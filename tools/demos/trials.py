@@ -1,0 +1,67 @@
+"""Seeded trials in the simulator, on every core, and their statistics."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from math import sqrt
+from statistics import fmean, stdev
+from typing import NamedTuple, TypeVar
+
+from touchline.runtime.geometry import Point
+from touchline.runtime.loop import Runtime
+from touchline.tools.simulator import Outcome, Truth
+from touchline.tools.simulator.truth import Leg
+
+Job = TypeVar("Job")
+# Called with what is under way, how much of it is done, and how much there is.
+Progress = Callable[[str, int, int], None]
+
+
+class Trial(NamedTuple):
+    outcome: Outcome
+    seconds: float  # a failure counts as the time limit
+    path: list[Leg]
+    blockers: list[Point]
+
+
+class Summary(NamedTuple):
+    trials: int
+    goals: int
+    mean: float  # s
+    margin: float | None  # s to each side: the mean's 95% interval, by the normal approximation
+
+
+class Report(NamedTuple):
+    """What each demo's `demonstrate(trials, seed, progress)` returns."""
+
+    title: str
+    rows: list[dict[str, list[Trial]]]  # named conditions, laid out as in the picture
+    figures: dict[str, object]  # for programs
+
+
+def play_out(runtime: Runtime, truth: Truth) -> Trial:
+    runtime.supervisor.go()
+    while truth.outcome is None:
+        runtime.tick()
+        runtime.wait()
+    return Trial(truth.outcome, truth.score, truth.path, truth.blockers)
+
+
+def run_trials(play: Callable[[Job], Trial], jobs: Sequence[Job], progress: Progress) -> list[Trial]:
+    trials = []
+    with ProcessPoolExecutor(min(len(jobs), os.cpu_count() or 1)) as pool:
+        try:
+            for trial in pool.map(play, jobs):
+                trials.append(trial)
+                progress("Playing trials", len(trials), len(jobs))
+        finally:
+            pool.shutdown(cancel_futures=True)
+    return trials
+
+
+def summarise(trials: Sequence[Trial]) -> Summary:
+    seconds = [trial.seconds for trial in trials]
+    margin = 1.96 * stdev(seconds) / sqrt(len(seconds)) if len(seconds) > 1 else None
+    return Summary(
+        len(trials), sum(trial.outcome is Outcome.GOAL for trial in trials), fmean(seconds), margin
+    )
