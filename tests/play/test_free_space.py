@@ -35,7 +35,7 @@ def test_a_slot_is_the_nearest_median_of_its_bins(seed):
         [median_low(each[:31]) for each in bins[slot * 6 : slot * 6 + 6] if each] for slot in range(15)
     ]
     assert sweep.slots() == pytest.approx(
-        [min(each) if len(each) > 3 else None for each in medians], rel=1e-6
+        [min(each) if len(each) > 3 else None for each in medians], abs=1e-5
     )
 
 

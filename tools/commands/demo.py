@@ -12,7 +12,7 @@ from touchline.tools.options import json_option, print_json
 @click.option("--seed", default=0, help="The same seed gives the same result.")
 @click.option(
     "--out",
-    default="demo-results",
+    default="touchline-demo",
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder for the table and the picture.",
 )

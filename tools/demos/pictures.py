@@ -13,7 +13,8 @@ from touchline.tools.demos.trials import Trial, summarise
 from touchline.tools.simulator import Outcome, field
 
 SCORED, FAILED = "#ffb020", "#ff4d6d"
-STYLES = {"shot": "solid", "pass": "dashdot", "dribble": "dashed", "push": "dashed", "return": "dotted"}
+SOLID, DASHED, DOTTED = (0, ()), (0, (4, 2)), (0, (1, 2))
+STYLES = {"shot": SOLID, "pass": (0, (7, 1, 1, 1)), "dribble": DASHED, "push": DASHED, "return": DOTTED}
 MOST_PATHS = 30  # in one panel
 
 
@@ -37,7 +38,7 @@ def _draw_trials(axes: Axes, trials: Sequence[Trial]) -> None:
         axes.add_collection(
             LineCollection(
                 [(leg.start, leg.end) for leg in trial.path],
-                linestyles=[STYLES[leg.cause] for leg in trial.path] or "solid",
+                linestyles=[STYLES[leg.cause] for leg in trial.path] or SOLID,
                 colors=SCORED if trial.outcome is Outcome.GOAL else FAILED,
                 linewidths=1,
                 alpha=0.8,
