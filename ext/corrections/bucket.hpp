@@ -1,99 +1,88 @@
-// The corrections in one leaf of a kd-tree, laid out so that a vector compares many of them at once.
+// The corrections in one leaf of a kd-tree. Every `box` here is their bounding box.
 #pragma once
 
 #include <vector>
 
-#include "measure.hpp"
+#include "sieve.hpp"
 
 namespace touchline {
 
-#if defined(__SSE2__) || defined(__ARM_NEON)
-constexpr bool HAS_VECTORS = true;
-#else
-constexpr bool HAS_VECTORS = false;
-#endif
+// Sorted by slots and then newest first, so that a search can skip the older of equal corrections.
+using Members = std::vector<const Correction*>;
 
 class Bucket {
 public:
-    static constexpr int CAPACITY = HAS_VECTORS ? 128 : 32;
+    // With vectors, sieving a leaf is cheap beside the cost of testing boxes. Without, there is no sieve.
+    static constexpr int CAPACITY = HAS_VECTORS ? 256 : 16;
 
-    int size() const { return count; }
-    const Correction* operator[](int index) const { return blocks[index / WIDTH].members[index % WIDTH]; }
-
-    void add(const Correction* correction) {
-        if (count % WIDTH == 0) {
-            blocks.reserve(blocks.size() + 1);
-            blocks.emplace_back();
-        }
-        put(count++, correction);
-    }
-
-    void remove(const Correction* correction) {
-        int index = 0;
-        while ((*this)[index] != correction) ++index;
-        put(index, (*this)[--count]);
-        if (count % WIDTH == 0) {
-            blocks.pop_back();
-            blocks.shrink_to_fit();
+    Bucket() = default;
+    Bucket(Members all, const Bounds& box) : members(std::move(all)) {
+        if constexpr (HAS_VECTORS) {
+            coarseness = Sketch::coarseness_for(box);
+            sketches.reserve(members.capacity());
+            for (const Correction* member : members) sketches.emplace_back(member->slots, box, coarseness);
         }
     }
 
-    void search(const AlignedQuery& query, Nearest& nearest) const {
-        int left = count;
-        for (const Block& block : blocks) {
-            const int used = std::min(left, WIDTH);
-            left -= used;
-            if constexpr (HAS_VECTORS) {
-                block.offer_close(used, query, nearest);
-            } else {
-                for (int lane = 0; lane < used; ++lane) block.offer(lane, query, nearest);
+    int size() const { return int(members.size()); }
+    // Finer steps let fewer corrections through, so a narrow leaf may hold more.
+    bool is_full() const { return size() >= (HAS_VECTORS && coarseness < 4 ? 4 * CAPACITY : CAPACITY); }
+    auto begin() const { return members.begin(); }
+    auto end() const { return members.end(); }
+
+    Members with(const Members& more) const {
+        Members all(members.size() + more.size());
+        std::merge(begin(), end(), more.begin(), more.end(), all.begin(), comes_before);
+        return all;
+    }
+
+    Members without(const Correction* correction) const {
+        Members rest = members;
+        rest.erase(std::find(rest.begin(), rest.end(), correction));
+        return rest;
+    }
+
+    void add_inside(const Bounds& box, const Correction* correction) {
+        const auto index = std::lower_bound(begin(), end(), correction, comes_before) - begin();
+        // Room first, so that running out of memory cannot leave the two lists unequal.
+        if (members.size() == members.capacity()) members.reserve(size() + size() / 8 + 1);
+        if constexpr (HAS_VECTORS) {
+            sketches.reserve(members.capacity());
+            sketches.emplace(sketches.begin() + index, correction->slots, box, coarseness);
+        }
+        members.insert(begin() + index, correction);
+    }
+
+    void search(const AlignedQuery& query, const Bounds& box, Mean to_box, Nearest& nearest) const {
+        if constexpr (HAS_VECTORS) {
+            const Sieve sieve(query, box, coarseness);
+            const Sketch *const first = sketches.data(), *const last = first + size();
+            int limit = sieve.limit(nearest.mean - to_box);
+            for (const Sketch* close = first; (close = sieve.find(close, last, limit)) != last;) {
+                const int index = int(close - first);
+                if (nearest.offer(query, members[index])) limit = sieve.limit(nearest.mean - to_box);
+                close = first + next_unequal(index);
             }
+        } else {
+            for (const Correction* member : members) nearest.offer(query, member);
         }
     }
 
 private:
-    static constexpr int WIDTH = 16;
-
-    struct Block {
-        alignas(32) int16_t slots[SLOTS][WIDTH];
-        const Correction* members[WIDTH];
-
-        void offer(int lane, const AlignedQuery& query, Nearest& nearest) const {
-            uint32_t sum = 0;
-            for (int slot = query.first; slot < query.end; ++slot)
-                sum += std::abs(slots[slot][lane] - query.slots[slot]) * query.weights[slot];
-            const Mean mean = sum * query.unit;
-            if (nearest.is_beaten_by(mean, members[lane])) nearest = {mean, members[lane]};
-        }
-
-        // A 16-bit sum may wrap, but that only makes it smaller, so no close correction is missed.
-        // The pragmas keep the lanes as loops, which the compiler turns into vectors.
-        void offer_close(int used, const AlignedQuery& query, Nearest& nearest) const {
-            uint16_t sums[WIDTH] = {};
-            const auto add_slot = [&](int slot) {
-#pragma GCC unroll 2
-                for (int lane = 0; lane < WIDTH; ++lane)
-                    sums[lane] += std::abs(int16_t(slots[slot][lane] - query.slots[slot]));
-            };
-            if (!is_behind(query.doubled)) add_slot(query.doubled);
-            for (int slot = query.first; slot < query.end; ++slot) add_slot(slot);
-            uint16_t least = UINT16_MAX;
-#pragma GCC unroll 2
-            for (int lane = 0; lane < WIDTH; ++lane) least = std::min(least, sums[lane]);
-            if (least * query.unit > nearest.mean) return;
-            for (int lane = 0; lane < used; ++lane)
-                if (sums[lane] * query.unit <= nearest.mean) offer(lane, query, nearest);
-        }
-    };
-
-    void put(int index, const Correction* correction) {
-        Block& block = blocks[index / WIDTH];
-        block.members[index % WIDTH] = correction;
-        for (int slot = 0; slot < SLOTS; ++slot) block.slots[slot][index % WIDTH] = correction->slots[slot];
+    static bool comes_before(const Correction* one, const Correction* other) {
+        return one->slots == other->slots ? one->is_newer_than(*other) : one->slots < other->slots;
     }
 
-    std::vector<Block> blocks;
-    int count = 0;
+    int next_unequal(int index) const {
+        const auto is_equal = [&](const Correction* other) { return other->slots == members[index]->slots; };
+        const int next = index + 1;
+        if (next == size() || sketches[next].steps != sketches[index].steps || !is_equal(members[next])) return next;
+        return int(std::partition_point(begin() + next, end(), is_equal) - begin());
+    }
+
+    Members members;
+    std::vector<Sketch> sketches;  // In the order of the members.
+    int coarseness = 0;
 };
 
 }  // namespace touchline

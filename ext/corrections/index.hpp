@@ -34,7 +34,8 @@ public:
     size_t size() const { return corrections.size(); }
     bool contains(int64_t id) const { return corrections.count(id); }
 
-    void add(int64_t id, const Slots& slots, int goal_slot, std::optional<int64_t> order) {
+    void add(int64_t id, Slots slots, int goal_slot, std::optional<int64_t> order) {
+        slots[GOAL_LANE] = is_behind(goal_slot) ? 0 : slots[goal_slot];
         // At the top of the range the serial still makes the later one newer.
         const int64_t next_order = highest_order + (highest_order < INT64_MAX);
         const auto [entry, is_new] =
@@ -60,7 +61,7 @@ public:
     }
 
     std::optional<Match> match(const Slots& slots, int goal_slot) const {
-        const Nearest nearest = search_on_this_cpu(slots, goal_slot);
+        const Nearest nearest = search(slots, goal_slot);
         if (!nearest.correction) return std::nullopt;
         return Match{nearest.correction->id, similarity(nearest.mean)};
     }
@@ -84,20 +85,6 @@ private:
             if (!tree.empty()) tree.search(AlignedQuery(slots, goal_slot, stored), nearest);
         }
         return nearest;
-    }
-
-#ifdef __x86_64__
-    // The same source, compiled once more for wider vectors.
-    [[gnu::target("avx2"), gnu::flatten]] Nearest search_with_avx2(const Slots& slots, int goal_slot) const {
-        return search(slots, goal_slot);
-    }
-#endif
-
-    Nearest search_on_this_cpu(const Slots& slots, int goal_slot) const {
-#ifdef __x86_64__
-        if (__builtin_cpu_supports("avx2")) return search_with_avx2(slots, goal_slot);
-#endif
-        return search(slots, goal_slot);
     }
 
     double scale, k;

@@ -2,7 +2,7 @@
 //
 // Every cut halves an aligned power-of-two range of one slot, as in a crit-bit tree. A path from the root
 // can use each bit of each slot only once, so no order of edits can make the tree deep, and it is never
-// rebuilt: an edit walks one path and divides or joins at most one leaf.
+// rebuilt: an edit walks one path and divides or joins only the leaves at its end.
 #pragma once
 
 #include <memory>
@@ -11,34 +11,6 @@
 #include "bucket.hpp"
 
 namespace touchline {
-
-// The bounding box of some corrections, and the newest of them.
-struct Bounds {
-    Slots low{}, high{};
-    const Correction* newest = nullptr;
-
-    void include(const Slots& other_low, const Slots& other_high, const Correction* other_newest) {
-        if (!newest) *this = {other_low, other_high, other_newest};
-        for (int slot = 0; slot < LANES; ++slot) {
-            low[slot] = std::min(low[slot], other_low[slot]);
-            high[slot] = std::max(high[slot], other_high[slot]);
-        }
-        if (other_newest->is_newer_than(*newest)) newest = other_newest;
-    }
-    void include(const Correction* correction) { include(correction->slots, correction->slots, correction); }
-    void include(const Bounds& other) { include(other.low, other.high, other.newest); }
-
-    // No correction in the box is closer than this. A 16-bit sum that wraps is still a lower bound.
-    Mean least_mean(const AlignedQuery& query) const {
-        uint16_t sum = 0;
-#pragma GCC unroll 2
-        for (int slot = 0; slot < LANES; ++slot) {
-            const int16_t below = low[slot] - query.slots[slot], above = query.slots[slot] - high[slot];
-            sum += std::max<int16_t>(std::max(below, above), 0) * query.weights[slot];
-        }
-        return sum * query.unit;
-    }
-};
 
 // Parts the values that agree above `bit` by that bit.
 struct Cut {
@@ -86,7 +58,7 @@ public:
                     waiting += later.least <= nearest.mean;
                     continue;
                 }
-                node.bucket.search(query, nearest);
+                node.bucket.search(query, node.bounds, visit.least, nearest);
             }
             if (waiting == 0) return;
             visit = pending[--waiting];
@@ -107,10 +79,20 @@ private:
         Bucket bucket;
         Cut cut;
 
-        void add(const Correction* correction) {
-            if (!halves && bucket.size() == Bucket::CAPACITY) divide();
-            if (!halves) {
-                bucket.add(correction);
+        static Node leaf(Members members) {
+            Node node;
+            for (const Correction* member : members) node.bounds.include(member);
+            node.bucket = Bucket(std::move(members), node.bounds);
+            return node;
+        }
+
+        void add(const Correction* correction, bool may_divide = true) {
+            const bool divides = may_divide && !halves && bucket.is_full();
+            if (divides) divide();
+            if (!halves && bounds.contains(correction->slots)) {
+                bucket.add_inside(bounds, correction);
+            } else if (!halves) {
+                *this = leaf(bucket.with({correction}));
             } else if (const auto wider = cut_to_admit(*correction)) {
                 auto parted = std::make_unique<Halves>();
                 const int side = wider->side(*correction);
@@ -118,29 +100,27 @@ private:
                 (*parted)[!side] = std::move(*this);
                 *this = {(*parted)[!side].bounds, std::move(parted), {}, *wider};
             } else {
-                (*halves)[cut.side(*correction)].add(correction);
+                (*halves)[cut.side(*correction)].add(correction, !divides);
             }
             bounds.include(correction);
         }
 
         void remove(const Correction* correction) {
-            if (halves) {
-                const int side = cut.side(*correction);
-                Node &shrunk = (*halves)[side], &other = (*halves)[!side];
-                shrunk.remove(correction);
-                const bool both_leaves = !shrunk.halves && !other.halves;
-                if (!shrunk.bounds.newest ||
-                    (both_leaves && shrunk.bucket.size() + other.bucket.size() <= Bucket::CAPACITY / 2)) {
-                    for (int index = 0; index < shrunk.bucket.size(); ++index) other.add(shrunk.bucket[index]);
-                    *this = Node(std::move(other));
-                    return;
-                }
+            if (!halves) {
+                *this = leaf(bucket.without(correction));
+                return;
+            }
+            const int side = cut.side(*correction);
+            Node &shrunk = (*halves)[side], &other = (*halves)[!side];
+            shrunk.remove(correction);
+            const bool both_leaves = !shrunk.halves && !other.halves;
+            if (!shrunk.bounds.newest) {
+                *this = Node(std::move(other));
+            } else if (both_leaves && shrunk.bucket.size() + other.bucket.size() <= Bucket::CAPACITY / 2) {
+                *this = leaf(other.bucket.with({shrunk.bucket.begin(), shrunk.bucket.end()}));
+            } else {
                 bounds = shrunk.bounds;
                 bounds.include(other.bounds);
-            } else {
-                bucket.remove(correction);
-                bounds = {};
-                for (int index = 0; index < bucket.size(); ++index) bounds.include(bucket[index]);
             }
         }
 
@@ -163,10 +143,9 @@ private:
 
         void divide() {
             cut = best_cut();
-            auto parted = std::make_unique<Halves>();
-            for (int index = 0; index < bucket.size(); ++index)
-                (*parted)[cut.side(*bucket[index])].add(bucket[index]);
-            halves = std::move(parted);
+            Members sides[2];
+            for (const Correction* member : bucket) sides[cut.side(*member)].push_back(member);
+            halves.reset(new Halves{leaf(std::move(sides[0])), leaf(std::move(sides[1]))});
             bucket = {};
         }
 
@@ -177,22 +156,26 @@ private:
             for (int slot = 0; slot < SLOTS; ++slot) {
                 if (bounds.low[slot] == bounds.high[slot]) continue;
                 const Cut candidate = Cut::between(slot, bounds.low[slot], bounds.high[slot]);
-                int counts[2] = {}, sums[2] = {};
-                for (int index = 0; index < bucket.size(); ++index) {
-                    const int side = candidate.side(*bucket[index]);
+                int64_t counts[2] = {}, sums[2] = {};
+                for (const Correction* member : bucket) {
+                    const int side = candidate.side(*member);
                     counts[side] += 1;
-                    sums[side] += bucket[index]->slots[slot];
+                    sums[side] += member->slots[slot];
                 }
-                // A shift drops the outer slots first, and a cut outside the overlap rules nothing out.
-                const int use = SLOTS - std::abs(slot - SLOTS / 2);
-                const int64_t gain = int64_t(sums[1] * counts[0] - sums[0] * counts[1]) * use;
+                const int64_t gain = (sums[1] * counts[0] - sums[0] * counts[1]) * expected_weight(slot);
                 if (gain > best_gain) best_gain = gain, best = candidate;
             }
             if (best_gain > 0) return best;
             uint64_t differing = 0;
-            for (int index = 0; index < bucket.size(); ++index)
-                differing |= bucket[index]->serial ^ bucket[0]->serial;
+            for (const Correction* member : bucket) differing |= member->serial ^ bounds.newest->serial;
             return Cut::between(Cut::SERIAL, 0, differing);
+        }
+
+        // A slot far from the goal slot is often outside the overlap, where a cut rules nothing out.
+        int expected_weight(int slot) const {
+            const int goal_slot = bounds.newest->goal_slot;
+            if (is_behind(goal_slot)) return 1;
+            return slot == goal_slot ? 2 * SLOTS : SLOTS - std::abs(slot - goal_slot);
         }
     };
 

@@ -10,10 +10,17 @@
 namespace touchline {
 
 constexpr int SLOTS = 15;
-constexpr int LANES = 16;  // The slots and one spare, which fills a vector.
+constexpr int GOAL_LANE = SLOTS;  // Repeats the goal slot, which so counts twice. 0 when the goal is behind.
+constexpr int LANES = SLOTS + 1;
 constexpr int GOAL_BEHIND_RIGHT = -1;
 constexpr int GOAL_BEHIND_LEFT = SLOTS;
 constexpr int MAX_MILLIMETRES = 5000;
+
+#if defined(__SSE2__) || defined(__ARM_NEON)
+constexpr bool HAS_VECTORS = true;
+#else
+constexpr bool HAS_VECTORS = false;
+#endif
 
 using Slots = std::array<int16_t, LANES>;
 
@@ -39,23 +46,40 @@ struct Correction {
 };
 
 // A state shifted onto the slots of the corrections that share one goal slot. Against those, the measure
-// is a weighted L1 distance.
+// is an L1 distance over some of the lanes.
 struct AlignedQuery {
     Slots slots{};
-    Slots weights{};  // 0 outside the overlap, 2 at the goal slot, otherwise 1.
+    Slots counted{};  // 1 in the overlap and the goal lane, otherwise 0.
     int first, end;   // The overlap.
-    int doubled;      // The slot that counts twice; outside the overlap when the goal is behind.
-    Mean unit;        // What one millimetre of the sum adds to the mean.
+    int terms;
+    Mean unit;  // What one millimetre of the sum adds to the mean.
 
-    AlignedQuery(const Slots& state, int goal_slot, int stored_goal_slot) : doubled(stored_goal_slot) {
+    AlignedQuery(const Slots& state, int goal_slot, int stored_goal_slot) {
         const int shift = stored_goal_slot - goal_slot;
         first = std::max(0, shift);
         end = std::min(SLOTS, SLOTS + shift);
         for (int slot = first; slot < end; ++slot) {
             slots[slot] = state[slot - shift];
-            weights[slot] = slot == doubled ? 2 : 1;
+            counted[slot] = 1;
         }
-        unit = MEAN_PER_MILLIMETRE / (end - first + !is_behind(goal_slot));
+        slots[GOAL_LANE] = is_behind(goal_slot) ? 0 : state[goal_slot];
+        counted[GOAL_LANE] = 1;
+        terms = end - first + !is_behind(goal_slot);
+        unit = MEAN_PER_MILLIMETRE / terms;
+    }
+
+    // The mean of `gap(lane)`, a distance in millimetres.
+    template <typename Function>
+    Mean mean_of(Function gap) const {
+        uint32_t sum = 0;
+        if constexpr (HAS_VECTORS) {
+#pragma GCC unroll 2  // Left as a loop, this becomes a few vector instructions.
+            for (int lane = 0; lane < LANES; ++lane) sum += int16_t(gap(lane)) * counted[lane];
+        } else {
+            sum = gap(GOAL_LANE);
+            for (int slot = first; slot < end; ++slot) sum += gap(slot);
+        }
+        return sum * unit;
     }
 };
 
@@ -67,6 +91,14 @@ struct Nearest {
     bool is_beaten_by(Mean other_mean, const Correction* other) const {
         if (other_mean != mean) return other_mean < mean;
         return !correction || other->is_newer_than(*correction);
+    }
+
+    bool offer(const AlignedQuery& query, const Correction* other) {
+        const Mean other_mean =
+            query.mean_of([&](int lane) { return std::abs(int16_t(other->slots[lane] - query.slots[lane])); });
+        if (!is_beaten_by(other_mean, other)) return false;
+        *this = {other_mean, other};
+        return true;
     }
 };
 

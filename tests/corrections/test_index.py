@@ -39,6 +39,13 @@ def duplicated(rng, _step):
     return FLAT if rng.random() < 0.8 else flat_but(rng.randrange(15), rng.choice([0.0, 2.001, 5.0]))
 
 
+def clustered(rng, _step):
+    """Leaves of every width, with now and then a state far outside them."""
+    level, spread = rng.choice([(1.0, 0.004), (2.0, 0.1), (2.1, 0.3), (3.5, 0.9)])
+    slots = [level + rng.uniform(-spread, spread) for _ in range(15)]
+    return slots if rng.random() < 0.99 else [*slots[1:], 5.0]
+
+
 def rising(_rng, step):
     return [step * 0.002] * 15
 
@@ -50,12 +57,12 @@ def extreme(rng, _step):
 
 
 @pytest.mark.parametrize("goal_slots", [range(-1, 16), (3, 7), (15,)], ids=["any", "two", "behind"])
-@pytest.mark.parametrize("state", [scattered, tied, duplicated, rising, extreme])
+@pytest.mark.parametrize("state", [scattered, tied, duplicated, clustered, rising, extreme])
 def test_equals_algorithm_3_while_growing_and_shrinking(state, goal_slots):
     rng = random.Random(f"{state.__name__} {goal_slots}")
     index, reference = CorrectionIndex(), ReferenceIndex()
     stored, step, matches = [], 0, 0
-    for size, chance_to_add in ((900, 0.9), (20, 0.1), (300, 0.9), (0, 0.0)):
+    for size, chance_to_add in ((2400, 0.9), (20, 0.1), (300, 0.9), (0, 0.0)):
         while len(stored) != size:
             step += 1
             if rng.random() < chance_to_add:
@@ -68,7 +75,7 @@ def test_equals_algorithm_3_while_growing_and_shrinking(state, goal_slots):
                 gone = stored.pop(rng.choice([0, -1, rng.randrange(len(stored))]))
                 index.remove(gone)
                 reference.remove(gone)
-            if step % 30 == 0:
+            if step % (30 if len(stored) < 300 else 150) == 0:
                 slots = state(rng, rng.randrange(step))
                 matches += assert_same_match(index, reference, slots, rng.choice(goal_slots))
         assert len(index) == size
@@ -94,6 +101,21 @@ def test_equals_algorithm_3_under_any_settings(seed):
         assert_same_match(index, reference, rng.choice([scattered, extreme])(rng, 0), goal_slot)
 
 
+@pytest.mark.parametrize("width", [0.255, 0.256, 0.6, 2.1, 4.9])
+@pytest.mark.parametrize("goal_slot", [4, 7])
+def test_a_tie_is_found_however_wide_the_set_is(width, goal_slot):
+    """The newer state lies across a coarse rounding edge in every slot, and its rival does not."""
+    for edge in range(64, 129):
+        for side in (1, -1):
+            state = [(edge - (side > 0)) / 1000] * 15
+            best = [metres + side * 0.001 for metres in state]
+            rival = [metres - side * 0.001 for metres in state]
+            index = CorrectionIndex()
+            for number, slots in enumerate([[0] * 15, [width] * 15, [width] * 15, rival, best]):
+                index.add(number, slots, 7)
+            assert index.match(state, goal_slot) == (4, similarity(0.001))
+
+
 def test_the_farthest_states_still_compare_exactly():
     index = CorrectionIndex(threshold=0)
     for number in range(400):
@@ -102,7 +124,7 @@ def test_the_farthest_states_still_compare_exactly():
 
 
 def test_the_deepest_tree_gives_every_correction_back():
-    states = [[0.0] * 15] * 300
+    states = [[0.0] * 15] * 1100
     states += [
         [2**bit / 1000 * (slot == axis) for slot in range(15)] for bit in range(13) for axis in range(15)
     ]
