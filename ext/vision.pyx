@@ -9,12 +9,13 @@ from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromStringAndS
 from libc.math cimport cos, fabs, floor, hypot, sin, sqrt, tan
 from libc.stdint cimport int16_t, uint8_t, uint64_t
 from libc.stdlib cimport abs
-from libc.string cimport strlen
+from libc.string cimport memset, strlen
 
 include "vision_image.pxi"
 include "vision_projection.pxi"
 include "vision_field_colour.pxi"
 include "vision_free_space.pxi"
+include "vision_lines.pxi"
 include "vision_ball.pxi"
 include "vision_goal.pxi"
 
@@ -31,15 +32,37 @@ cdef class Scanner:
     cdef Grid grid
     cdef Py_buffer buffer
     cdef bytearray packed  # a copy of a frame whose pixels are not side by side
-    cdef object rows, boundary  # memoryviews, so that no caller can resize them
+    cdef bytes table
+    cdef object rows, boundary, lines  # memoryviews, so that no caller can resize them
     cdef int *row_values
     cdef float *boundary_values
+    cdef float *line_values
     cdef cython.pymutex lock
 
     def __cinit__(self):
-        set_palette(&self.image.palette, 90, -15, -28)
+        assume_field_colour(&self.image)
         self.packed = bytearray()
         self.rows = self.boundary = ()
+        cdef array.array lines = array.clone(FLOATS, 2 * MAX_LINE_POINTS, True)
+        self.lines, self.line_values = memoryview(lines).toreadonly(), lines.data.as_floats
+
+    def set_table(self, bytes cells, int taught):
+        """`taught` has one bit for each class that the 64 x 64 x 64 cells decide."""
+        if taught and (cells is None or len(cells) != TABLE_CELLS or not 0 < taught < 1 << AMBER):
+            raise ValueError(f"a colour table must have {TABLE_CELLS} cells and only the six classes")
+        with self.lock:
+            self.table, self.image.palette.taught = cells, taught
+            self.image.palette.table = <const uint8_t *>cells if taught else NULL
+
+    def field_colour(self):
+        """What the last frames taught about the carpet, in the terms of vision_pixels.h."""
+        cdef Palette *palette = &self.image.palette
+        with self.lock:
+            return {
+                "warm": (palette.warm_u, palette.warm_v), "cold": (palette.cold_u, palette.cold_v),
+                "luma": palette.luma, "shade": palette.shade, "tint": palette.tint, "white": palette.white,
+                "seen": self.image.shows_carpet, "limit": self.image.limit, "shading": self.image.shading,
+            }
 
     cdef int open(self, frame, camera) except -1:
         """On success the caller must release `buffer`."""
@@ -79,9 +102,13 @@ cdef class Scanner:
                 classes = PyByteArray_FromStringAndSize(NULL, image.width * image.height)
                 out = <uint8_t *>PyByteArray_AS_STRING(classes)
                 with nogil:
-                    learn_field_colour(image)
+                    learn_field_colour(image, &self.view)
                     for row in range(image.height):
-                        segment_row(&image.palette, pair_at(image, 0, row), image.width // 2, out + row * image.width)
+                        prefetch_row(pair_at(image, 0, min(row + ROWS_AHEAD, image.height - 1)), 2 * image.width)
+                        segment_row(
+                            &image.palette, pair_at(image, 0, row), image.limits, image.fades[row],
+                            image.width // 2, out + row * image.width,
+                        )
             finally:
                 PyBuffer_Release(&self.buffer)
             return memoryview(classes).cast("B", (image.height, image.width))
@@ -94,7 +121,7 @@ cdef class Scanner:
             try:
                 rows = array.clone(INTEGERS, self.scanlines(), False)
                 with nogil:
-                    learn_field_colour(&self.image)
+                    learn_field_colour(&self.image, &self.view)
                     find_free_rows(&self.grid, &self.image, &self.view, rows.data.as_ints)
             finally:
                 PyBuffer_Release(&self.buffer)
@@ -110,21 +137,22 @@ cdef class Scanner:
         return 0
 
     def scan(self, frame, camera):
-        """The fields of the ball or None, the fields of each post, the free rows and the boundary."""
+        """The fields of the ball or None, the fields of each post, the free rows, boundary and lines."""
         cdef Ball ball
         cdef Post[MAX_POSTS] posts
         cdef Post post
-        cdef int count
+        cdef int count, points
         with self.lock:
             self.open(frame, camera)
             try:
                 self.fit_results()
                 with nogil:
-                    learn_field_colour(&self.image)
+                    learn_field_colour(&self.image, &self.view)
                     find_free_rows(&self.grid, &self.image, &self.view, self.row_values)
                     project_boundary(&self.grid, &self.image, &self.view, self.row_values, self.boundary_values)
-                    ball = find_ball(&self.image, &self.view)
-                    count = find_posts(&self.image, &self.view, posts)
+                    points = find_line_points(&self.grid, &self.image, &self.view, self.row_values, self.line_values)
+                    ball = find_ball(&self.image, &self.view, &self.grid)
+                    count = find_posts(&self.image, &self.view, &self.grid, posts)
             finally:
                 PyBuffer_Release(&self.buffer)
             found = []
@@ -133,4 +161,4 @@ cdef class Scanner:
                 side = "left" if post.side < 0 else "right" if post.side else None
                 found.append((colour, post.column, post.row, side, *place(&self.view, post.spot), post.grounded))
             seen = (ball.column, ball.row, ball.radius, *place(&self.view, ball.spot)) if ball.score else None
-            return seen, found, self.rows, self.boundary
+            return seen, found, self.rows, self.boundary, self.lines[: 2 * points]

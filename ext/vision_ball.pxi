@@ -1,6 +1,7 @@
 # The orange ball: a round patch of the right size for where it lies, with carpet around it.
 
 cdef double BALL_RADIUS = 0.0325  # m
+cdef double MAX_BALL_RANGE = 8.0  # m
 
 cdef enum:
     MAX_PATCHES = 32  # of one colour that are examined in a frame, nearest first
@@ -32,16 +33,16 @@ cdef inline int covered_until(const Patches *patches, int column, int row) noexc
     return -1
 
 
-cdef Box span_orange(const Image *image, int column, int row) noexcept nogil:
+cdef Box span_patch(const Image *image, int column, int row, int colour) noexcept nogil:
     """The longest chords of a disc cross at its centre, and are found by halving chords in turn."""
     cdef Box box
     cdef int turn
     for turn in range(2):
-        box.top = row - reach(image, column, row, 0, -1, ORANGE)
-        box.bottom = row + reach(image, column, row, 0, 1, ORANGE)
+        box.top = row - reach(image, column, row, 0, -1, colour, MAX_SIDE)
+        box.bottom = row + reach(image, column, row, 0, 1, colour, MAX_SIDE)
         row = (box.top + box.bottom) // 2
-        box.left = column - 2 * reach(image, column, row, -2, 0, ORANGE)
-        box.right = column + 2 * reach(image, column, row, 2, 0, ORANGE) + 1
+        box.left = column - 2 * reach(image, column, row, -2, 0, colour, MAX_SIDE)
+        box.right = column + 2 * reach(image, column, row, 2, 0, colour, MAX_SIDE) + 1
         column = (box.left + box.right) // 2 & ~1
     return box
 
@@ -50,20 +51,24 @@ cdef double[12] RING_X = [1, 0.87, 0.5, 0, -0.5, -0.87, -1, -0.87, -0.5, 0, 0.5,
 
 
 cdef double carpet_around(const Image *image, const Ball *ball) noexcept nogil:
-    """The share of a ring around the ball that is carpet. White counts half: it may be a line."""
-    cdef int index, column, row, seen = 0, green = 0, white = 0
+    """The share of a ring around the ball that is carpet.
+
+    White counts half, as it may be a line. Paint counts against: the patch may be part of something larger."""
+    cdef int index, column, row, colour, seen = 0, green = 0, white = 0, paint = 0
     cdef double radius = 1.3 * ball.radius + 2
     for index in range(12):
         column = <int>floor(ball.column + radius * RING_X[index] + 0.5)
         row = <int>floor(ball.row + radius * RING_X[(index + 3) % 12] + 0.5)
         if inside(image, column, row):
             seen += 1
-            green += has_colour(image, column, row, FIELD)
-            white += has_colour(image, column, row, WHITE)
-    return (green + 0.5 * white) / seen if green else 0
+            colour = colour_at(image, column, row)
+            green += colour == FIELD
+            white += colour == WHITE
+            paint += colour == ORANGE or colour == YELLOW
+    return (green + 0.5 * white - paint) / seen if green else 0
 
 
-cdef Ball judge_ball(const Image *image, const View *view, Box box) noexcept nogil:
+cdef Ball judge_ball(const Image *image, const View *view, const Grid *grid, Box box, int colour) noexcept nogil:
     cdef Ball ball
     cdef double width = box.right - box.left + 1, height = box.bottom - box.top + 1, near, expected
     cdef bint cut = (
@@ -74,6 +79,8 @@ cdef Ball judge_ball(const Image *image, const View *view, Box box) noexcept nog
     ball.radius = max(width, height) / 2
     if height < 2 or max(width, height) > (3 if cut else 2) * min(width, height) + 1:
         return ball
+    if cut and colour == AMBER:
+        return ball  # it may be a yellow post's foot
     if cut:
         if box.left == 0:
             ball.column = box.right + 0.5 - ball.radius
@@ -86,44 +93,65 @@ cdef Ball judge_ball(const Image *image, const View *view, Box box) noexcept nog
     if view.known:
         near = nearness(view, ball.column, ball.row, BALL_RADIUS)
         expected = BALL_RADIUS * view.focal_x * near
-        if near < 0.1 or not 0.5 * expected - 0.5 < ball.radius < 1.5 * expected + 1:
+        if near * MAX_BALL_RANGE < 1 or not 0.5 * expected - 0.5 < ball.radius < 1.5 * expected + 1:
             return ball
         ball.spot = at_depth(view, ball.column, ball.row, 1 / near)
+    elif ball.radius < max(1.5, 0.25 * BALL_RADIUS * pixels_per_metre(grid, view, box.bottom)):
+        return ball
     cdef double carpet = carpet_around(image, &ball)
     if carpet > 0.55:
-        ball.score = carpet * ball.radius
+        ball.score = carpet * ball.radius * (1.0 if colour == ORANGE else 0.5)
     return ball
 
 
-cdef Ball find_ball(const Image *image, const View *view) noexcept nogil:
-    cdef Patches patches
-    cdef Ball ball, best
-    cdef int column, step, covered, row = image.height - 1
-    cdef double near
-    cdef const uint8_t *pixels
-    patches.count, best = 0, Ball(0, 0, 0, 0, Spot(0, 0, 0))
-    while row >= 0:
-        step = max(2, image.height // 120)
+cdef int examine(
+    const Image *image, const View *view, const Grid *grid, int column, int row, Patches *patches, Ball *best
+) noexcept nogil:
+    """Judges the patch around a reddish pixel, and returns the last column that needs no look.
+
+    Cold or bright light turns a ball yellowish. Such a patch takes in all yellow, so only its shape tells it
+    from a post. `patches` holds one list for orange patches and one for those."""
+    cdef int colour = colour_at(image, column, row)
+    cdef Pixel pixel = pixel_of(pair_at(image, column, row))
+    if colour != ORANGE and colour != YELLOW:
+        return column
+    if image.palette.taught >> ORANGE & 1:
+        if colour != ORANGE:
+            return column
+    elif 3 * pixel.v < -2 * pixel.u:
+        colour, patches = AMBER, patches + 1
+    cdef int covered = covered_until(patches, column, row)
+    if covered >= 0 or patches.count == MAX_PATCHES:
+        return max(column, covered) if colour == ORANGE else column
+    patches.boxes[patches.count] = span_patch(image, column, row, colour)
+    cdef Ball ball = judge_ball(image, view, grid, patches.boxes[patches.count], colour)
+    patches.count += 1
+    if ball.score > best.score:
+        best[0] = ball
+    return column
+
+
+cdef Ball find_ball(const Image *image, const View *view, const Grid *grid) noexcept nogil:
+    """Looks at pixels a little less than the ball's radius apart, nearest first."""
+    cdef Patches patches[2]
+    cdef Ball best = Ball(0, 0, 0, 0, Spot(0, 0, 0))
+    cdef int column, step = max(2, image.height // 120), row = image.height - 1, width = image.width
+    cdef int top = top_ground_row(view, image.width, image.height)
+    cdef int least_red = -1 if image.palette.taught >> ORANGE & 1 else 128 + 10  # a quick first test
+    cdef double left, right
+    cdef const uint8_t *reds
+    patches[0].count = patches[1].count = 0
+    while row >= top:
         if view.known:
-            near = nearness(view, 0, row, 0)
-            if max(near, nearness(view, image.width - 1, row, 0)) <= 0:
-                break
-            near = min(near, nearness(view, image.width - 1, row, 0))
-            step = <int>min(max(2.0, 0.8 * BALL_RADIUS * view.focal_y * near), 32.0)
-        pixels, column = pair_at(image, 0, row), 0
-        while column < image.width:
-            if pixels[2 * column + 3] > 146 and pair_is(&image.palette, pixels + 2 * column, ORANGE):
-                covered = covered_until(&patches, column, row)
-                if covered >= 0:
-                    column = covered & ~1
-                else:
-                    patches.boxes[patches.count] = span_orange(image, column, row)
-                    ball = judge_ball(image, view, patches.boxes[patches.count])
-                    if ball.score > best.score:
-                        best = ball
-                    patches.count += 1
-                    if patches.count == MAX_PATCHES:
-                        return best
+            left, right = nearness(view, 0, row, BALL_RADIUS), nearness(view, width - 1, row, BALL_RADIUS)
+            step = <int>min(max(2.0, 0.9 * BALL_RADIUS * view.focal_y * min(left, right)), 32.0)
+            if max(left, right) * MAX_BALL_RANGE < 1:
+                row -= step
+                continue
+        reds, column = pair_at(image, 0, row) + 3, 0
+        while column < width:
+            if reds[2 * column] > least_red:
+                column = examine(image, view, grid, column, row, patches, &best) & ~1
             column += step & ~1
         row -= step
     return best

@@ -1,41 +1,189 @@
-# Finds the carpet's colour from a few hundred samples of a frame.
+# Finds the carpet's colour from 192 samples of a frame: its hue, its saturation across the lens, and how
+# much green the light puts into white things. Saturation here is greenness for each unit of response.
 
 cdef enum:
     SAMPLE_COLUMNS = 16
     SAMPLE_ROWS = 12
-    FEWEST_GREEN = 8  # with fewer green samples, the frame says nothing about the carpet
+    SAMPLES = SAMPLE_COLUMNS * SAMPLE_ROWS
+    LEAST_SHADE = 50
+    FEWEST_SAMPLES = 8  # fewer say nothing about a colour
+
+cdef double HUE_PENALTY = 0.5  # greenness lost for each unit of chroma across the carpet's hue
+cdef float SAME_SURFACE = 0.7  # samples with this share of the fitted saturation are the carpet
+cdef double DEVIATIONS = 3.5  # the limit lies this many mean deviations under the fit,
+cdef double LOOSEST = 0.53, TIGHTEST = 0.7  # but between these shares of it
+cdef double MAX_SHADING = 0.85
 
 
-cdef void set_palette(Palette *palette, double y, double u, double v) noexcept nogil:
-    cdef double chroma = sqrt(u * u + v * v)
-    palette.green_u, palette.green_v = <int>(UNIT * u / chroma), <int>(UNIT * v / chroma)
-    palette.slope = <int>min(0.4 * UNIT * chroma / y, 100.0)
-    palette.cap = <int>(0.45 * UNIT * chroma)
-    palette.floor = UNIT
-    palette.white = <int>min(1.1 * y + 10, 230.0)
+cdef struct Sample:
+    Pixel pixel
+    bint green  # of a hue that carpets have, like a neighbour
+    float radius  # squared, 1 in the picture's corners
+    float saturation
 
 
-cdef void learn_field_colour(Image *image) noexcept nogil:
-    """Leaves the palette as it was if the frame shows too little carpet."""
-    cdef int across, down, y, u, v, count = 0, total = 0, sum_y = 0, sum_u = 0, sum_v = 0
+cdef struct Fit:
+    float saturation, shading  # the carpet has saturation * (1 - shading * radius)
+
+
+cdef void set_hue(Palette *palette, double u, double v) noexcept nogil:
+    cdef double scale = UNIT / sqrt(u * u + v * v)
+    palette.warm_u, palette.warm_v = <int>(scale * (u - HUE_PENALTY * v)), <int>(scale * (v + HUE_PENALTY * u))
+    palette.cold_u, palette.cold_v = <int>(scale * (u + HUE_PENALTY * v)), <int>(scale * (v - HUE_PENALTY * u))
+
+
+cdef void set_luma(Palette *palette, int luma) noexcept nogil:
+    palette.luma, palette.white = luma, min(luma + luma // 8 + 8, 230)
+
+
+cdef void assume_field_colour(Image *image) noexcept nogil:
+    """A middling carpet, until a frame shows the real one."""
+    set_hue(&image.palette, -3, -4)
+    set_luma(&image.palette, 90)
+    image.limit, image.palette.shade = 0.5 * UNIT, MAX_SHADE
+
+
+cdef inline bint could_be_carpet(Pixel pixel) noexcept nogil:
+    """Hues from olive to turquoise, with more chroma than grey has under a slight cast."""
+    return 8 * pixel.v < -pixel.u and 2 * pixel.u < -pixel.v and -pixel.u - 2 * pixel.v > 6 + (pixel.y >> 3)
+
+
+cdef int take_samples(const Image *image, int top, Sample *samples) noexcept nogil:
+    """Samples the rows from `top` down, and counts the green ones."""
+    cdef int across, down, row, count = 0
+    cdef int columns[SAMPLE_COLUMNS]
+    cdef float radii[SAMPLE_COLUMNS]
+    cdef float radius
     cdef bint green, was_green
-    cdef const uint8_t *pair
+    cdef Pixel first, second
+    cdef Sample *sample = samples
+    for across in range(SAMPLE_COLUMNS):
+        columns[across] = (2 * across + 1) * image.width // (2 * SAMPLE_COLUMNS)
+        radii[across] = 0.64 * ((2.0 * across + 1) / SAMPLE_COLUMNS - 1) ** 2
     for down in range(SAMPLE_ROWS):
+        row = top + (2 * down + 1) * (image.height - top) // (2 * SAMPLE_ROWS)
+        radius = 0.36 * ((2.0 * row + 1) / image.height - 1) ** 2
         was_green = False
         for across in range(SAMPLE_COLUMNS):
-            pair = pair_at(
-                image,
-                (2 * across + 1) * image.width // (2 * SAMPLE_COLUMNS),
-                (2 * down + 1) * image.height // (2 * SAMPLE_ROWS),
-            )
-            y, u, v = (pair[0] + pair[2]) >> 1, pair[1] - 128, pair[3] - 128
-            green = 4 * v < u and 2 * u < -v and -u - 2 * v > 8 + (y >> 3)
-            if green and was_green:
+            first = pixel_of(pair_at(image, columns[across], row))
+            second = pixel_of(pair_at(image, columns[across], max(row - 2, 0)))
+            sample.pixel = Pixel((first.y + second.y) >> 1, (first.u + second.u) >> 1, (first.v + second.v) >> 1)
+            green = could_be_carpet(sample.pixel)
+            sample.green, sample.radius = green and was_green, radius + radii[across]
+            if sample.green and not (sample - 1).green:
+                (sample - 1).green = True
                 count += 1
-                total += down + 1
-                sum_y += (down + 1) * y
-                sum_u += (down + 1) * u
-                sum_v += (down + 1) * v
+            count += sample.green
             was_green = green
-    if count >= FEWEST_GREEN:
-        set_palette(&image.palette, 1 + <double>sum_y / total, <double>sum_u / total, <double>sum_v / total)
+            sample += 1
+    return count
+
+
+cdef void learn_hue(Palette *palette, Sample *samples) noexcept nogil:
+    cdef int index, weight, u = 0, v = 0
+    for index in range(SAMPLES):
+        if samples[index].green:
+            # Low samples are likelier to be carpet, and a bright wall must not outweigh a dim floor.
+            weight = 4096 * (index // SAMPLE_COLUMNS + 1) // (samples[index].pixel.y + 24)
+            u += weight * samples[index].pixel.u
+            v += weight * samples[index].pixel.v
+    set_hue(palette, u, v)
+    for index in range(SAMPLES):
+        samples[index].saturation = <float>greenness(palette, samples[index].pixel) / response(samples[index].pixel.y, MAX_SHADE)
+
+
+cdef inline float expected(Fit fit, const Sample *sample) noexcept nogil:
+    return fit.saturation * (1 - fit.shading * sample.radius)
+
+
+cdef Fit refit(Fit fit, const Sample *samples) noexcept nogil:
+    """Regresses saturation on radius, over the samples that the last fit takes for carpet."""
+    cdef float count = 0, radius = 0, saturation = 0, square = 0, product = 0, slope
+    cdef const Sample *sample
+    cdef int index
+    for index in range(SAMPLES):
+        sample = &samples[index]
+        if sample.green and sample.saturation > SAME_SURFACE * expected(fit, sample):
+            count += 1
+            radius += sample.radius
+            saturation += sample.saturation
+            square += sample.radius * sample.radius
+            product += sample.radius * sample.saturation
+    if count == 0:
+        return fit
+    radius, saturation = radius / count, saturation / count
+    # The small constant holds the slope near zero when all samples lie at much the same radius.
+    slope = max(0.0, (radius * saturation - product / count) / (square / count - radius * radius + 0.005))
+    fit.shading = min(slope / (saturation + slope * radius), MAX_SHADING)
+    fit.saturation = saturation / (1 - fit.shading * radius)
+    return fit
+
+
+cdef void learn_limit(Image *image, Fit fit, const Sample *samples) noexcept nogil:
+    """An even carpet gets a tight limit. Only the lower deviations count: sun adds no risk of a miss."""
+    cdef float shortfall = 0, share
+    cdef int index, count = 0, luma = 0, weight, total = 0
+    for index in range(SAMPLES):
+        if samples[index].green:
+            share = samples[index].saturation / expected(fit, &samples[index])
+            if share > 0.5:
+                count += 1
+                shortfall += max(1 - share, <float>0)
+            if share > SAME_SURFACE:
+                weight = index // SAMPLE_COLUMNS + 1
+                total += weight
+                luma += weight * samples[index].pixel.y
+    share = min(max(1 - DEVIATIONS * 2 * shortfall / max(count, 1), LOOSEST), TIGHTEST)
+    # The bounds keep the pixel tests within 16 bits.
+    image.limit, image.shading = min(max(share * fit.saturation, 4.0), 100.0), fit.shading
+    luma //= max(total, 1)
+    set_luma(&image.palette, luma)
+    # Whatever the camera, carpet with half the luma and half the chroma is carpet in shadow.
+    image.palette.shade = <int>min(max(60 * response(luma, MAX_SHADE) / (share * (luma // 2 + 24)), LEAST_SHADE), MAX_SHADE)
+
+
+cdef int find_tint(const Image *image, Fit fit, const Sample *samples) noexcept nogil:
+    """Raises the limit over the bright things beyond the carpet. Sunlit carpet has carpet above it."""
+    cdef float count = 0, luma = 0, green = 0, square = 0, value
+    cdef int across, down, bright = image.palette.luma * 4 // 3 + 8
+    cdef const Sample *sample
+    for across in range(SAMPLE_COLUMNS):
+        for down in range(SAMPLE_ROWS):
+            sample = &samples[down * SAMPLE_COLUMNS + across]
+            if sample.saturation > <float>0.8 * expected(fit, sample):
+                break
+            value = greenness(&image.palette, sample.pixel) / (1 - fit.shading * sample.radius)
+            if sample.pixel.y > bright and value > -10 * UNIT:
+                count += 1
+                luma += sample.pixel.y
+                green += value
+                square += value * value
+    if count < FEWEST_SAMPLES:
+        return 0
+    luma, green = luma / count, green / count
+    value = (1.5 * green + sqrt(max(square / count - green * green, 0.0))) / image.limit - response(<int>luma, image.palette.shade)
+    return <int>min(max(64 * value / (luma - image.palette.luma), 0.0), <double>MAX_TINT)
+
+
+cdef void fill_parabola(int16_t *values, int count, double middle, double rise) noexcept nogil:
+    """`middle` in the middle, and `rise` more at both ends."""
+    cdef int index, base = <int>(65536 * (middle + 0.5)), factor = <int>(64 * rise), step = (1 << 20) // count, away
+    for index in range((count + 1) // 2):
+        away = (count - 1 - 2 * index) * step >> 10
+        values[index] = values[count - 1 - index] = (base + factor * (away * away >> 10)) >> 16
+
+
+cdef void learn_field_colour(Image *image, const View *view) noexcept nogil:
+    """Keeps the colour that it had if the frame shows too little carpet."""
+    cdef Sample samples[SAMPLES]
+    cdef Fit fit = Fit(0, 0)
+    cdef int top = min(top_ground_row(view, image.width, image.height), image.height - 1)
+    image.shows_carpet = take_samples(image, top, samples) >= FEWEST_SAMPLES
+    if image.shows_carpet:
+        learn_hue(&image.palette, samples)
+        fit = refit(refit(refit(fit, samples), samples), samples)
+        if fit.saturation > 0:
+            learn_limit(image, fit, samples)
+            image.palette.tint = find_tint(image, fit, samples)
+    fill_parabola(image.limits, image.width // 2, image.limit, -0.64 * image.shading * image.limit)
+    fill_parabola(image.fades, image.height, 0, 0.36 * image.shading * image.limit)

@@ -1,28 +1,32 @@
 # Free space along vertical scanlines (Meriçli, Veloso and Akin, section III-A).
 #
-# The grid holds one bit a sample, so all scanlines climb the picture together. What is not carpet blocks
-# if it is taller than a ball and, when white, wider than a line. Both sizes shrink towards the horizon.
+# The grid holds one bit a sample, so all scanlines climb the picture together. A scanline runs up a debt on
+# whatever is not carpet and pays it off on carpet, so green reflections do not hide a robot. It is blocked
+# when the debt is more than a ball could cause. A white stripe as narrow as a line causes none. Both sizes
+# shrink towards the horizon.
 
 cdef enum:
     MAX_LEVELS = 256  # rows of the grid; level 0 is the picture's bottom row
+    DEBT_BITS = 8
     MAX_COLUMNS = 64 * MAX_WORDS
 
 cdef enum:
     UNKNOWN, BLOCKED, OPEN
 
-cdef double FLAT_HEIGHT = 0.13  # m: a ball, with a line behind it
-cdef double LINE_WIDTH = 0.075  # m: a line, with its blur and slant
+cdef double FLAT_HEIGHT = 0.16  # m: a ball, with its shadow or a line behind it
+cdef double LINE_WIDTH = 0.08  # m: a line, with its blur and slant
 cdef double USUAL_CAMERA_HEIGHT = 0.48  # m
 cdef double MAX_RANGE = 6.0  # m: beyond this, one row is more than a quarter of a metre
 
 
 cdef struct Grid:
     int columns, words, levels, step
-    double horizon, growth  # a metre spans growth * (row - horizon) pixels
+    double horizon  # the row guessed for it, when there is no camera
     uint64_t field[MAX_LEVELS][MAX_WORDS]
-    uint64_t pale[MAX_LEVELS][MAX_WORDS]
-    uint64_t solid[MAX_LEVELS][MAX_WORDS]
+    uint64_t white[MAX_LEVELS][MAX_WORDS]
+    uint64_t doubted[MAX_LEVELS][MAX_WORDS]  # the scanlines that are in debt, or have ended
     uint64_t used[MAX_WORDS]  # the bits that are scanlines
+    int16_t limits[MAX_COLUMNS]
     uint8_t kinds[MAX_COLUMNS]
 
 
@@ -36,13 +40,17 @@ cdef void sample_grid(Grid *grid, const Image *image, const View *view) noexcept
     grid.words = (grid.columns + 63) // 64
     grid.step = max(1, (image.height + 60) // 120)
     grid.levels = 0
+    for word in range(grid.columns):
+        grid.limits[word] = image.limits[word * COLUMN_STEP // 2]
     for word in range(grid.words):
         grid.used[word] = ~<uint64_t>0 >> max(0, 64 * (word + 1) - grid.columns)
-    for level in range((image.height + grid.step - 1) // grid.step):
+    for level in range((image.height - top_ground_row(view, image.width, image.height) + grid.step - 1) // grid.step):
         row = row_of(grid, image, level)
-        if view.known and max(nearness(view, 0, row, 0), nearness(view, image.width - 1, row, 0)) <= 0:
-            break
-        scan_row(&image.palette, pair_at(image, 0, row), grid.columns, grid.field[level], grid.pale[level])
+        prefetch_row(pair_at(image, 0, max(row - ROWS_AHEAD * grid.step, 0)), 2 * image.width)
+        scan_row(
+            &image.palette, pair_at(image, 0, row), grid.limits, image.fades[row], grid.columns,
+            grid.field[level], grid.white[level],
+        )
         grid.levels += 1
 
 
@@ -54,7 +62,7 @@ cdef double guess_horizon(const Grid *grid, const Image *image) noexcept nogil:
         for word in range(grid.words):
             green += count_bits(grid.field[level][word] & grid.field[level - 1][word])
         if 3 * green > grid.columns:
-            return row_of(grid, image, level) - image.height * (0.3 if level == grid.levels - 1 else 0.12)
+            return row_of(grid, image, level) - image.height * (0.7 if level == grid.levels - 1 else 0.12)
     return 0
 
 
@@ -80,27 +88,25 @@ cdef void keep_wide(uint64_t *bits, int words, int width) noexcept nogil:
         done += shift
 
 
-cdef void mark_solid(Grid *grid, const Image *image, const View *view) noexcept nogil:
-    """Marks what is neither carpet nor a line that runs along the scanlines."""
-    cdef uint64_t wide[MAX_WORDS + 2]
-    cdef uint64_t below, here, above, pale
-    cdef int level, word, width
-    wide[0] = wide[grid.words + 1] = 0
-    for level in range(grid.levels):
-        pale = 0
-        for word in range(grid.words):
-            # Two of three samples decide, so that noise neither makes nor breaks an obstacle.
-            below = grid.field[max(level - 1, 0)][word]
-            here = grid.field[level][word]
-            above = grid.field[min(level + 1, grid.levels - 1)][word]
-            wide[word + 1] = grid.used[word] & ~(below & here | here & above | below & above)
-            grid.solid[level][word] = wide[word + 1] & ~grid.pale[level][word]
-            pale |= wide[word + 1] & grid.pale[level][word]
-        if pale:
-            width = <int>(LINE_WIDTH / COLUMN_STEP * pixels_per_metre(grid, view, row_of(grid, image, level)))
-            keep_wide(&wide[1], grid.words, min(width + 2, grid.columns))
-            for word in range(grid.words):
-                grid.solid[level][word] |= wide[word + 1]
+cdef void find_solid(const Grid *grid, int level, double scale, uint64_t *solid) noexcept nogil:
+    """Marks what is neither carpet nor a white stripe with carpet on both sides."""
+    cdef uint64_t padded[MAX_WORDS + 2]
+    cdef uint64_t *wide = padded + 1
+    cdef uint64_t white = 0
+    cdef int word
+    for word in range(grid.words):
+        wide[word] = grid.field[level][word]
+        solid[word] = grid.used[word] & ~(grid.field[level][word] | grid.white[level][word])
+        white |= grid.white[level][word]
+    if not white:
+        return
+    padded[0] = wide[grid.words] = 0
+    keep_wide(wide, grid.words, min(<int>(LINE_WIDTH / 3 / COLUMN_STEP * scale + 1.5), grid.columns))
+    for word in range(grid.words):
+        wide[word] = grid.used[word] & ~wide[word]
+    keep_wide(wide, grid.words, min(<int>(LINE_WIDTH / COLUMN_STEP * scale + 2), grid.columns))
+    for word in range(grid.words):
+        solid[word] |= wide[word] & grid.white[level][word]
 
 
 cdef int last_free_row(const Grid *grid, const Image *image, int scanline, int level) noexcept nogil:
@@ -113,38 +119,78 @@ cdef int last_free_row(const Grid *grid, const Image *image, int scanline, int l
     return row
 
 
+cdef inline uint64_t add_debt(uint64_t *debt, uint64_t solid, uint64_t white, uint64_t field) noexcept nogil:
+    """Adds 2 for solid white, 3 for other solids, -2 for a stripe and -4 for carpet, and stops at zero.
+
+    `debt[n]` holds bit n of 64 counters. Returns those that are not zero."""
+    cdef uint64_t carry = 0, owing = 0, term, half
+    cdef int place
+    for place in range(DEBT_BITS):
+        term = solid & ~white if place == 0 else ~field if place == 1 else ~solid
+        half = debt[place] ^ term
+        debt[place], carry = half ^ carry, debt[place] & term | half & carry
+    for place in range(DEBT_BITS):
+        debt[place] &= solid | carry
+        owing |= debt[place]
+    return owing
+
+
+cdef inline uint64_t exceeding(const uint64_t *debt, int allowance) noexcept nogil:
+    cdef uint64_t more = 0
+    cdef int place
+    for place in range(DEBT_BITS):
+        more = more & debt[place] if allowance >> place & 1 else more | debt[place]
+    return more
+
+
+cdef void climb(Grid *grid, const Image *image, const View *view, uint64_t *blocked) noexcept nogil:
+    """Fills `doubted`, and leaves `levels` at the level where the last scanline ended."""
+    cdef uint64_t debts[MAX_WORDS][DEBT_BITS]
+    cdef uint64_t solid[MAX_WORDS]
+    cdef uint64_t climbing, owing
+    cdef int word, level, allowance
+    cdef double scale
+    memset(debts, 0, grid.words * sizeof(debts[0]))
+    memset(blocked, 0, grid.words * sizeof(blocked[0]))
+    for level in range(grid.levels):
+        scale = pixels_per_metre(grid, view, row_of(grid, image, level))
+        find_solid(grid, level, scale, solid)
+        allowance = min(<int>(2 * (FLAT_HEIGHT / grid.step * scale + 2)), (1 << DEBT_BITS) - 4)
+        climbing = 0
+        for word in range(grid.words):
+            owing = grid.doubted[level - 1][word] if level else 0
+            if (owing | solid[word]) & ~blocked[word]:
+                owing = add_debt(debts[word], solid[word], grid.white[level][word], grid.field[level][word])
+                blocked[word] |= exceeding(debts[word], allowance)
+            grid.doubted[level][word] = owing | blocked[word]
+            climbing |= grid.used[word] & ~blocked[word]
+        if not climbing:
+            grid.levels = level + 1
+            return
+
+
 cdef void find_free_rows(Grid *grid, const Image *image, const View *view, int *rows) noexcept nogil:
-    cdef int word, level, top, above, scanline, kind
-    cdef uint64_t climbing, ended
+    """A scanline ends where the debt that it never paid off began."""
+    cdef uint64_t blocked[MAX_WORDS]
+    cdef uint64_t falling, landed
+    cdef int word, level, bit
+    cdef int fewest = 1 if image.shows_carpet else 8  # levels; without carpet, a few green samples are noise
     sample_grid(grid, image, view)
     if not view.known:
         grid.horizon = guess_horizon(grid, image)
-    mark_solid(grid, image, view)
+    climb(grid, image, view, blocked)
     for word in range(grid.words):
-        climbing = grid.used[word]
-        for level in range(grid.levels + 1):
-            ended, kind = climbing, OPEN
-            if level < grid.levels:
-                ended &= grid.solid[level][word]
-                if not ended:
-                    continue
-                top = level + 3 + <int>(
-                    FLAT_HEIGHT / grid.step * pixels_per_metre(grid, view, row_of(grid, image, level))
-                )
-                for above in range(level + 1, min(top, grid.levels)):
-                    ended &= grid.solid[above][word]
-                    if not ended:
-                        break
-                # What the picture's top cuts short may be only a line.
-                kind = BLOCKED if top <= grid.levels else OPEN
-            climbing &= ~ended
-            while ended:
-                scanline = 64 * word + lowest_bit(ended)
-                ended &= ended - 1
-                rows[scanline] = last_free_row(grid, image, scanline, level)
-                grid.kinds[scanline] = kind if level or kind == BLOCKED else UNKNOWN
-            if not climbing:
-                break
+        falling, level = grid.used[word], grid.levels
+        while falling:
+            level = level if level >= fewest else 0
+            landed = falling & ~grid.doubted[level - 1][word] if level else falling
+            falling ^= landed
+            while landed:
+                bit = lowest_bit(landed)
+                landed &= landed - 1
+                rows[64 * word + bit] = last_free_row(grid, image, 64 * word + bit, level)
+                grid.kinds[64 * word + bit] = BLOCKED if blocked[word] >> bit & 1 else OPEN if level else UNKNOWN
+            level -= 1
 
 
 cdef void project_boundary(

@@ -1,18 +1,18 @@
-# Goal posts: upright yellow or blue bars of a post's width and height.
+# Goal posts: upright yellow or blue bars of a post's width and height, on the carpet or under a crossbar.
 
 cdef double POST_WIDTH = 0.1  # m
 cdef double POST_HEIGHT = 0.85  # m, to the crossbar's top
+cdef double MAX_POST_RANGE = 9.0  # m: the field's diagonal, and the error of a range so long
 
 cdef enum:
     MAX_POSTS = 4
-    MAX_SLICES = 128
 
 
 cdef struct Post:
     int colour
     int side  # -1 left, 1 right, 0 unknown
     bint grounded
-    double column, row, width
+    double column, row
     Spot spot
 
 
@@ -20,102 +20,166 @@ cdef struct Bar:
     # An upright stretch of one colour, followed slice by slice.
     Box box
     double top_column, foot_column, width
+    bint even  # most slices have the same width
 
 
 cdef Bar follow_bar(const Image *image, int column, int row, int colour) noexcept nogil:
-    cdef Bar bar
-    cdef int left = column - 2 * reach(image, column, row, -2, 0, colour)
-    cdef int right = column + 2 * reach(image, column, row, 2, 0, colour) + 1
-    cdef int width = right - left + 1, step = max(3, width // 2), slices = 1, total = width, down, at, gone
-    cdef double start = (left + right) / 2.0, middle
-    bar = Bar(Box(left, row, right, row), start, start, width)
+    cdef int left = column - 2 * reach(image, column, row, -2, 0, colour, MAX_SIDE)
+    cdef int right = column + 2 * reach(image, column, row, 2, 0, colour, MAX_SIDE) + 1
+    cdef int width = right - left + 1, step = max(4, width), slices = 1, odd = 0, total = width, down, at, gone
+    cdef int start = (left + right) // 2, middle
+    cdef Bar bar = Bar(Box(left, row, right, row), start, start, width, True)
     for down in range(-1, 2, 2):
         middle, at = start, row
         while True:
-            column = <int>(middle + 0.5) & ~1
-            gone = 0
-            while gone < step and (
-                has_colour(image, column, at + down * (gone + 1), colour)
-                or has_colour(image, column, at + down * (gone + 2), colour)
-            ):
-                gone += 1
+            column = middle & ~1
+            gone = reach(image, column, at, 0, down, colour, step)
             at += down * gone
             if gone < step:
                 break
-            left = column - 2 * reach(image, column, at, -2, 0, colour)
-            right = column + 2 * reach(image, column, at, 2, 0, colour) + 1
-            if 2 * abs(right - left + 1 - width) <= width + 2:
-                middle = (left + right) / 2.0
+            left = column - 2 * reach(image, column, at, -2, 0, colour, width)
+            right = column + 2 * reach(image, column, at, 2, 0, colour, width) + 1
+            if 3 * abs(right - left + 1 - width) <= width + 4:
+                middle = (left + right) // 2
                 slices += 1
                 total += right - left + 1
                 bar.box.left, bar.box.right = min(bar.box.left, left), max(bar.box.right, right)
+            else:
+                odd += 1
         if down < 0:
-            bar.box.top, bar.top_column = at, middle
+            bar.box.top, bar.top_column = at, middle + 0.5
         else:
-            bar.box.bottom, bar.foot_column = at, middle
-    bar.width = <double>total / slices
+            bar.box.bottom, bar.foot_column = at, middle + 0.5
+    bar.width, bar.even = <double>total / slices, slices > odd
     return bar
+
+
+cdef bint crosses(const Image *image, const Bar *bar, int widths, int colour) noexcept nogil:
+    """Whether a thin bar passes that many widths to the right of the top. Perspective slants it."""
+    cdef int column = <int>(bar.top_column + widths * bar.width), slant = <int>(0.4 * abs(widths) * bar.width)
+    cdef int row, thickest = <int>(1.5 * bar.width)
+    for row in range(bar.box.top - slant, bar.box.top + slant + thickest):
+        if has_colour(image, column, row, colour):
+            return (
+                reach(image, column, row, 0, 1, colour, thickest + 1) + reach(image, column, row, 0, -1, colour, 3)
+                < thickest
+            )
+    return False
 
 
 cdef int crossbar_side(const Image *image, const Bar *bar, int colour) noexcept nogil:
     """The crossbar leaves a left post to the right."""
-    cdef int side, down, found = 0
+    if bar.box.top == 0:
+        return 0
+    return (
+        (crosses(image, bar, -2, colour) and crosses(image, bar, -3, colour))
+        - (crosses(image, bar, 2, colour) and crosses(image, bar, 3, colour))
+    )
+
+
+cdef bint stands_apart(const Image *image, const Bar *bar, int colour) noexcept nogil:
+    """False for a streak in a large surface whose colour comes and goes with the noise."""
+    cdef int side, part, row, same = 0
     for side in range(-1, 2, 2):
-        for down in range(-1, 5):
-            if has_colour(
-                image, <int>(bar.top_column + 2 * side * bar.width), bar.box.top + <int>(down * bar.width / 3), colour
-            ):
-                found -= side
-                break
-    return found
+        for part in range(4, 9):
+            row = bar.box.top + part * (bar.box.bottom - bar.box.top) // 8
+            same += has_colour(image, <int>(bar.foot_column + side * (bar.width + 2)), row, colour)
+    return same < 2
 
 
-cdef bint judge_post(const Image *image, const View *view, const Bar *bar, Post *post) noexcept nogil:
-    cdef int below, green = 0, height = bar.box.bottom - bar.box.top + 1
-    cdef double near, expected, depth
-    cdef bint cut = bar.box.top == 0 or bar.box.bottom == image.height - 1
-    if height < (1.0 if cut else 2.5) * bar.width or height < 8:
+cdef bint on_carpet(const Image *image, const Bar *bar) noexcept nogil:
+    """Whether carpet shows beside the bar's lowest part. It never does for what stands off the field."""
+    cdef int side, up, green = 0, gap = <int>bar.width // 2 + 3, step = 1 + <int>bar.width // 8
+    for side in range(-1, 2, 2):
+        for up in range(4):
+            green += has_colour(image, <int>bar.foot_column + side * (gap + step), bar.box.bottom - up * step, FIELD)
+    return green >= 2
+
+
+cdef bint carpet_below(const Image *image, const Bar *bar) noexcept nogil:
+    """A post stands on a line, so the carpet may start a little lower."""
+    cdef int down, green = 0
+    for down in range(1, 7):
+        green += has_colour(image, <int>bar.foot_column, bar.box.bottom + down * (1 + <int>bar.width // 8), FIELD)
+    return green >= 2
+
+
+cdef bint judge_post(const Image *image, const View *view, const Bar *bar, double scale, Post *post) noexcept nogil:
+    """`scale` is the pixels per metre on the ground at the bar's lowest row."""
+    cdef int height = bar.box.bottom - bar.box.top + 1
+    cdef bint topless = bar.box.top == 0, footless = bar.box.bottom == image.height - 1
+    cdef bint narrowed = bar.box.left <= 0 or bar.box.right >= image.width - 1
+    cdef double near, expected, depth, rise
+    if height < (1.0 if topless or footless else 2.5) * bar.width or height < 8:
         return False
-    post.column, post.row, post.width = bar.foot_column, bar.box.bottom + 0.5, bar.width
-    post.side, post.spot = crossbar_side(image, bar, post.colour), Spot(0, 0, 0)
-    for below in range(1, 7):
-        green += has_colour(image, <int>post.column, bar.box.bottom + below * (1 + <int>bar.width // 8), FIELD)
-    post.grounded = green >= 2
+    post.column, post.row, post.spot = bar.foot_column, bar.box.bottom + 0.5, Spot(0, 0, 0)
+    post.side = crossbar_side(image, bar, post.colour)
+    cdef bint inside_field = on_carpet(image, bar)
+    post.grounded = inside_field and carpet_below(image, bar)
     if not view.known:
-        return post.grounded or post.side != 0
+        expected = POST_WIDTH * scale
+        return inside_field and bar.even and 0.4 * expected < bar.width and (post.grounded or footless)
+
     near = nearness(view, post.column, post.row, 0)
     expected = POST_WIDTH * view.focal_x * near
-    post.grounded = post.grounded and near > 0.1 and 0.6 * expected - 1 < bar.width < 1.4 * expected + 2
-    if not post.grounded and green >= 2:
+    rise = ray(view, bar.top_column, bar.box.top - 0.5, 2)
+    if post.grounded and bar.width < 1.3 * expected + 2:
+        if near * MAX_POST_RANGE < 1 or (bar.width < 0.6 * expected - 1 and not narrowed):
+            return False
+        depth = 1 / near + POST_WIDTH / 2
+    elif bar.even and not narrowed and (post.side or (inside_field and not post.grounded)):
+        if not stands_apart(image, bar, post.colour):
+            return False
+        post.grounded, depth = False, POST_WIDTH * view.focal_x / bar.width
+        if depth * near > 1.3:
+            return False  # so thin a post would stand higher in the picture
+        if post.side and depth * rise > 0.2:
+            # The crossbar's height gives a better range than a width of a few pixels.
+            if not 0.7 < depth * rise / (POST_HEIGHT - view.height) < 1.4:
+                return False
+            depth = (POST_HEIGHT - view.height) / rise
+    else:
         return False
-    depth = 1 / near + POST_WIDTH / 2 if post.grounded else POST_WIDTH * view.focal_x / bar.width
     post.spot = at_depth(view, post.column, post.row, depth)
-    return bar.box.top == 0 or fabs(view.height + depth * ray(view, bar.top_column, bar.box.top, 2) - POST_HEIGHT) < 0.25
+    rise = view.height + depth * rise - POST_HEIGHT
+    return rise < 0.25 and (topless or rise > -0.25) and depth < MAX_POST_RANGE
 
 
-cdef int find_posts(const Image *image, const View *view, Post *posts) noexcept nogil:
+cdef bint is_new(const Post *posts, int count, const Bar *bar) noexcept nogil:
+    cdef int index
+    for index in range(count):
+        if posts[index].colour == posts[count].colour and fabs(posts[index].column - bar.foot_column) < 2 * bar.width:
+            return False
+    return True
+
+
+cdef int find_posts(const Image *image, const View *view, const Grid *grid, Post *posts) noexcept nogil:
     cdef Patches patches
     cdef Bar bar
     cdef int row, column, colour, covered, count = 0, step = max(1, image.height // 20)
     cdef const uint8_t *pixels
+    cdef bint taught = image.palette.taught & (1 << YELLOW | 1 << BLUE)
     patches.count = 0
     row = image.height - 1
     while row >= 0:
         pixels, column = pair_at(image, 0, row), 0
         while column < image.width:
-            colour = YELLOW if pixels[2 * column + 1] < 128 else BLUE
-            if abs(pixels[2 * column + 1] - 128) > 18 and pair_is(&image.palette, pixels + 2 * column, colour):
-                covered = covered_until(&patches, column, row)
-                if covered >= 0:
-                    column = covered & ~1
-                elif has_colour(image, column, row - 1, colour) and has_colour(image, column, row - 2, colour):
-                    bar = follow_bar(image, column, row, colour)
-                    patches.boxes[patches.count] = bar.box
-                    patches.count += 1
-                    posts[count].colour = colour
-                    count += judge_post(image, view, &bar, &posts[count])
-                    if count == MAX_POSTS or patches.count == MAX_PATCHES:
-                        return count
+            if taught or abs(pixels[2 * column + 1] - 128) > 16:
+                colour = colour_at(image, column, row)
+                if colour == YELLOW or colour == BLUE:
+                    covered = covered_until(&patches, column, row)
+                    if covered >= 0:
+                        column = covered & ~1
+                    elif reach(image, column, row, 0, -1, colour, 4) >= 4:
+                        bar = follow_bar(image, column, row, colour)
+                        patches.boxes[patches.count] = bar.box
+                        patches.count += 1
+                        posts[count].colour = colour
+                        count += is_new(posts, count, &bar) and judge_post(
+                            image, view, &bar, pixels_per_metre(grid, view, bar.box.bottom), &posts[count]
+                        )
+                        if count == MAX_POSTS or patches.count == MAX_PATCHES:
+                            return count
             column += 4
         row -= step
     return count

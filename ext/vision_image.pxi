@@ -1,15 +1,27 @@
 # A frame's pixels, checked once, and the colour tests of vision_pixels.h.
 
-cdef extern from "vision_pixels.h" nogil:
-    enum: OTHER, FIELD, WHITE, ORANGE, YELLOW, BLUE
-    enum: MAX_SIDE, COLUMN_STEP, MAX_WORDS, UNIT
+cdef extern from "vision_rows.h" nogil:
+    enum: OTHER, FIELD, WHITE, ORANGE, YELLOW, BLUE, AMBER
+    enum: MAX_SIDE, COLUMN_STEP, MAX_WORDS, ROWS_AHEAD, UNIT, MAX_TINT, MAX_SHADE, TABLE_CELLS
+
+    ctypedef struct Pixel:
+        int16_t y, u, v
 
     ctypedef struct Palette:
-        int16_t green_u, green_v, slope, cap, floor, white
+        int16_t warm_u, warm_v, cold_u, cold_v, luma, shade, tint, white
+        int taught
+        const uint8_t *table
 
-    bint pair_is(const Palette *palette, const uint8_t *pair, int colour)
-    void segment_row(const Palette *palette, const uint8_t *row, int pairs, uint8_t *out)
-    void scan_row(const Palette *palette, const uint8_t *row, int columns, uint64_t *field, uint64_t *pale)
+    Pixel pixel_of(const uint8_t *pair)
+    int16_t greenness(const Palette *palette, Pixel pixel)
+    int16_t response(int16_t luma, int16_t shade)
+    int pair_class(const Palette *palette, const uint8_t *pair, int16_t limit)
+    bint pair_is(const Palette *palette, const uint8_t *pair, int16_t limit, int colour)
+    void segment_row(const Palette *, const uint8_t *row, const int16_t *limits, int16_t fade, int pairs, uint8_t *)
+    void scan_row(
+        const Palette *, const uint8_t *row, const int16_t *limits, int16_t fade, int columns, uint64_t *, uint64_t *
+    )
+    void prefetch_row(const uint8_t *row, int bytes)
     int lowest_bit "__builtin_ctzll"(uint64_t bits)
     int count_bits "__builtin_popcountll"(uint64_t bits)
 
@@ -19,6 +31,11 @@ cdef struct Image:
     Py_ssize_t stride  # bytes from one row to the next
     int width, height
     Palette palette
+    bint shows_carpet
+    double limit  # the carpet's least greenness for each unit of response, in the picture's middle
+    double shading  # the share of that which the lens takes away in the corners
+    int16_t limits[MAX_SIDE >> 1]  # for each pair of the middle row
+    int16_t fades[MAX_SIDE]  # how much lower they are in each row
 
 
 cdef inline const uint8_t *pair_at(const Image *image, int column, int row) noexcept nogil:
@@ -30,20 +47,24 @@ cdef inline bint inside(const Image *image, int column, int row) noexcept nogil:
     return <unsigned>column < <unsigned>image.width and <unsigned>row < <unsigned>image.height
 
 
+cdef inline int colour_at(const Image *image, int column, int row) noexcept nogil:
+    return pair_class(&image.palette, pair_at(image, column, row), image.limits[column >> 1] - image.fades[row])
+
+
 cdef inline bint has_colour(const Image *image, int column, int row, int colour) noexcept nogil:
-    return inside(image, column, row) and pair_is(&image.palette, pair_at(image, column, row), colour)
+    return inside(image, column, row) and pair_is(
+        &image.palette, pair_at(image, column, row), image.limits[column >> 1] - image.fades[row], colour
+    )
 
 
-cdef int reach(const Image *image, int column, int row, int right, int down, int colour) noexcept nogil:
-    """How many steps of (right, down) a colour goes on for. One stray pixel does not end it."""
-    cdef int steps = 0
-    while True:
-        if has_colour(image, column + (steps + 1) * right, row + (steps + 1) * down, colour):
-            steps += 1
-        elif has_colour(image, column + (steps + 2) * right, row + (steps + 2) * down, colour):
-            steps += 2
-        else:
-            return steps
+cdef int reach(const Image *image, int column, int row, int right, int down, int colour, int most) noexcept nogil:
+    """How many steps of (right, down) a colour goes on for, up to about `most`. One stray pixel does not end it."""
+    cdef int steps = 0, tried = 0
+    while steps < most and tried < steps + 2:
+        tried += 1
+        if has_colour(image, column + tried * right, row + tried * down, colour):
+            steps = tried
+    return steps
 
 
 cdef int check_frame(const Py_buffer *view) except -1:

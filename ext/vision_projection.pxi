@@ -7,6 +7,9 @@ cdef struct View:
     double left[3]
     double up[3]
     double focal_x, focal_y, centre_x, centre_y  # pixels
+    double corner[3]  # the ray of pixel (0, 0), and what each column and each row adds to it
+    double across[3]
+    double down[3]
 
 
 cdef struct Spot:
@@ -50,16 +53,15 @@ cdef int read_camera(View *view, camera, int width, int height) except -1:
         view.up[index] = cos_roll * up[index] - sin_roll * left[index]
     view.focal_x, view.focal_y = width / (2 * tan(values[6] / 2)), height / (2 * tan(values[7] / 2))
     view.centre_x, view.centre_y = (width - 1) / 2.0, (height - 1) / 2.0
+    for index in range(3):
+        view.across[index], view.down[index] = -view.left[index] / view.focal_x, -view.up[index] / view.focal_y
+        view.corner[index] = view.forward[index] - view.centre_x * view.across[index] - view.centre_y * view.down[index]
     return 0
 
 
 cdef inline double ray(const View *view, double column, double row, int axis) noexcept nogil:
     """How far a pixel's ray goes along a ground axis for each metre of depth."""
-    return (
-        view.forward[axis]
-        + view.left[axis] * ((view.centre_x - column) / view.focal_x)
-        + view.up[axis] * ((view.centre_y - row) / view.focal_y)
-    )
+    return view.corner[axis] + column * view.across[axis] + row * view.down[axis]
 
 
 cdef inline Spot at_depth(const View *view, double column, double row, double depth) noexcept nogil:
@@ -69,6 +71,14 @@ cdef inline Spot at_depth(const View *view, double column, double row, double de
 cdef inline double nearness(const View *view, double column, double row, double level) noexcept nogil:
     """One over the depth at which a ray falls to `level` metres; not positive if it never does."""
     return -ray(view, column, row, 2) / (view.height - level) if view.height > level else 0
+
+
+cdef int top_ground_row(const View *view, int width, int height) noexcept nogil:
+    """The first row with a pixel under the horizon, or `height`. 0 without a camera, or with one on its head."""
+    if not view.known or view.down[2] > -1e-9:
+        return 0
+    cdef double row = min(ray(view, 0, 0, 2), ray(view, width - 1, 0, 2)) / -view.down[2]
+    return <int>min(max(row + 1, 0.0), <double>height)
 
 
 cdef int read_view(View *view, camera, int width, int height) except -1:

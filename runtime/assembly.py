@@ -53,9 +53,11 @@ def open_runtime(settings: Settings, clock: Clock, bridge: Bridge | None = None)
         )
         behaviour = _make(settings.behaviour, corrections)
         store.read(lambda connection: corrections.apply(table.active(connection)))
+        colours = settings.colours.read() if settings.colours else None
         if bridge is None:
             bridge = resources.enter_context(closing(open_bridge(settings, clock)))
         runtime = Runtime(bridge, clock, behaviour, corrections, settings.safety)
+        runtime.vision.use_colours(colours)
         handlers = handlers_of(
             Observing(runtime.telemetry),
             Driving(runtime.supervisor, runtime.world),

@@ -12,6 +12,7 @@ from touchline.runtime.errors import TouchlineError
 from touchline.runtime.files import read_text
 from touchline.runtime.link.protocol import DEFAULT_ENDPOINT
 from touchline.runtime.safety import SafetyLimits
+from touchline.runtime.vision.table_files import TABLE_FILE_CHECK, TableFile
 
 MAX_FILE_BYTES = 16 * 1024
 
@@ -24,6 +25,7 @@ class Settings(NamedTuple):
     data_dir: Path = Path("~/.local/share/touchline")
     safety: SafetyLimits = SafetyLimits()
     corrections: Mapping[str, Any] = MappingProxyType({})  # those left out keep their stored value
+    colours: TableFile | None = None
 
 
 _check = schema.record(
@@ -38,6 +40,7 @@ _check = schema.record(
             {}, {"max_temperature": schema.number(30, 90), "min_battery": schema.number(0, 0.9)}
         ),
         "corrections": schema.record({}, MATCH_SETTING_CHECKS),
+        "colours": TABLE_FILE_CHECK,
     },
 )
 
@@ -54,4 +57,6 @@ def read_settings(path: Path) -> Settings:
         fields["data_dir"] = path.parent / Path(fields["data_dir"]).expanduser()
     if "safety" in fields:
         fields["safety"] = SafetyLimits(**fields["safety"])
+    if colours := fields.get("colours"):
+        fields["colours"] = TableFile(**colours | {"file": path.parent / Path(colours["file"]).expanduser()})
     return Settings(**fields)

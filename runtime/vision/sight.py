@@ -6,19 +6,9 @@ from typing import Literal, NamedTuple
 from touchline.ext.vision import Scanner
 from touchline.runtime.bridge import Camera, Frame
 from touchline.runtime.geometry import Point
+from touchline.runtime.vision.colours import ColourTable
 
 COLUMN_STEP = 5  # pixels between scanlines
-
-
-class Colour(IntEnum):
-    """The values of `Vision.segment`."""
-
-    OTHER = 0
-    FIELD = 1
-    WHITE = 2
-    ORANGE = 3
-    YELLOW = 4
-    BLUE = 5
 
 
 class End(IntEnum):
@@ -48,18 +38,29 @@ class Post(NamedTuple):
 
 
 class Sight(NamedTuple):
-    """The next `see` overwrites `rows` and `boundary`; copy them to keep them."""
+    """The next `see` overwrites `rows`, `boundary` and `lines`; copy them to keep them."""
 
     ball: Ball | None
     posts: tuple[Post, ...]
     rows: "memoryview[int]"  # as `Vision.free_rows`
     boundary: "memoryview[float]"  # float32 x, y and `End` of each scanline
+    lines: "memoryview[float]" = memoryview(b"").cast("f")  # float32 x, y of points on field lines
 
 
 class Vision(Scanner):
     """Finds the field's colour in each frame, and remembers it through frames that show too little field."""
 
+    def __init__(self, colours: ColourTable | None = None) -> None:
+        self.use_colours(colours)
+
+    def use_colours(self, table: ColourTable | None) -> None:
+        """From the next frame on, the table decides the classes that it holds. None forgets it."""
+        if table is None:
+            self.set_table(None, 0)
+        else:
+            self.set_table(table.cells, sum(1 << colour for colour in table.colours))
+
     def see(self, frame: Frame, camera: Camera | None = None) -> Sight:
         """The robot's path: reads a small share of the pixels, and allocates no buffer."""
-        ball, posts, rows, boundary = self.scan(frame, camera)
-        return Sight(Ball(*ball) if ball else None, tuple(map(Post._make, posts)), rows, boundary)
+        ball, posts, rows, boundary, lines = self.scan(frame, camera)
+        return Sight(Ball(*ball) if ball else None, tuple(map(Post._make, posts)), rows, boundary, lines)

@@ -1,8 +1,10 @@
 """Small ray-traced scenes with known answers, drawn without any of the code under test."""
 
 import numpy as np
+from PIL.ImageFilter import GaussianBlur
 
 from touchline.runtime.bridge import Camera
+from touchline.tools.frames.pictures import to_picture
 
 GREEN, WHITE, GREY, WALL = (40, 130, 50), (235, 235, 235), (120, 120, 125), (110, 90, 90)
 ORANGE, YELLOW, BLUE = (255, 110, 10), (230, 210, 30), (30, 70, 210)
@@ -49,8 +51,8 @@ class Scene:
         self.rgb[abs(np.hypot(self.x - centre[0], self.y - centre[1]) - radius) < 0.025] = WHITE
         return self
 
-    def ball(self, x, y, radius=0.0325, lift=0.0):
-        return self._draw(self._meet((x, y, radius + lift), radius), ORANGE)
+    def ball(self, x, y, radius=0.0325, lift=0.0, colour=ORANGE):
+        return self._draw(self._meet((x, y, radius + lift), radius), colour)
 
     def cylinder(self, x, y, radius, colour, top, bottom=0.0):
         depth = self._meet((x, y), radius)
@@ -85,3 +87,40 @@ class Scene:
 
 def turn(a, b, angle):
     return a * np.cos(angle) - b * np.sin(angle), a * np.sin(angle) + b * np.cos(angle)
+
+
+def patchwork(seed, size=None):
+    """A noisy carpet under random light, strewn with rectangles of any colour."""
+    random = np.random.default_rng(seed)
+    width, height = size or (2 * random.integers(1, 350), random.integers(1, 420))
+    rgb = np.full((height, width, 3), random.uniform((0, 80, 0), (70, 190, 70)))
+    for _ in range(25):
+        top, left = random.integers(height), random.integers(width)
+        tall, wide = (1 + (random.random(2) ** 3 * (height, width))).astype(int)
+        colours = [WHITE, WHITE, GREY, ORANGE, YELLOW, BLUE, random.integers(0, 256, 3)]
+        rgb[top : top + tall, left : left + wide] = colours[random.integers(len(colours))]
+    return to_yuyv(rgb * random.uniform(0.7, 1.0, 3), random.uniform(0, 12), seed)
+
+
+def _gain(*gains):
+    return lambda picture: np.asarray(picture) * gains
+
+
+CHANGES = {
+    "dark": _gain(0.6, 0.6, 0.6),
+    "bright": _gain(1.35, 1.35, 1.35),
+    "warm": _gain(1.15, 1, 0.85),
+    "cold": _gain(0.85, 1, 1.15),
+    "green": _gain(0.88, 1.05, 0.88),
+    "magenta": _gain(1.1, 0.95, 1.1),
+    "blur": lambda picture: np.asarray(picture.filter(GaussianBlur(picture.height / 160))),
+}
+
+
+def changed(frame, change):
+    """The frame under other light, out of focus, with more noise, or as it is."""
+    if change == "noise":
+        return (
+            (frame + np.random.default_rng(0).normal(0, 6, frame.shape)).round().clip(0, 255).astype(np.uint8)
+        )
+    return frame if change == "none" else to_yuyv(CHANGES[change](to_picture(frame)).clip(0, 255))

@@ -1,0 +1,43 @@
+"""Runs a build of the kernels over awkward frames and cameras. As a program, prints their digest."""
+
+import hashlib
+import sys
+
+import numpy as np
+
+from tests.vision.scenes import Scene, camera, patchwork
+
+SIZES = [(2, 1), (2, 4096), (4096, 3), (6, 7), (318, 179), (320, 240), (322, 181), (642, 50)]
+CAMERAS = [
+    None,
+    camera(),
+    camera(-0.3, roll=0.6),
+    camera(1.57, roll=3.14),
+    camera(0.0, roll=1.5707963),
+    camera(3.0)._replace(height=0.001, horizontal_view=0.01, vertical_view=0.01),
+    camera(0.1)._replace(height=1000, horizontal_view=3.1, vertical_view=3.1),
+]
+
+
+def digest(scanner_class):
+    random, results = np.random.default_rng(0), hashlib.sha256()
+    frames = [patchwork(seed, size) for seed, size in enumerate(SIZES)]
+    frames += [random.integers(0, 256, (90, 130, 2), np.uint8), np.zeros((40, 40, 2), np.uint8)]
+    frames += [Scene(camera()).line((1, 0), 0.3).goal(3).ball(1.5, 0).robot(1.5, 0.35).frame()]
+    frames += [frames[4][::-1], frames[5][::2, 2:-4], frames[5][:, ::2], frames[5][:, ::-1]]
+    scanner, cells = scanner_class(), random.integers(0, 6, 64**3, np.uint8).tobytes()
+    for taught in (0, 0b111110):
+        scanner.set_table(cells, taught)
+        for frame in frames:
+            results.update(scanner.segment(frame))
+            for view in CAMERAS:
+                ball, posts, *buffers = scanner.scan(frame, view)
+                results.update(repr((ball, posts, [each.tolist() for each in buffers])).encode())
+    return results.hexdigest()
+
+
+if __name__ == "__main__":
+    sys.path.insert(0, sys.argv[1])
+    from vision import Scanner
+
+    print(digest(Scanner))
