@@ -57,12 +57,16 @@ cdef Bar follow_bar(const Image *image, int column, int row, int colour) noexcep
 cdef bint crosses(const Image *image, const Bar *bar, int widths, int colour) noexcept nogil:
     """Whether a thin bar passes that many widths to the right of the top. Perspective slants it."""
     cdef int column = <int>(bar.top_column + widths * bar.width), slant = <int>(0.4 * abs(widths) * bar.width)
-    cdef int row, thickest = <int>(1.5 * bar.width)
+    cdef int row, thickness, thickest = <int>(1.5 * bar.width)
     for row in range(bar.box.top - slant, bar.box.top + slant + thickest):
         if has_colour(image, column, row, colour):
+            thickness = 1 + reach(image, column, row, 0, 1, colour, thickest)
+            row += thickness // 2
             return (
-                reach(image, column, row, 0, 1, colour, thickest + 1) + reach(image, column, row, 0, -1, colour, 3)
-                < thickest
+                0.25 * bar.width < thickness <= thickest
+                and not has_colour(image, column, row - thickness - 1, colour)
+                and has_colour(image, column - 2, row, colour)
+                and has_colour(image, column + 2, row, colour)
             )
     return False
 
