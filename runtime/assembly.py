@@ -2,16 +2,22 @@
 
 import inspect
 import pkgutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
 from touchline.runtime import schema
+from touchline.runtime.automata import Repertoire
+from touchline.runtime.automata import table as bundles
+from touchline.runtime.automata.host import Host
+from touchline.runtime.automata.soccer_features import add_features
+from touchline.runtime.automata.soccer_skills import add_skills
 from touchline.runtime.bridge import Bridge
 from touchline.runtime.clock import Clock, RealClock
 from touchline.runtime.commands.correcting import Correcting
 from touchline.runtime.commands.driving import Driving
 from touchline.runtime.commands.observing import Observing
+from touchline.runtime.commands.teaching import Teaching
 from touchline.runtime.corrections import Corrections, table
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.handlers import handlers_of
@@ -25,7 +31,7 @@ BRIDGES = {"sim": "touchline.tools.simulator:SimulatedRobot"}
 
 
 def _make(path: str, *arguments: object, **options: object) -> Any:
-    """An instance of the class that `module:Class` names."""
+    """Call the class or function that `module:name` stands for."""
     try:
         kind = pkgutil.resolve_name(path)
         inspect.signature(kind).bind(*arguments, **options)
@@ -41,9 +47,18 @@ def open_bridge(settings: Settings, clock: Clock) -> Bridge:
     return bridge
 
 
+def make_repertoire(corrections: Corrections, extensions: Sequence[str] = ()) -> Repertoire:
+    repertoire = Repertoire()
+    add_features(repertoire)
+    add_skills(repertoire, corrections)
+    for extension in extensions:
+        _make(extension, repertoire)
+    return repertoire
+
+
 @contextmanager
 def open_runtime(settings: Settings, clock: Clock, bridge: Bridge | None = None) -> Iterator[Runtime]:
-    """A runtime that listens and has its stored corrections in force. A given bridge is left open."""
+    """A runtime that listens and has all that it was taught in force. A given bridge is left open."""
     with ExitStack() as resources:
         # The bridge comes last: a second copy must be turned away before it touches the robot.
         store = resources.enter_context(closing(Store(settings.data_dir.expanduser())))
@@ -54,14 +69,18 @@ def open_runtime(settings: Settings, clock: Clock, bridge: Bridge | None = None)
         behaviour = _make(settings.behaviour, corrections)
         store.read(lambda connection: corrections.apply(table.active(connection)))
         colours = settings.colours.read() if settings.colours else None
+        repertoire = make_repertoire(corrections, settings.extensions)
         if bridge is None:
             bridge = resources.enter_context(closing(open_bridge(settings, clock)))
         runtime = Runtime(bridge, clock, behaviour, corrections, settings.safety)
         runtime.vision.use_colours(colours)
+        host = runtime.telemetry.host = Host(runtime.supervisor, repertoire)
+        host.restore(store.read(bundles.current))
         handlers = handlers_of(
             Observing(runtime.telemetry),
             Driving(runtime.supervisor, runtime.world),
             Correcting(corrections, store),
+            Teaching(host, runtime.supervisor, store, lambda: runtime.ticks),
         )
         # Messages age in real time, even while a simulation runs flat out.
         runtime.link = resources.enter_context(closing(Link(listener, handlers, store.receipt, RealClock())))

@@ -73,10 +73,14 @@ def text(longest: int = 256) -> Check[str]:
     return check
 
 
+def is_name(value: object) -> bool:
+    return isinstance(value, str) and _NAME.fullmatch(value) is not None
+
+
 def name(value: Any, where: str) -> str:
-    if not isinstance(value, str) or not _NAME.fullmatch(value):
+    if not is_name(value):
         raise invalid(where, "a name of up to 64 letters, digits, spaces, '_' or '-'", value)
-    return value
+    return str(value)
 
 
 def one_of(choices: Collection[T]) -> Check[T]:

@@ -1,7 +1,7 @@
 """The robot's settings, and the TOML file that changes them. See docs/running.md."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -21,6 +21,7 @@ class Settings(NamedTuple):
     robot: str = "sim"
     robot_options: Mapping[str, Any] = MappingProxyType({})
     behaviour: str = "touchline.runtime.dribbling:Dribbler"
+    extensions: Sequence[str] = ()  # each is module:function, and is called with the Repertoire
     listen: str = DEFAULT_ENDPOINT
     data_dir: Path = Path("~/.local/share/touchline")
     safety: SafetyLimits = SafetyLimits()
@@ -34,6 +35,7 @@ _check = schema.record(
         "robot": schema.text(),
         "robot_options": schema.table,
         "behaviour": schema.text(),
+        "extensions": schema.list_of(schema.text(), 64),
         "listen": schema.text(),
         "data_dir": schema.text(4096),
         "safety": schema.record(

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgpack
 
@@ -14,8 +14,6 @@ from touchline.runtime.errors import TouchlineError
 
 T = TypeVar("T")
 
-FILE_NAME = "touchline.db"
-APPLICATION_ID = 0x54434C4E  # "TCLN"
 RECEIPTS_KEPT = 1000
 
 # Script n takes a store from format version n to n + 1. A released script is never edited.
@@ -39,17 +37,32 @@ MIGRATIONS = [
         state_before TEXT NOT NULL,
         PRIMARY KEY (change, correction)
     ) WITHOUT ROWID;
+    CREATE TABLE bundles (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        data BLOB NOT NULL,
+        previous INTEGER NOT NULL
+    );
     """,
 ]
+
+
+class Layout(NamedTuple):
+    file_name: str
+    application_id: int
+    migrations: list[str]
+    shared: bool = False  # whether several programs may have it open
+
+
+ROBOT = Layout("touchline.db", 0x54434C4E, MIGRATIONS)  # "TCLN"
 
 
 class Store:
     """Used by one thread at a time."""
 
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / FILE_NAME
+    def __init__(self, folder: Path, layout: Layout = ROBOT) -> None:
+        self.path, self._layout = folder / layout.file_name, layout
         with ExitStack() as resources, self._errors_named():
-            resources.enter_context(_sole_use_of(folder))
+            resources.enter_context(_use_of(folder, layout.shared))
             self._connection = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
             resources.callback(self._connection.close)
             self._prepare()
@@ -59,23 +72,24 @@ class Store:
         def ask(question: str) -> Any:
             return self._connection.execute(question).fetchone()[0]
 
+        _, application_id, migrations, _ = self._layout
         version = ask("PRAGMA user_version")
-        if ask("PRAGMA application_id") != APPLICATION_ID and ask("SELECT count(*) FROM sqlite_master"):
+        if ask("PRAGMA application_id") != application_id and ask("SELECT count(*) FROM sqlite_master"):
             raise TouchlineError(f"{self.path} is not a touchline store; it was left untouched", "store")
-        if version > len(MIGRATIONS):
+        if version > len(migrations):
             raise TouchlineError(
                 f"{self.path} has format version {version}, and this touchline reads up to "
-                f"{len(MIGRATIONS)}: upgrade it. The file was left untouched",
+                f"{len(migrations)}: upgrade it. The file was left untouched",
                 "store",
             )
         if (verdict := ask("PRAGMA quick_check(1)")) != "ok":
             raise sqlite3.DatabaseError(verdict)
         # A rollback journal keeps everything in one file, which also opens on a read-only disk.
         self._connection.executescript("PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL")
-        if version < len(MIGRATIONS):
+        if version < len(migrations):
             self._connection.executescript(
-                f"BEGIN; {''.join(MIGRATIONS[version:])} PRAGMA application_id = {APPLICATION_ID};"
-                f"PRAGMA user_version = {len(MIGRATIONS)}; COMMIT"
+                f"BEGIN; {''.join(migrations[version:])} PRAGMA application_id = {application_id};"
+                f"PRAGMA user_version = {len(migrations)}; COMMIT"
             )
 
     @contextmanager
@@ -98,7 +112,7 @@ class Store:
     def write(self, change: Callable[[sqlite3.Connection], T], request: str | None = None) -> T:
         """Make a change whole or not at all. With `request`, its result is kept for `receipt`."""
         with self._errors_named(), self._connection as connection:
-            connection.execute("BEGIN")
+            connection.execute("BEGIN IMMEDIATE" if self._layout.shared else "BEGIN")
             result = change(connection)
             if request is not None:
                 row = connection.execute(
@@ -119,7 +133,7 @@ class Store:
 
 
 @contextmanager
-def _sole_use_of(folder: Path) -> Iterator[None]:
+def _use_of(folder: Path, shared: bool) -> Iterator[None]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         descriptor = os.open(folder, os.O_RDONLY)
@@ -127,7 +141,8 @@ def _sole_use_of(folder: Path) -> Iterator[None]:
         raise TouchlineError(f"cannot use {folder} as the data folder: {error.strerror}", "store") from error
     try:
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if not shared:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise TouchlineError(f"another touchline is using {folder}", "store") from None
         yield

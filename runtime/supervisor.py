@@ -30,6 +30,7 @@ class Supervisor:
         self._order: Skill | None = None
         self._coach_heard = 0.0
         self._fallen_at: float | None = None
+        self._asked_to_get_up = False
 
     @property
     def reason(self) -> str | None:
@@ -67,9 +68,16 @@ class Supervisor:
             raise TouchlineError(f"take over first ({self.reason or f'the {self.driver} drives'})")
         self._order, self._coach_heard = skill, self._clock.now()
 
+    def withdraw(self, skill: Skill) -> None:
+        if self._order is skill:
+            self._order = None
+
+    def is_wanted(self, skill: Skill) -> bool:
+        return self._wanted() is skill
+
     def obeys(self, skill: Skill) -> bool:
         """Whether the next tick would run this skill."""
-        return self.hazard is None and self._wanted() is skill
+        return self.hazard is None and self.is_wanted(skill)
 
     def step(self, world: World, hazard: Hazard | None) -> Motion:
         if hazard != self.hazard and hazard is not None:
@@ -103,13 +111,15 @@ class Supervisor:
         if self._fallen_at is not None:
             self._fallen_at = None
             world.forget()
-            self._switch(None, world)  # whatever it was doing starts afresh
+            if not self._asked_to_get_up:
+                self._switch(None, world)  # it never noticed the fall, so it starts afresh
         return self._run(None if response else self._wanted(), world)
 
     def _lie(self, world: World) -> Motion:
         if self._fallen_at is None:
-            self._fallen_at = world.now
+            self._fallen_at, self._asked_to_get_up = world.now, False
         asked = self._run(self._wanted(), world).posture is Posture.GET_UP
+        self._asked_to_get_up |= asked
         overdue = self.running is not None and world.now - self._fallen_at >= GET_UP_DELAY
         return Motion(posture=Posture.GET_UP if asked or overdue else Posture.HOLD)
 

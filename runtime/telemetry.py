@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import TypedDict
 
+from touchline.runtime.automata.host import BundleReport, Host
+from touchline.runtime.automata.lesson import LessonReport
+from touchline.runtime.automata.player import AutomataReport, Player
 from touchline.runtime.bridge import Motion
 from touchline.runtime.corrections import Corrections
 from touchline.runtime.corrections.decisions import DecisionReport
@@ -30,6 +33,9 @@ class StatusReport(TypedDict):
     fan: FanReport | None
     decision: DecisionReport | None
     corrections: int
+    bundle: BundleReport | None
+    automata: AutomataReport | None
+    lesson: LessonReport | None
     battery: float
     temperature: float
     tick_seconds: float
@@ -40,6 +46,7 @@ class StatusReport(TypedDict):
 class Telemetry:
     def __init__(self, world: World, supervisor: Supervisor, corrections: Corrections) -> None:
         self._world, self._supervisor, self._corrections = world, supervisor, corrections
+        self.host: Host | None = None
         self.motion = Motion()
         self.tick_seconds = 0.0
         self.late_ticks = 0
@@ -48,6 +55,7 @@ class Telemetry:
     def status(self) -> StatusReport:
         world, supervisor, corrections = self._world, self._supervisor, self._corrections
         skill, fan, goal, senses = supervisor.running, world.fan, world.goal, world.senses
+        host = self.host
         return {
             "tick": corrections.tick,
             "robot": world.body.name,
@@ -62,6 +70,9 @@ class Telemetry:
             "fan": fan and {"slots": fan.slots, "goal_slot": fan.goal_slot, "goal_flags": fan.goal_flags},
             "decision": corrections.recent[-1].report() if corrections.recent else None,
             "corrections": sum(map(len, corrections.points.values())),
+            "bundle": None if host is None else host.bundle,
+            "automata": skill.report(world) if isinstance(skill, Player) else None,
+            "lesson": host.lesson.observe(world) if host and host.lesson else None,
             "battery": senses.battery,
             "temperature": senses.temperature,
             "tick_seconds": self.tick_seconds,

@@ -7,6 +7,7 @@ from touchline.runtime import schema
 from touchline.runtime.corrections.correction import (
     MATCH_SETTING_CHECKS,
     Correction,
+    MatchSettings,
     State,
     check_correction,
 )
@@ -29,11 +30,16 @@ _check = schema.record(
 
 def export_corrections(robot: Client, path: Path) -> int:
     """Write all corrections but the undone ones. Returns how many."""
-    listing = robot.corrections()
-    records = [each._asdict() for each in listing.corrections if each.state != State.UNDONE]
-    settings = robot.decision_points().settings._asdict()
-    write_json(path, {"format": FORMAT, "version": VERSION, "settings": settings, "corrections": records})
-    return len(records)
+    kept = [each for each in robot.corrections().corrections if each.state != State.UNDONE]
+    write_corrections(path, kept, robot.decision_points().settings)
+    return len(kept)
+
+
+def write_corrections(path: Path, corrections: list[Correction], settings: MatchSettings) -> None:
+    records = [correction._asdict() for correction in corrections]
+    write_json(
+        path, {"format": FORMAT, "version": VERSION, "settings": settings._asdict(), "corrections": records}
+    )
 
 
 def read_corrections(path: Path) -> tuple[list[Correction], dict[str, Any]]:

@@ -35,6 +35,13 @@ def readings(status: StatusReport) -> list[str]:
         f"{status['corrections']} corrections",
         f"ball {_place(status['ball'])}   goal {_place(status['goal'])}",
     ]
+    if bundle := status["bundle"]:
+        lines.append(f"bundle {bundle['version']} ({bundle['checksum']}): {bundle['root'] or 'unusable'}")
+    if unfamiliar := status["automata"] and status["automata"]["unfamiliar"]:
+        latest = min(unfamiliar, key=lambda each: each["age"])
+        lines.append(
+            f"untaught situation {latest['age']:.0f} s ago: {latest['automaton']}, in {latest['state']}"
+        )
     if status["last_error"]:
         lines.append(f"last error: {status['last_error']}")
     return [printable(line) for line in lines]

@@ -28,10 +28,12 @@ class AwaitDecision(Skill):
 
     def step(self, world: World, motion: Motion) -> Status:
         if world.ball is None:
-            self._decision.settle()
             return Status.FAILED
         motion.look = look_at(world.senses.camera, world.ball.point)
         return Status.DONE if self._decision.settled else Status.RUNNING
+
+    def exit(self) -> None:
+        self._decision.settle()
 
 
 class Dribbler(Skill):

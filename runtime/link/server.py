@@ -72,6 +72,10 @@ class Link:
                 self._send(route, request.id, outcome)
             self._watchers.clear()
 
+    @property
+    def watched(self) -> bool:
+        return bool(self._watchers)
+
     def _receive(self, frames: list[bytes]) -> None:
         route = frames[: 2 if len(frames) > 2 and not frames[1] else 1]  # a REQ socket adds an empty frame
         request_id = None

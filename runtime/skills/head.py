@@ -7,6 +7,7 @@ from touchline.runtime.world.view import direction_from
 FAR_PITCH = 0.3  # rad; shows the horizon, and the ground from about half a metre on
 NEAR_PITCH = 0.95  # rad; shows the feet
 ARRIVED = 0.05  # rad
+GLANCE_TIME = 2.0  # s in which any head turns a quarter circle; one that has not arrived by then cannot
 
 
 def look_at(camera: Camera, point: Point) -> tuple[float, float]:

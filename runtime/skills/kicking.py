@@ -89,10 +89,10 @@ class LineUp(Skill):
 
 
 class KickBall(Skill):
-    """Kick once with the foot nearer the ball, and watch it go."""
+    """Kick once, by default with the foot nearer the ball, and watch it go."""
 
-    def __init__(self, kick: Kick) -> None:
-        self._kick = kick
+    def __init__(self, kick: Kick, foot: Foot | None = None) -> None:
+        self._kick, self._foot = kick, foot
 
     def enter(self, world: World) -> None:
         self._kicked = False
@@ -104,5 +104,5 @@ class KickBall(Skill):
             return Status.RUNNING
         if self._kicked:
             return Status.DONE
-        motion.kick, motion.foot, self._kicked = self._kick, nearer_foot(ball), True
+        motion.kick, motion.foot, self._kicked = self._kick, self._foot or nearer_foot(ball), True
         return Status.RUNNING

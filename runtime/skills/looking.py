@@ -6,12 +6,11 @@ from touchline.ext.free_space import Sweep
 from touchline.runtime.bridge import Motion
 from touchline.runtime.fan import MAX_DISTANCE, SLOTS, Fan, slot_at
 from touchline.runtime.geometry import wrap_angle
-from touchline.runtime.skills.head import ARRIVED, FAR_PITCH, NEAR_PITCH, has_arrived
+from touchline.runtime.skills.head import ARRIVED, FAR_PITCH, GLANCE_TIME, NEAR_PITCH, has_arrived
 from touchline.runtime.skills.skill import Skill, Status, Target
 from touchline.runtime.skills.walking import LOOK_AHEAD, walk_towards
 from touchline.runtime.world import World
 
-GLANCE_TIME = 2.0  # s; a head that has not arrived by then cannot get there
 SEARCH_LOOKS = [
     (0.0, FAR_PITCH),
     (1.5, FAR_PITCH),

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from touchline.runtime.automata.repertoire import Offer
 from touchline.runtime.corrections.correction import Choice, Correction, MatchSettings, check_correction
 from touchline.runtime.corrections.decisions import DecisionReport
 from touchline.runtime.link.protocol import PAGE
@@ -120,3 +121,21 @@ class Client(Connection):
             added += result["ids"]
             change = result["change"]
         return added
+
+    def offer(self) -> Offer:
+        """The features, skills and targets that this robot's automata can use."""
+        offer: Offer = self.ask("offer")
+        return offer
+
+    def install(self, bundle: bytes) -> int:
+        """Have the robot check, store and run a bundle from `Library.bundle`. Returns its version there."""
+        return int(self.change("install", bundle=bundle)["version"])
+
+    def roll_back(self, version: int | None = None) -> int:
+        """Go back to the bundle before, or to any version. Version 0 is the behaviour of the settings."""
+        return int(self.change("roll_back", version=version)["version"])
+
+    def bundle(self) -> bytes | None:
+        """The installed bundle."""
+        data: bytes | None = self.ask("get_bundle")["bundle"]
+        return data

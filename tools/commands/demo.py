@@ -7,7 +7,7 @@ from touchline.tools.options import json_option, print_json
 
 
 @click.command("demo")
-@click.argument("name", type=click.Choice(["dribble"], case_sensitive=False), default="dribble")
+@click.argument("name", type=click.Choice(["dribble", "soccer"], case_sensitive=False), default="dribble")
 @click.option("--trials", default=16, type=click.IntRange(1, 10_000), help="How many in each condition.")
 @click.option("--seed", default=0, help="The same seed gives the same result.")
 @click.option(
@@ -18,10 +18,11 @@ from touchline.tools.options import json_option, print_json
 )
 @json_option
 def command(name: str, trials: int, seed: int, out: Path, as_json: bool) -> None:
-    """Let a scripted coach teach a simulated robot, and compare before and after.
+    """Let a scripted coach teach a simulated robot, and compare it with hand-written code.
 
     \b
     dribble  corrections to the hand-coded dribbler, among three blockers
+    soccer   a whole striker, as automata taught from primitives
     """
     # Imported here, so that `touchline --help` does not wait for numpy and matplotlib.
     from rich.console import Console
@@ -30,7 +31,7 @@ def command(name: str, trials: int, seed: int, out: Path, as_json: bool) -> None
 
     out.mkdir(parents=True, exist_ok=True)
     with progress_bars() as progress:
-        report = import_module(f"touchline.tools.demos.{name}").demonstrate(trials, seed, progress)
+        report = import_module(f"touchline.tools.demos.{name}").demonstrate(trials, seed, out, progress)
     table = write_report(out / name, report.title, report.rows)
     if as_json:
         print_json(report.figures)

@@ -8,16 +8,25 @@ from typing import NamedTuple
 
 from touchline.runtime.bridge import Kick
 from touchline.runtime.clock import SteppedClock
-from touchline.runtime.corrections import SLOT_CHOICES, Choice, Correction, Corrections
+from touchline.runtime.corrections import SLOT_CHOICES, Choice, Correction, Corrections, MatchSettings
 from touchline.runtime.dribbling import Dribbler
 from touchline.runtime.dribbling.action_selection import DRIBBLE, SHOOT
 from touchline.runtime.dribbling.dribbler import AIM_DISTANCE
 from touchline.runtime.fan import slot_bearing
 from touchline.runtime.loop import Runtime
 from touchline.tools.client import Client
+from touchline.tools.correction_files import write_corrections
 from touchline.tools.demos.planner import Planner
 from touchline.tools.demos.stage import Stage
-from touchline.tools.demos.trials import Progress, Report, Trial, play_out, run_trials, summarise
+from touchline.tools.demos.trials import (
+    SEEDS_PER_RUN,
+    Progress,
+    Report,
+    Trial,
+    play_out,
+    run_trials,
+    summarise,
+)
 from touchline.tools.simulator import SimulatedRobot, Truth, field
 
 TAUGHT_LAYOUTS = ("1", "2", "3")
@@ -25,7 +34,6 @@ LAYOUTS = (*TAUGHT_LAYOUTS, "unseen")
 MAX_CORRECTIONS = 63  # as many as the paper's coach gave
 LESSONS = 12  # trials of each layout
 WORTH_CORRECTING = 3.0  # s
-SEEDS_PER_RUN = 1_000_000  # trials count up from a run's first seed, and lessons down from it
 
 
 class Comparison(NamedTuple):
@@ -101,8 +109,9 @@ def compare(taught: list[Correction], trials: int, seed: int, progress: Progress
     }
 
 
-def demonstrate(trials: int, seed: int, progress: Progress) -> Report:
+def demonstrate(trials: int, seed: int, out: Path, progress: Progress) -> Report:
     taught = teach(seed, progress)
+    write_corrections(out / "corrections.json", taught, MatchSettings())
     comparisons = compare(taught, trials, seed, progress)
     layouts = {}
     for layout, comparison in comparisons.items():

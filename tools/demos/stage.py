@@ -8,9 +8,12 @@ from typing import Any, TypeVar
 
 from touchline.runtime.assembly import open_runtime
 from touchline.runtime.clock import SteppedClock
+from touchline.runtime.geometry import Point, Pose
 from touchline.runtime.settings import Settings
+from touchline.runtime.skills.head import look_at
+from touchline.runtime.world.ball import SIGHTINGS_NEEDED
 from touchline.tools.client import Client
-from touchline.tools.simulator import SimulatedRobot
+from touchline.tools.simulator import SimulatedRobot, field
 
 T = TypeVar("T")
 
@@ -31,12 +34,29 @@ class Stage(ExitStack):
         self.runtime.tick()
         self.runtime.wait()
 
+    def set_scene(self, pose: Pose, ball: Point, ball_known: bool = True, goal_known: bool = True) -> None:
+        """Carry the robot and the ball to their places, and hold its head towards what it should know of.
+
+        The robot only finds out by looking. No time passes for the link.
+        """
+        robot, world = self.robot, self.runtime.world
+        robot.put(pose)
+        robot.truth.place_ball(ball)
+        world.forget()
+        goal = pose.to_local((field.HALF_LENGTH, 0.0))
+        for point in [goal] * goal_known + [pose.to_local(ball)] * ball_known:
+            for _ in range(SIGHTINGS_NEEDED):
+                senses = robot.held_towards(look_at(world.senses.camera, point))
+                world.update(world.now, senses, self.runtime.vision.see(senses.frame, senses.camera))
+
     def talk(self, conversation: Callable[[Client], T]) -> T:
-        """Serve the link, without ticking, until the coach has finished."""
+        """Serve the link until the coach has finished, ticking only when it waits for a tick."""
         result = self._coach.submit(conversation, self.client)
         try:
             while not result.done():
                 self.runtime.serve(0.001)
+                if self.runtime.link and self.runtime.link.watched:
+                    self.tick()
         except KeyboardInterrupt:
             self.client.timeout = 0.0  # nobody will answer any more
             raise

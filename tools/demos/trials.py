@@ -12,6 +12,8 @@ from touchline.runtime.loop import Runtime
 from touchline.tools.simulator import Outcome, Truth
 from touchline.tools.simulator.truth import Leg
 
+SEEDS_PER_RUN = 1_000_000  # trials count up from a run's first seed, and lessons down from it
+
 Job = TypeVar("Job")
 # Called with what is under way, how much of it is done, and how much there is.
 Progress = Callable[[str, int, int], None]
@@ -32,7 +34,7 @@ class Summary(NamedTuple):
 
 
 class Report(NamedTuple):
-    """What each demo's `demonstrate(trials, seed, progress)` returns."""
+    """What each demo's `demonstrate(trials, seed, out, progress)` returns."""
 
     title: str
     rows: list[dict[str, list[Trial]]]  # named conditions, laid out as in the picture

@@ -75,6 +75,19 @@ class SimulatedRobot:
         self._fallen, self._rising, self._sitting = True, False, False
         self._velocity, self._swing, self._busy_for = (0.0, 0.0, 0.0), None, 0.0
 
+    def put(self, pose: Pose) -> None:
+        """Stand the robot up somewhere else, as a person would. Its odometry does not notice."""
+        self.knock_over()
+        self._fallen, self.truth.robot = False, pose
+        self._look = self._look_target = (0.0, radians(20))
+
+    def held_towards(self, look: tuple[float, float]) -> Senses:
+        """A frame taken with the head turned by hand, even further round than it can go."""
+        self._look = look[0], min(look[1], bodies.MAX_PITCH)
+        frame = self._photograph()
+        self._look = self._look_target = self._model.reachable(*look)
+        return Senses(frame, self._camera, self._odometry)
+
     def press_button(self) -> None:
         self._button = True
 

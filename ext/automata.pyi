@@ -1,0 +1,49 @@
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+OWN_STATES: tuple[str, ...]
+OWN_FEATURES: tuple[str, ...]
+
+def on_circle(angle: float) -> float: ...
+
+class Trees:
+    states: tuple[str, ...]
+    feature_count: int
+    def __init__(
+        self,
+        states: Iterable[str],
+        feature_count: int,
+        trees: Mapping[str, Sequence[Mapping[str, Any]]],
+        seed: int = 0,
+    ) -> None: ...
+    def branch(self, state: int, place: int, value: object) -> int: ...
+    def leaf(self, state: int, values: Sequence[object], tossing: bool = True) -> int: ...
+
+class Reading:
+    def __init__(
+        self,
+        function: str | Callable[..., object],
+        targets: Iterable[Callable[[Any], Any]] = (),
+        missing: object = None,
+    ) -> None: ...
+
+class Machine:
+    name: str
+    trees: Trees
+    state: int
+    child: object
+    def __init__(
+        self,
+        name: str,
+        trees: Trees,
+        readings: Iterable[Reading],
+        make: Callable[[str], object],
+        statuses: Iterable[object],
+    ) -> None: ...
+    def enter(self, world: Any) -> None: ...
+    def exit(self) -> None: ...
+    def step(self, world: Any, motion: Any, choosing: bool = True) -> Any: ...
+    def switch(self, state: int, world: Any) -> None: ...
+    def values(self, world: Any) -> list[Any]: ...
+    def path(self) -> list[Machine]: ...
+    def active(self) -> list[tuple[str, str]]: ...

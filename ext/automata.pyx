@@ -1,0 +1,315 @@
+"""The interpreter for hierarchical Moore machines: transition, then pulse. See docs/automata.md."""
+
+cimport cython
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from libc.math cimport INFINITY, M_PI, isfinite, nextafter, remainder
+from libc.stdint cimport uint64_t
+
+# What an automaton has of its own, in the order of the two enums below.
+OWN_STATES = (
+    "start", "done", "failed", "say done", "say failed", "reset counter", "increment counter", "reset timer"
+)
+OWN_FEATURES = ("done", "failed", "counter", "timer")
+
+cdef enum:
+    START, DONE, FAILED, SAY_DONE, SAY_FAILED, RESET_COUNTER, INCREMENT_COUNTER, RESET_TIMER, BEHAVIOUR
+
+cdef enum:
+    DONE_FLAG, FAILED_FLAG, COUNTER, TIMER, SENSED
+
+cdef enum:
+    RUNNING = 0  # DONE and FAILED are the other outcomes of a pulse
+
+cdef enum:
+    LEAF, AT_MOST, ARC, CASES, CHANCE
+
+
+cdef struct Node:
+    int kind, feature
+    int yes, no, missing  # a leaf keeps its state in `yes`
+    double low, high
+
+
+cdef uint64_t pulses = 0  # numbers each pulse, so that a feature is read once in it however many trees ask
+
+
+cpdef double on_circle(double angle) noexcept:
+    """The same direction, above -pi and at most pi."""
+    angle = remainder(angle, 2 * M_PI)
+    return M_PI if angle <= -M_PI else angle
+
+
+cdef inline double draw(uint64_t *seed) noexcept:
+    """Uniform from 0 to 1, and alike on every CPU: the top bits of a linear congruential generator."""
+    seed[0] = seed[0] * 6364136223846793005ULL + 1442695040888963407ULL
+    return (seed[0] >> 32) / 4294967296.0
+
+
+cdef int checked(index, int low, int end) except -1:
+    if not low <= index < end:
+        raise ValueError(f"a tree refers to {index}, where {low} to {end - 1} is possible")
+    return index
+
+
+@cython.final
+cdef class Trees:
+    """One automaton's transition functions. `trees` maps a state to its nodes, each before its children."""
+
+    cdef readonly tuple states
+    cdef readonly int feature_count
+    cdef Node *nodes
+    cdef int *roots
+    cdef list cases
+    cdef uint64_t seed
+
+    def __cinit__(self, states, int feature_count, trees, uint64_t seed=0):
+        self.states, self.feature_count, self.seed = tuple(states), feature_count, seed
+        numbers = {state: number for number, state in enumerate(self.states)}
+        # A state without samples loops on itself.
+        forest = [list(trees.get(state) or [{"to": state}]) for state in self.states]
+        self.cases = [None] * sum(map(len, forest))
+        self.nodes = <Node *>PyMem_Malloc(len(self.cases) * sizeof(Node))
+        self.roots = <int *>PyMem_Malloc(len(forest) * sizeof(int))
+        if not self.nodes or not self.roots:
+            raise MemoryError
+        cdef int root = 0, number, place
+        for number, tree in enumerate(forest):
+            self.roots[number] = root
+            for place, fields in enumerate(tree):
+                self.compile(root, place, len(tree), fields, numbers)
+            root += len(tree)
+
+    cdef int compile(self, int root, int place, int size, fields, dict numbers) except -1:
+        cdef Node *node = &self.nodes[root + place]
+        if "to" in fields:
+            node.kind, node.yes = LEAF, numbers[fields["to"]]
+            return 0
+        # Children come later, so every walk ends.
+        links = {key: root + checked(fields[key], place + 1, size) for key in ("yes", "no", "missing") if key in fields}
+        if "chance" in fields:
+            node.kind, node.high, node.yes, node.no = CHANCE, fields["chance"], links["yes"], links["no"]
+            return 0
+        node.feature, node.missing = checked(fields["feature"], 0, self.feature_count), links["missing"]
+        if "cases" in fields:
+            node.kind, node.no = CASES, links["no"]
+            self.cases[root + place] = {
+                value: root + checked(child, place + 1, size) for value, child in fields["cases"]
+            }
+            return 0
+        node.kind, node.yes, node.no = AT_MOST, links["yes"], links.get("no", links["yes"])
+        if "arc" in fields:
+            node.kind, node.low, node.high = ARC, on_circle(fields["arc"][0]), on_circle(fields["arc"][1])
+        elif "below" in fields:
+            node.high = nextafter(fields["below"], -INFINITY)
+        else:
+            node.high = fields.get("at_most", INFINITY)
+        return 0
+
+    def __dealloc__(self):
+        PyMem_Free(self.nodes)
+        PyMem_Free(self.roots)
+
+    cdef inline int follow(self, int at, value) except -1:
+        cdef Node *node = &self.nodes[at]
+        if value is None or (isinstance(value, float) and not isfinite(value)):
+            return node.missing
+        if node.kind == CASES:
+            return (<dict>self.cases[at]).get(value, node.no)
+        cdef double number = value
+        if not isfinite(number):
+            return node.missing
+        if node.kind == AT_MOST:
+            return node.yes if number <= node.high else node.no
+        number = on_circle(number)
+        if node.low <= node.high:
+            return node.yes if node.low <= number <= node.high else node.no
+        return node.yes if number >= node.low or number <= node.high else node.no
+
+    cdef inline int toss(self, int at, uint64_t *seed) noexcept:
+        return self.nodes[at].yes if draw(seed) < self.nodes[at].high else self.nodes[at].no
+
+    def branch(self, int state, int place, value):
+        """Where a node that tests a feature sends this value."""
+        cdef int root = self.roots[checked(state, 0, len(self.states))]
+        cdef int at = checked(root + place, root, len(self.cases))
+        if self.nodes[at].kind == LEAF or self.nodes[at].kind == CHANCE:
+            raise ValueError(f"node {place} tests no feature")
+        return self.follow(at, value) - root
+
+    def leaf(self, int state, values, bint tossing=True):
+        """The place in its tree of the leaf that these values reach, or of the first chance node."""
+        if len(values) != self.feature_count:
+            raise ValueError(f"there must be {self.feature_count} values, not {len(values)}")
+        cdef int root = self.roots[checked(state, 0, len(self.states))], at = root
+        while self.nodes[at].kind != LEAF:
+            if self.nodes[at].kind != CHANCE:
+                at = self.follow(at, values[self.nodes[at].feature])
+            elif tossing:
+                at = self.toss(at, &self.seed)
+            else:
+                break
+        return at - root
+
+
+@cython.final
+cdef class Reading:
+    """A feature with its targets bound. While one of them is unknown, its value is `missing`."""
+
+    cdef int source
+    cdef object function, missing, value
+    cdef tuple targets
+    cdef uint64_t pulse
+
+    def __init__(self, function, targets=(), missing=None):
+        """`function` is one of OWN_FEATURES, or is called with the world and the targets' places."""
+        self.source = OWN_FEATURES.index(function) if isinstance(function, str) else SENSED
+        self.function, self.targets, self.missing = function, tuple(targets), missing
+
+    cdef object sense(self, world):
+        if not self.targets:
+            return self.function(world)
+        if len(self.targets) == 1:
+            place = self.targets[0](world)
+            return self.missing if place is None else self.function(world, place)
+        places = [target(world) for target in self.targets]
+        for place in places:
+            if place is None:
+                return self.missing
+        return self.function(world, *places)
+
+
+@cython.final
+cdef class Machine:
+    """One automaton with its targets bound. State 0 must be "start".
+
+    `make(state)` gives the Machine or skill of a state when it is first entered. `statuses` are what skills
+    return when running, done and failed.
+    """
+
+    cdef readonly str name
+    cdef readonly Trees trees
+    cdef readonly int state
+    cdef readonly object child  # the running behaviour, or None
+    cdef tuple readings, statuses
+    cdef bytes kinds
+    cdef list children
+    cdef object make
+    cdef bint done, failed
+    cdef long long counter
+    cdef double timer_start
+    cdef uint64_t seed
+
+    def __cinit__(self, str name, Trees trees not None, readings, make, statuses):
+        self.name, self.trees, self.make, self.seed = name, trees, make, trees.seed
+        self.readings, self.statuses = tuple(readings), tuple(statuses)
+        if trees.states[:1] != ("start",) or len(self.statuses) != 3:
+            raise ValueError("a machine needs 'start' as its first state, and three statuses")
+        if [type(reading) for reading in self.readings] != [Reading] * trees.feature_count:
+            raise ValueError("a machine needs one Reading for each feature")
+        behaviours = [state.partition("#")[0].strip() for state in trees.states]
+        self.kinds = bytes([OWN_STATES.index(each) if each in OWN_STATES else BEHAVIOUR for each in behaviours])
+        self.children = [None] * len(trees.states)
+
+    cpdef enter(self, world):
+        self.exit()
+        self.counter, self.timer_start = 0, world.now
+
+    cpdef exit(self):
+        child, self.child = self.child, None
+        self.state, self.done, self.failed = START, False, False
+        if type(child) is Machine:
+            (<Machine>child).exit()
+        elif child is not None:
+            child.exit()
+
+    def step(self, world, motion, bint choosing=True):
+        """One pulse. Without `choosing` this machine keeps its state, though those below it still choose."""
+        global pulses
+        pulses += 1
+        return self.statuses[self.pulse(world, motion, pulses, choosing)]
+
+    def switch(self, int state, world):
+        """Make a transition that a coach chose."""
+        if checked(state, 0, len(self.children)) != self.state:
+            self.change_to(state, world)
+
+    def values(self, world):
+        """Every feature, as the next transition would see it in this world."""
+        global pulses
+        pulses += 1
+        cdef uint64_t pulse = pulses
+        return [self.read(feature, world, pulse) for feature in range(len(self.readings))]
+
+    def path(self):
+        """This machine and the running ones below it."""
+        cdef Machine machine = self
+        machines = [machine]
+        while type(machine.child) is Machine:
+            machine = machine.child
+            machines.append(machine)
+        return machines
+
+    def active(self):
+        """The name and state of each machine of the path."""
+        return [((<Machine>each).name, (<Machine>each).trees.states[(<Machine>each).state]) for each in self.path()]
+
+    cdef int pulse(self, world, motion, uint64_t pulse, bint choosing) except -1:
+        cdef int outcome, chosen = self.choose(world, pulse) if choosing else self.state
+        if chosen != self.state:
+            self.change_to(chosen, world)
+        cdef int kind = (<const char *>self.kinds)[self.state]
+        if kind == BEHAVIOUR:
+            if type(self.child) is Machine:
+                outcome = (<Machine>self.child).pulse(world, motion, pulse, True)
+            else:
+                status = self.child.step(world, motion)
+                outcome = DONE if status is self.statuses[DONE] else FAILED * (status is self.statuses[FAILED])
+            self.done |= outcome == DONE
+            self.failed |= outcome == FAILED
+        elif kind == DONE or kind == FAILED:
+            self.enter(world)
+            return kind
+        elif kind == SAY_DONE or kind == SAY_FAILED:
+            return DONE if kind == SAY_DONE else FAILED
+        return RUNNING
+
+    cdef int choose(self, world, uint64_t pulse) except -1:
+        cdef Node *nodes = self.trees.nodes
+        cdef int at = self.trees.roots[self.state]
+        while nodes[at].kind != LEAF:
+            if nodes[at].kind == CHANCE:
+                at = self.trees.toss(at, &self.seed)
+            else:
+                at = self.trees.follow(at, self.read(nodes[at].feature, world, pulse))
+        return nodes[at].yes
+
+    cdef object read(self, int feature, world, uint64_t pulse):
+        cdef Reading reading = <Reading>self.readings[feature]
+        if reading.source == SENSED:
+            if reading.pulse != pulse:
+                reading.value = reading.sense(world)
+                reading.pulse = pulse
+            return reading.value
+        if reading.source == TIMER:
+            return <double>world.now - self.timer_start
+        if reading.source == COUNTER:
+            return self.counter
+        return self.done if reading.source == DONE_FLAG else self.failed
+
+    cdef int change_to(self, int state, world) except -1:
+        self.exit()
+        cdef int kind = (<const char *>self.kinds)[state]
+        if kind == BEHAVIOUR:
+            if self.children[state] is None:
+                self.children[state] = self.make(self.trees.states[state])
+            self.child, self.state = self.children[state], state
+            self.child.enter(world)
+            return 0
+        self.state = state
+        if kind == RESET_COUNTER:
+            self.counter = 0
+        elif kind == INCREMENT_COUNTER:
+            self.counter += 1
+        elif kind == RESET_TIMER:
+            self.timer_start = world.now
+        return 0

@@ -1,0 +1,63 @@
+"""Which taught behaviour a robot runs, and the lesson that it is in."""
+
+import logging
+from typing import TypedDict
+
+from touchline.runtime.automata.lesson import Lesson
+from touchline.runtime.automata.player import Player
+from touchline.runtime.automata.program import Program
+from touchline.runtime.automata.repertoire import Repertoire
+from touchline.runtime.automata.table import Installed, checksum
+from touchline.runtime.bridge import Motion
+from touchline.runtime.errors import TouchlineError
+from touchline.runtime.skills import Skill, Status
+from touchline.runtime.supervisor import Supervisor
+from touchline.runtime.world import World
+
+log = logging.getLogger(__name__)
+
+
+class BundleReport(TypedDict):
+    version: int
+    checksum: str
+    root: str | None  # None if the robot cannot run it
+
+
+class Unusable(Skill):
+    """Stands in for a stored bundle that no longer fits the robot, which must not play something else."""
+
+    def __init__(self, reason: str) -> None:
+        self._reason = reason
+
+    def step(self, world: World, motion: Motion) -> Status:
+        raise TouchlineError(self._reason)
+
+
+class Host:
+    def __init__(self, supervisor: Supervisor, repertoire: Repertoire) -> None:
+        self.repertoire = repertoire
+        self.bundle: BundleReport | None = None
+        self.lesson: Lesson | None = None
+        self._supervisor = supervisor
+        self._untaught = supervisor.behaviour
+
+    def prepare(self, data: bytes) -> Skill:
+        """Check and compile, changing nothing."""
+        return Player(Program(data, self.repertoire)) if data else self._untaught
+
+    def swap(self, installed: Installed, behaviour: Skill) -> None:
+        """Between ticks. A robot that is playing starts the new behaviour; one that is stopped stays so."""
+        self._supervisor.behaviour = behaviour
+        root = behaviour.program.bundle["root"] if isinstance(behaviour, Player) else None
+        report = BundleReport(version=installed.version, checksum=checksum(installed.data), root=root)
+        self.bundle = report if installed.version else None
+
+    def restore(self, installed: Installed) -> None:
+        """At start-up. The link must come up even so, for a coach to roll back or send another."""
+        try:
+            self.swap(installed, self.prepare(installed.data))
+        except TouchlineError as error:
+            reason = f"bundle {installed.version} cannot run: {error}"
+            log.error("%s", reason)
+            self.swap(installed, Unusable(reason))
+            self._supervisor.stop(reason)

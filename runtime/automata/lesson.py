@@ -1,0 +1,110 @@
+"""An automaton that is being taught: the coach picks its states, or lets it try."""
+
+from enum import StrEnum
+from typing import TypedDict
+
+from touchline.runtime import schema
+from touchline.runtime.automata.familiarity import plain
+from touchline.runtime.automata.player import Player
+from touchline.runtime.automata.program import Program
+from touchline.runtime.automata.repertoire import Value
+from touchline.runtime.bridge import Motion
+from touchline.runtime.errors import describe
+from touchline.runtime.skills import Status
+from touchline.runtime.world import World
+
+
+class Mode(StrEnum):
+    SHOW = "show"  # the coach picks the states
+    TRY = "try"  # the trees do
+    PAUSE = "pause"  # the coach picks, and the robot stands still
+
+
+class Transition(TypedDict):
+    number: int  # counts up within a lesson
+    state: str
+    values: list[Value]
+    to: str
+
+
+class LessonReport(TypedDict):
+    root: str
+    mode: str
+    state: str
+    values: list[Value] | None  # None if a feature raised `error`
+    error: str | None
+    transition: Transition | None  # the latest that the trees made
+
+
+class Lesson(Player):
+    """Any interruption puts it back in Start, waiting for the coach. So does finishing a try."""
+
+    def __init__(self, program: Program, client: str) -> None:
+        super().__init__(program)
+        self.client = client
+        self.mode = Mode.SHOW
+        self._states = program.root.trees.states
+        self._picked: int | None = None  # for the next tick
+        self._running = False
+        self._transition: Transition | None = None
+
+    def direct(self, mode: Mode, state: str | None) -> None:
+        if state is not None:
+            if state not in self._states:
+                raise schema.unknown("state", state, self._states)
+            self._picked = self._states.index(state)
+        self.mode = mode
+
+    def forget_orders(self) -> None:
+        self.mode, self._picked = Mode.SHOW, None
+
+    def enter(self, world: World) -> None:
+        self._running = True
+        super().enter(world)
+
+    def step(self, world: World, motion: Motion) -> Status:
+        root, picked, self._picked = self._root, self._picked, None
+        if picked == 0:
+            root.enter(world)
+        elif picked is not None:
+            root.switch(picked, world)
+        if self.mode is Mode.TRY and picked is None:
+            self._try(world, motion)
+        elif self.mode is not Mode.PAUSE:
+            root.step(world, motion, False)
+        return Status.RUNNING
+
+    def _try(self, world: World, motion: Motion) -> None:
+        root = self._root
+        before, values = root.state, list(map(plain, root.values(world)))
+        status = super().step(world, motion)
+        if status is not Status.RUNNING and root.state == 0:
+            self.mode, to = Mode.SHOW, status.value
+        elif root.state != before:
+            to = self._states[root.state]
+        else:
+            return
+        number = 1 if self._transition is None else self._transition["number"] + 1
+        self._transition = {"number": number, "state": self._states[before], "values": values, "to": to}
+
+    def exit(self) -> None:
+        self._running = False
+        self.forget_orders()
+        super().exit()
+
+    def observe(self, world: World) -> LessonReport:
+        if not self._running:
+            self._root.enter(world)  # its timer starts with the lesson
+        values = error = None
+        try:
+            values = list(map(plain, self._root.values(world)))
+        except Exception as failure:
+            error = f"a feature failed: {describe(failure)}"
+        return {
+            "root": self.program.bundle["root"],
+            "mode": self.mode.value,
+            "state": self._states[self._root.state],
+            "values": values,
+            "error": error,
+            "transition": self._transition,
+        }

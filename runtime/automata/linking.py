@@ -1,0 +1,77 @@
+"""Checks that a bundle's automata fit one another, and fit what a robot offers."""
+
+from collections.abc import Collection, Mapping
+from graphlib import CycleError, TopologicalSorter
+
+from touchline.ext.automata import OWN_STATES
+from touchline.runtime import schema
+from touchline.runtime.automata.bundle import MAX_DEPTH, Automaton, Bundle, require_distinct
+from touchline.runtime.automata.calls import Call, parse_call
+from touchline.runtime.automata.repertoire import Offer
+from touchline.runtime.errors import TouchlineError
+
+
+def nested(automaton: Automaton, among: Collection[str]) -> list[str]:
+    """The automata that this one uses as states."""
+    names = (parse_call(state).name for state in automaton["states"])
+    return list(dict.fromkeys(name for name in names if name in among))
+
+
+def bottom_up(automata: Mapping[str, Automaton]) -> list[str]:
+    """Each name after those that it uses. Refuses cycles and too deep a nesting."""
+    uses = {name: nested(automaton, automata) for name, automaton in automata.items()}
+    try:
+        order = list(TopologicalSorter(uses).static_order())
+    except CycleError as error:
+        cycle = " > ".join(reversed(error.args[1]))
+        raise TouchlineError(f"automata may not contain themselves: {cycle}", "invalid") from None
+    depths: dict[str, int] = {}
+    for name in order:
+        depths[name] = 1 + max((depths[child] for child in uses[name]), default=0)
+        if depths[name] > MAX_DEPTH:
+            raise TouchlineError(f"'{name}' is nested more than {MAX_DEPTH} deep", "limit")
+    return order
+
+
+def _check_call(
+    text: str, what: str, arities: Mapping[str, int], targets: Collection[str], where: str
+) -> Call:
+    call = parse_call(text, f"a {what} of {where}")
+    if call.name not in arities:
+        raise schema.unknown(f"{what} in {where}:", call.name, arities)
+    if len(call.targets) != arities[call.name]:
+        wanted = f"'{call.name}' with {arities[call.name]} targets"
+        raise schema.invalid(f"a {what} of {where}", wanted, text)
+    for target in call.targets:
+        if target not in targets:
+            raise schema.unknown(f"or unbound target of '{text}' in {where}:", target, targets)
+    return call
+
+
+def _arities(automata: Mapping[str, Automaton]) -> dict[str, int]:
+    return {name: len(automaton["parameters"]) for name, automaton in automata.items()}
+
+
+def check_definition(automaton: Automaton, automata: Mapping[str, Automaton], offer: Offer) -> None:
+    where, targets = f"'{automaton['name']}'", {*offer["targets"], *automaton["parameters"]}
+    if automaton["name"] in offer["skills"]:
+        raise TouchlineError(f"the automaton {where} has the name of a skill; give it another", "invalid")
+    behaviours = {name: skill["targets"] for name, skill in offer["skills"].items()} | _arities(automata)
+    for state in automaton["states"]:
+        call = _check_call(state, "behaviour", behaviours, targets, where)
+        if call.name in OWN_STATES and state != str(call):
+            raise schema.invalid(f"a state of {where}", f"written '{call}'", state)
+    features = {name: feature["targets"] for name, feature in offer["features"].items()}
+    for feature in automaton["features"]:
+        call = _check_call(feature["name"], "feature", features, targets, where)
+        if feature["kind"] != (kind := offer["features"][call.name]["kind"]):
+            raise schema.invalid(f"the kind of '{feature['name']}' in {where}", kind, feature["kind"])
+
+
+def check_links(bundle: Bundle, offer: Offer) -> None:
+    require_distinct([automaton["name"] for automaton in bundle["automata"]], "the bundle")
+    automata = {automaton["name"]: automaton for automaton in bundle["automata"]}
+    for automaton in bundle["automata"]:
+        check_definition(automaton, automata, offer)
+    bottom_up(automata)
+    _check_call(bundle["root"], "automaton", _arities(automata), offer["targets"], "the bundle's root")

@@ -1,0 +1,81 @@
+"""Commands that install bundles of automata, and that teach one."""
+
+from collections.abc import Callable
+from sqlite3 import Connection
+
+from touchline.runtime import schema
+from touchline.runtime.automata import table
+from touchline.runtime.automata.host import Host
+from touchline.runtime.automata.lesson import Lesson, Mode
+from touchline.runtime.automata.player import Player
+from touchline.runtime.automata.program import Program
+from touchline.runtime.errors import TouchlineError
+from touchline.runtime.link.handlers import Effect, Result, Steps, command
+from touchline.runtime.link.protocol import Request
+from touchline.runtime.store import Store
+from touchline.runtime.supervisor import Supervisor
+
+
+class Teaching:
+    def __init__(self, host: Host, supervisor: Supervisor, store: Store, tick: Callable[[], int]) -> None:
+        self._host, self._supervisor, self._store, self._tick = host, supervisor, store, tick
+
+    @command(Effect.READS)
+    def offer(self, request: Request) -> Result:
+        return self._host.repertoire.offer
+
+    @command(Effect.READS)
+    def get_bundle(self, request: Request) -> Steps:
+        installed = yield lambda: self._store.read(table.current)
+        return {"version": installed.version, "bundle": installed.data or None}
+
+    @command(Effect.CHANGES, bundle=schema.binary)
+    def install(self, request: Request, bundle: bytes) -> Steps:
+        behaviour = yield lambda: Player(Program(bundle, self._host.repertoire))
+        result = yield lambda: self._store.write(lambda db: {"version": table.add(db, bundle)}, request.key)
+        self._host.swap(table.Installed(result["version"], bundle), behaviour)
+        return dict(result)
+
+    @command(Effect.CHANGES, {"version": schema.or_none(schema.integer())})
+    def roll_back(self, request: Request, version: int | None = None) -> Steps:
+        def find(connection: Connection) -> table.Installed:
+            current = table.current(connection)
+            if version is None and current.version == 0:
+                raise TouchlineError("no bundle is installed, so there is nothing to roll back")
+            return table.by_version(connection, current.previous if version is None else version)
+
+        def choose(connection: Connection) -> Result:
+            table.make_current(connection, wanted.version)
+            return {"version": wanted.version}
+
+        wanted = yield lambda: self._store.read(find)
+        behaviour = yield lambda: self._host.prepare(wanted.data)
+        result = yield lambda: self._store.write(choose, request.key)
+        self._host.swap(wanted, behaviour)
+        return dict(result)
+
+    @command(Effect.CHANGES, bundle=schema.or_none(schema.binary))
+    def open_lesson(self, request: Request, bundle: bytes | None) -> Steps:
+        program = None if bundle is None else (yield lambda: Program(bundle, self._host.repertoire))
+        before = self._host.lesson
+        if before is not None and before.client != request.client and self._supervisor.obeys(before):
+            raise TouchlineError("another coach is teaching this robot; stop it first")
+        self._host.lesson = None if program is None else Lesson(program, request.client)
+        if before is not None:
+            self._supervisor.withdraw(before)
+        return {}
+
+    @command(
+        Effect.MOVES,
+        {"mode": schema.or_none(schema.one_of(list(Mode))), "state": schema.or_none(schema.text())},
+    )
+    def lesson(self, request: Request, mode: Mode | None = None, state: str | None = None) -> Result:
+        lesson = self._host.lesson
+        if lesson is None or lesson.client != request.client:
+            raise TouchlineError("open a lesson first")
+        # A pick that was cut off before its tick must not come back with a later order.
+        if not self._supervisor.is_wanted(lesson):
+            lesson.forget_orders()
+        self._supervisor.order(request.client, lesson)
+        lesson.direct(mode or lesson.mode, state)
+        return {"tick": self._tick()}

@@ -1,0 +1,275 @@
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+from touchline.runtime import schema
+from touchline.runtime.automata.calls import Call, parse_call
+from touchline.runtime.automata.table import checksum
+from touchline.runtime.errors import TouchlineError
+from touchline.tools.client import Client
+from touchline.tools.describing import printable
+from touchline.tools.learn import Sample
+from touchline.tools.learn.rules import all_rules, value_in_words, why
+from touchline.tools.library import Library
+from touchline.tools.library.diagrams import SUFFIXES, write_diagram
+from touchline.tools.library.exchange import describe_automaton, export_automata, import_automata
+from touchline.tools.library.options import rule_lines, with_library
+from touchline.tools.options import json_option, print_result, with_robot
+
+name_argument = click.argument(
+    "name", callback=lambda context, parameter, text: text and parse_call(text).name
+)
+ids_argument = click.argument("ids", type=int, nargs=-1, required=True)
+
+
+@click.group("library")
+def command() -> None:
+    """Define, inspect and send automata. Teach them with `touchline teleop --teach` or `touchline train`."""
+
+
+@command.command("offer")
+@with_robot
+@with_library
+@json_option
+def offer(robot: Client, library: Library, as_json: bool) -> None:
+    """List a robot's features, skills and targets, and remember them for defining automata."""
+    offered = robot.offer()
+    library.adopt(offered)
+
+    def written(name: str, targets: int) -> str:
+        return str(Call(name, tuple("XYZABCDE"[:targets])))
+
+    features = [
+        f"  {written(name, each['targets']):26}{each['kind']:12}{each['unit']}"
+        for name, each in offered["features"].items()
+    ]
+    skills = [
+        f"  {written(name, each['targets']):26}{'one-shot' * each['one_shot']}"
+        for name, each in offered["skills"].items()
+    ]
+    lines = ["features", *features, "skills", *skills, f"targets: {', '.join(offered['targets'])}"]
+    print_result(as_json, offered, *(printable(line.rstrip()) for line in lines))
+
+
+@command.command("define")
+@click.argument("name")
+@click.option("--feature", "-f", "features", multiple=True, help="Such as 'distance(X)'. Repeat for each.")
+@click.option("--state", "-s", "states", multiple=True, required=True, help="Such as 'walk forward'. Repeat.")
+@click.option("--one-shot", is_flag=True, help="Picking it as a state records no stay sample.")
+@with_library
+@json_option
+def define(library: Library, name: str, as_json: bool, **options: Any) -> None:
+    """Make or change an automaton. NAME has its parameters in brackets: 'go to(X)'."""
+    call = parse_call(name, "the name")
+    library.define(call.name, parameters=call.targets, **options)
+    print_result(as_json, library.entry(call.name).definition, f"Defined '{call}'.")
+
+
+@command.command("list")
+@with_library
+@json_option
+def list_automata(library: Library, as_json: bool) -> None:
+    """List the automata."""
+    rows, lines = [], []
+    for name, (definition, _, _, unsaved) in library.entries().items():
+        parameters, samples = definition["parameters"], len(library.samples(name))
+        rows.append({"name": name, "parameters": parameters, "samples": samples, "unsaved": unsaved})
+        lines.append(f"{Call(name, tuple(parameters))!s:30}{samples:5} samples{'  unsaved' * unsaved}")
+    print_result(as_json, {"automata": rows}, *lines or ["The library is empty."])
+
+
+@command.command("show")
+@name_argument
+@with_library
+@json_option
+def show(library: Library, name: str, as_json: bool) -> None:
+    """Print an automaton's rules in words."""
+    lines = rule_lines(all_rules(library.model(name))) or ["It has no samples yet."]
+    print_result(as_json, describe_automaton(library, name), *lines)
+
+
+def _sample_lines(library: Library, name: str, samples: Iterable[Sample]) -> list[str]:
+    names = [feature["name"] for feature in library.entry(name).definition["features"]]
+    return [
+        printable(f"{id:6}  {state} -> {to}: ")
+        + printable(
+            ", ".join(f"{each} = {value_in_words(value)}" for each, value in zip(names, values, strict=True))
+        )
+        for id, state, values, to in samples
+    ]
+
+
+@command.command("why")
+@name_argument
+@click.argument("state")
+@click.argument("to", required=False)
+@click.option(
+    "--value", "-v", "given", multiple=True, metavar="FEATURE=VALUE", help="Ask about one situation."
+)
+@with_library
+@json_option
+def explain(
+    library: Library, name: str, state: str, to: str | None, given: tuple[str, ...], as_json: bool
+) -> None:
+    """Print the rules that lead from STATE (to TO), and the samples behind them."""
+    model, states = library.model(name), library.entry(name).definition["states"]
+    state = schema.one_of(states)(str(parse_call(state)), "STATE")
+    to = to and schema.one_of(states)(str(parse_call(to)), "TO")
+    if given:
+        values: dict[str, object] = {feature["name"]: None for feature in model.features}
+        for text, _, value in (each.partition("=") for each in given):
+            feature = schema.one_of(values)(str(parse_call(text)), "a feature")
+            values[feature] = None if value.strip() == "missing" else value.strip()
+            with suppress(ValueError):
+                values[feature] = json.loads(value.lower())
+        rules = [why(model, state, list(values.values()))]
+    else:
+        rules = [rule for rule in all_rules(model) if rule.state == state and to in (None, *rule.ends)]
+    lines = [
+        line for rule in rules for line in rule_lines([rule]) + _sample_lines(library, name, rule.samples)
+    ]
+    print_result(as_json, {"rules": [rule.fields() for rule in rules]}, *lines or ["No sample shows that."])
+
+
+@command.command("samples")
+@name_argument
+@click.option("--retired", is_flag=True, help="List the retired and undone ones.")
+@with_library
+@json_option
+def list_samples(library: Library, name: str, retired: bool, as_json: bool) -> None:
+    """List an automaton's samples."""
+    samples = library.samples(name, retired)
+    document = {
+        "features": library.entry(name).definition["features"],
+        "samples": [each.fields() for each in samples],
+    }
+    print_result(as_json, document, *_sample_lines(library, name, samples) or ["There are none."])
+
+
+@command.command("retire")
+@name_argument
+@ids_argument
+@with_library
+@json_option
+def retire(library: Library, name: str, ids: tuple[int, ...], as_json: bool) -> None:
+    """Stop learning from these samples. They are kept."""
+    library.retire(name, ids)
+    print_result(as_json, {"ids": ids}, f"Retired. Save '{name}' to retrain it.")
+
+
+@command.command("restore")
+@name_argument
+@ids_argument
+@with_library
+@json_option
+def restore(library: Library, name: str, ids: tuple[int, ...], as_json: bool) -> None:
+    """Bring back retired or undone samples."""
+    library.restore(name, ids)
+    print_result(as_json, {"ids": ids}, f"Restored. Save '{name}' to retrain it.")
+
+
+@command.command("undo")
+@name_argument
+@with_library
+@json_option
+def undo(library: Library, name: str, as_json: bool) -> None:
+    """Take back the latest change to an automaton's samples."""
+    ids = library.undo(name)
+    print_result(as_json, {"ids": ids}, f"Undid a change to {len(ids)} samples. Save '{name}' to retrain it.")
+
+
+@command.command("save")
+@name_argument
+@with_library
+@json_option
+def save(library: Library, name: str, as_json: bool) -> None:
+    """Learn from the present samples, and make the result usable as a state and ready to send."""
+    affected = library.save(name)
+    print_result(
+        as_json,
+        {"affected": affected},
+        f"Saved '{name}'.",
+        *(f"It is used by '{each}'." for each in affected),
+    )
+
+
+@command.command("check")
+@name_argument
+@with_library
+@json_option
+def check(library: Library, name: str, as_json: bool) -> None:
+    """Look for unreachable states, dead ends, flips and retrained children. Exits with 1 if it finds any."""
+    findings = library.check(name)
+    lines = [printable(str(finding)) for finding in findings] or ["Nothing found."]
+    print_result(as_json, {"findings": [finding._asdict() for finding in findings]}, *lines)
+    raise click.exceptions.Exit(bool(findings))
+
+
+@command.command("export")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("name", required=False)
+@click.option("--alone", is_flag=True, help="Leave out the automata that NAME uses.")
+@with_library
+@json_option
+def export(library: Library, file: Path, name: str | None, alone: bool, as_json: bool) -> None:
+    """Write NAME's hierarchy, or the whole library, as .json or as a diagram: .dot, .svg, .png or .pdf."""
+    names = (
+        list(library.entries())
+        if name is None
+        else library.family(parse_call(name).name)[: 1 if alone else None]
+    )
+    if file.suffix.lower() not in (".json", *SUFFIXES):
+        raise click.UsageError(f"the file must end in .json, {', '.join(SUFFIXES)}")
+    (export_automata if file.suffix.lower() == ".json" else write_diagram)(library, names, file)
+    print_result(as_json, {"automata": names}, f"Wrote {len(names)} automata to {file}.")
+
+
+@command.command("import")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@with_library
+@json_option
+def import_file(library: Library, file: Path, as_json: bool) -> None:
+    """Read automata from an exported file. Samples that the library already has are kept."""
+    names, entries = import_automata(library, file), library.entries()
+    unsaved = [name for name in names if entries[name].unsaved]
+    notes = [
+        f"The samples of '{name}' are not those of its saved trees; save it to retrain it."
+        for name in unsaved
+    ]
+    print_result(as_json, {"automata": names, "unsaved": unsaved}, f"Imported {len(names)} automata.", *notes)
+
+
+@command.command("send")
+@click.argument("root")
+@click.option("--as-saved", is_flag=True, help="Send it even though some changes are not saved.")
+@with_robot
+@with_library
+@json_option
+def send(robot: Client, library: Library, root: str, as_saved: bool, as_json: bool) -> None:
+    """Check ROOT, such as 'go to(ball)', and make it the robot's behaviour."""
+    findings = library.check(parse_call(root).name)
+    if not as_saved and (unsaved := [finding.automaton for finding in findings if finding.kind == "unsaved"]):
+        raise TouchlineError(f"'{unsaved[0]}' has unsaved changes: save it, or pass --as-saved")
+    bundle = library.bundle(root)
+    version = robot.install(bundle)
+    print_result(
+        as_json,
+        {"version": version, "checksum": checksum(bundle), "findings": [each._asdict() for each in findings]},
+        *(printable(f"warning: {finding}") for finding in findings),
+        f"The robot has '{root}' as version {version}.",
+    )
+
+
+@command.command("rollback")
+@click.option("--to", "version", type=click.IntRange(0), help="Any version; 0 is the hand-coded behaviour.")
+@with_robot
+@json_option
+def rollback(robot: Client, version: int | None, as_json: bool) -> None:
+    """Put the robot back on the bundle that it had before."""
+    version = robot.roll_back(version)
+    now = f"version {version}" if version else "its hand-coded behaviour"
+    print_result(as_json, {"version": version}, f"The robot has {now}.")

@@ -1,0 +1,42 @@
+"""What the commands that use the library share."""
+
+import functools
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from touchline.tools.describing import printable
+from touchline.tools.learn.rules import Rule
+from touchline.tools.library.library import DEFAULT_FOLDER, Library
+
+library_option = click.option(
+    "--library",
+    "folder",
+    default=DEFAULT_FOLDER,
+    envvar="TOUCHLINE_LIBRARY",
+    show_envvar=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder that keeps automata and their samples.",
+)
+
+
+def with_library(function: Callable[..., None]) -> Callable[..., None]:
+    """Adds --library, and passes the open library as `library`."""
+
+    @library_option
+    @functools.wraps(function)
+    def opened(*arguments: Any, folder: Path, **options: Any) -> None:
+        with Library(folder) as library:
+            function(*arguments, library=library, **options)
+
+    return opened
+
+
+def rule_lines(rules: Iterable[Rule]) -> list[str]:
+    def samples(rule: Rule) -> str:
+        ids = [str(sample.id) for sample in rule.samples]
+        return f"samples {', '.join(ids[:8])}{', ...' * (len(ids) > 8)}" if ids else "no sample shows this"
+
+    return [printable(f"{rule}  [{samples(rule)}]") for rule in rules]
