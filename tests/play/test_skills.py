@@ -4,8 +4,13 @@ from math import atan2, dist, pi
 
 import pytest
 
+from tests.automata.hierarchies import always
 from tests.support.pitch import Pitch
 from touchline.runtime import skills
+from touchline.runtime.assembly import make_repertoire
+from touchline.runtime.automata.bundle import pack_bundle
+from touchline.runtime.automata.player import Player
+from touchline.runtime.automata.program import Program
 from touchline.runtime.bridge import Kick
 from touchline.runtime.corrections import Correction
 from touchline.runtime.dribbling import Dribbler
@@ -118,3 +123,15 @@ def test_the_robot_stands_while_a_coach_may_overrule():
     pitch.corrections.pending.overrule("shoot")
     assert pitch.play(10, lambda: pitch.truth.path)
     assert pitch.truth.path[0].cause == "shot"
+
+
+def test_the_dribbler_as_a_state_takes_corrections_while_it_runs():
+    pitch = Pitch("1")
+    bundle = pack_bundle("play", [always("play", "dribbler")])
+    pitch.corrections.attend(wait=20, lease=100)
+    pitch.start(Player(Program(bundle, make_repertoire(pitch.corrections))))
+    assert pitch.play(20, lambda: pitch.corrections.pending)
+    pitch.corrections.apply([Correction("direction", 2, *pitch.world.fan[:2], id=4)])
+    pitch.corrections.release()
+    assert pitch.play(1, lambda: pitch.corrections.recent[-1].point == "direction")
+    assert (pitch.corrections.recent[-1].choice, pitch.corrections.recent[-1].correction) == (2, 4)

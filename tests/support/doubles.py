@@ -85,3 +85,10 @@ class Chooser(Skill):
             self.acted.append(self.decision.choice)
             self.decision = None
         return Status.RUNNING
+
+
+def extend(repertoire):
+    """A user's own feature and skill."""
+    repertoire.feature("heat", unit="C")(lambda world: world.senses.temperature)
+    repertoire.feature("broken")(lambda world: 1 / 0)
+    repertoire.skill("wave")(lambda target: Walker(None))

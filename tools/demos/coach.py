@@ -6,7 +6,7 @@ It stands in for a person: it knows what it wants in each situation, but the rob
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from touchline.runtime.automata.calls import Call, parse_call
+from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.lesson import Mode
 from touchline.runtime.loop import PERIOD
 from touchline.tools.client import Client
@@ -15,34 +15,63 @@ from touchline.tools.library import Library
 
 Features = Mapping[str, Any]
 # The state that the coach wants next, given the state and the features. None means: carry on.
-Wish = Callable[[str, Features], str | None]
+Rule = Callable[[str, Features], str | None]
+
+
+class Wish(NamedTuple):
+    states: Sequence[str]
+    rule: Rule
+
 
 PATIENCE = 2  # ticks that the coach waits for a transition before it jumps in
 
 
 class Drill(NamedTuple):
-    prepare: Callable[[Trainer], None]  # sets the scene
+    prepare: Callable[[], None]  # sets the scene
     seconds: float = 20.0  # unless the automaton ends sooner
     events: Mapping[float, Callable[[], None]] = {}  # by the second at which they happen
 
 
 class Course(NamedTuple):
     name: str  # with its parameters: "go to(X)"
-    bound: Sequence[str]  # the targets that they stand for in the lesson
     features: Sequence[str]
-    states: Sequence[str]
     wish: Wish
     drills: Sequence[Drill]
 
 
-def teach_course(robot: Client, library: Library, course: Course) -> None:
+def wishing(*states: str) -> Callable[[Rule], Wish]:
+    return lambda rule: Wish(states, rule)
+
+
+def sequence(*states: str, on_failure: str | None = None) -> Wish:
+    """Each state until it is done, then the next. Name the first again at the end to go round."""
+    following = dict(zip(("start", *states), states, strict=False))
+
+    def rule(state: str, features: Features) -> str | None:
+        if features.get("failed"):
+            return on_failure
+        return following[state] if state == "start" or features["done"] else None
+
+    return Wish(list(dict.fromkeys([*states, on_failure or states[0]])), rule)
+
+
+def unless(condition: Callable[[str, Features], object], then: str, wish: Wish) -> Wish:
+    """A wish with one exception."""
+    states = list(dict.fromkeys([*wish.states, then]))
+    return Wish(
+        states, lambda state, features: then if condition(state, features) else wish.rule(state, features)
+    )
+
+
+def teach_course(robot: Client, library: Library, course: Course, bindings: Mapping[str, str]) -> None:
+    """`bindings` are the targets that parameters stand for during the lesson."""
     call = parse_call(course.name)
-    library.define(call.name, course.features, course.states, call.targets)
-    trainer = Trainer(robot, library, str(Call(call.name, tuple(course.bound))))
+    library.define(call.name, course.features, course.wish.states, call.targets)
+    trainer = Trainer(robot, library, str(call.bound(bindings)))
     robot.take_over()
     for number, drill in enumerate(course.drills):
         trainer.learn()
-        drill.prepare(trainer)
+        drill.prepare()
         trainer.watch()
         if number:
             trainer.try_out()
@@ -53,7 +82,7 @@ def teach_course(robot: Client, library: Library, course: Course) -> None:
 
 def _run_drill(trainer: Trainer, course: Course, drill: Drill, showing: bool) -> None:
     def wish(state: str, values: Sequence[Any] | None) -> str:
-        return course.wish(state, dict(zip(course.features, values or (), strict=True))) or state
+        return course.wish.rule(state, dict(zip(course.features, values or (), strict=True))) or state
 
     events = {round(second / PERIOD): event for second, event in drill.events.items()}
     judged = overdue = 0
