@@ -33,16 +33,16 @@ cdef inline int covered_until(const Patches *patches, int column, int row) noexc
     return -1
 
 
-cdef Box span_patch(const Image *image, int column, int row, int colour) noexcept nogil:
+cdef Box span_patch(const Image *image, int column, int row, int colour, int longest) noexcept nogil:
     """The longest chords of a disc cross at its centre, and are found by halving chords in turn."""
     cdef Box box
     cdef int turn
     for turn in range(2):
-        box.top = row - reach(image, column, row, 0, -1, colour, MAX_SIDE)
-        box.bottom = row + reach(image, column, row, 0, 1, colour, MAX_SIDE)
+        box.top = row - reach(image, column, row, 0, -1, colour, longest)
+        box.bottom = row + reach(image, column, row, 0, 1, colour, longest)
         row = (box.top + box.bottom) // 2
-        box.left = column - 2 * reach(image, column, row, -2, 0, colour, MAX_SIDE)
-        box.right = column + 2 * reach(image, column, row, 2, 0, colour, MAX_SIDE) + 1
+        box.left = column - 2 * reach(image, column, row, -2, 0, colour, longest // 2)
+        box.right = column + 2 * reach(image, column, row, 2, 0, colour, longest // 2) + 1
         column = (box.left + box.right) // 2 & ~1
     return box
 
@@ -105,12 +105,14 @@ cdef Ball judge_ball(const Image *image, const View *view, const Grid *grid, Box
 
 
 cdef int examine(
-    const Image *image, const View *view, const Grid *grid, int column, int row, Patches *patches, Ball *best
+    const Image *image, const View *view, const Grid *grid, int column, int row, int longest,
+    Patches *patches, Ball *best
 ) noexcept nogil:
     """Judges the patch around a reddish pixel, and returns the last column that needs no look.
 
     Cold or bright light turns a ball yellowish. Such a patch takes in all yellow, so only its shape tells it
-    from a post. `patches` holds one list for orange patches and one for those."""
+    from a post. `patches` holds one list for orange patches and one for those. No ball is
+    `longest` pixels across."""
     cdef int colour = colour_at(image, column, row)
     cdef Pixel pixel = pixel_of(pair_at(image, column, row))
     if colour != ORANGE and colour != YELLOW:
@@ -123,7 +125,9 @@ cdef int examine(
     cdef int covered = covered_until(patches, column, row)
     if covered >= 0 or patches.count == MAX_PATCHES:
         return max(column, covered) if colour == ORANGE else column
-    patches.boxes[patches.count] = span_patch(image, column, row, colour)
+    if has_colour(image, column, row - longest, colour) and has_colour(image, column, row - longest // 2, colour):
+        return column + longest // 4  # too tall
+    patches.boxes[patches.count] = span_patch(image, column, row, colour, longest)
     cdef Ball ball = judge_ball(image, view, grid, patches.boxes[patches.count], colour)
     patches.count += 1
     if ball.score > best.score:
@@ -131,27 +135,53 @@ cdef int examine(
     return column
 
 
+cdef int next_near_carpet(const Grid *grid, const uint64_t *carpet, int column, int within) noexcept nogil:
+    """The first even column from this one that is near a scanline with carpet, or MAX_SIDE."""
+    cdef int word, first = max(column - within, 0) // COLUMN_STEP
+    cdef uint64_t bits
+    for word in range(first >> 6, grid.words):
+        bits = carpet[word] & (~<uint64_t>0 << max(first - 64 * word, 0))
+        if bits:
+            return max(column, (64 * word + lowest_bit(bits)) * COLUMN_STEP - within) & ~1
+    return MAX_SIDE
+
+
+cdef void search_row(
+    const Image *image, const View *view, const Grid *grid, int row, int step, int longest, Patches *patches,
+    Ball *best,
+) noexcept nogil:
+    """Skips what has no carpet beside or under it, which is most of what is reddish."""
+    cdef uint64_t carpet[MAX_WORDS]
+    cdef int word, near, column = 0
+    cdef int level = min((image.height - 1 - row) // grid.step, grid.levels - 1)
+    cdef int lower = max(level - longest // (2 * grid.step), 0)
+    for word in range(grid.words):
+        carpet[word] = grid.field[level][word] | grid.field[lower][word]
+    while column < image.width:
+        near = next_near_carpet(grid, carpet, column, longest)
+        if near == column and near < image.width:
+            near = next_reddish(&image.palette, pair_at(image, 0, row), column, step, image.width)
+        if near == column:
+            near = (examine(image, view, grid, column, row, longest, patches, best) & ~1) + step
+        column = near
+
+
 cdef Ball find_ball(const Image *image, const View *view, const Grid *grid) noexcept nogil:
     """Looks at pixels a little less than the ball's radius apart, nearest first."""
     cdef Patches patches[2]
     cdef Ball best = Ball(0, 0, 0, 0, Spot(0, 0, 0))
-    cdef int column, step = max(2, image.height // 120), row = image.height - 1, width = image.width
+    cdef int step = max(2, image.height // 120), longest = image.height // 2, row = image.height - 1
     cdef int top = top_ground_row(view, image.width, image.height)
-    cdef int least_red = -1 if image.palette.taught >> ORANGE & 1 else 128 + 10  # a quick first test
     cdef double left, right
-    cdef const uint8_t *reds
     patches[0].count = patches[1].count = 0
     while row >= top:
         if view.known:
-            left, right = nearness(view, 0, row, BALL_RADIUS), nearness(view, width - 1, row, BALL_RADIUS)
-            step = <int>min(max(2.0, 0.9 * BALL_RADIUS * view.focal_y * min(left, right)), 32.0)
+            left, right = nearness(view, 0, row, BALL_RADIUS), nearness(view, image.width - 1, row, BALL_RADIUS)
             if max(left, right) * MAX_BALL_RANGE < 1:
-                row -= step
+                row -= 2
                 continue
-        reds, column = pair_at(image, 0, row) + 3, 0
-        while column < width:
-            if reds[2 * column] > least_red:
-                column = examine(image, view, grid, column, row, patches, &best) & ~1
-            column += step & ~1
+            step = <int>min(max(2.0, 0.9 * BALL_RADIUS * view.focal_y * min(left, right)), 32.0)
+            longest = <int>min(4 * BALL_RADIUS * view.focal_x * max(left, right) + 4, <double>MAX_SIDE)
+        search_row(image, view, grid, row, step & ~1, longest, patches, &best)
         row -= step
     return best

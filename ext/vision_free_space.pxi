@@ -20,13 +20,14 @@ cdef double MAX_RANGE = 6.0  # m: beyond this, one row is more than a quarter of
 
 
 cdef struct Grid:
-    int columns, words, levels, step
+    int columns, words, step
+    int levels, climbed  # how many were sampled, and how many the last scanline needed
     double horizon  # the row guessed for it, when there is no camera
     uint64_t field[MAX_LEVELS][MAX_WORDS]
     uint64_t white[MAX_LEVELS][MAX_WORDS]
     uint64_t doubted[MAX_LEVELS][MAX_WORDS]  # the scanlines that are in debt, or have ended
     uint64_t used[MAX_WORDS]  # the bits that are scanlines
-    int16_t limits[MAX_COLUMNS]
+    Scan scan
     uint8_t kinds[MAX_COLUMNS]
 
 
@@ -36,21 +37,17 @@ cdef inline int row_of(const Grid *grid, const Image *image, int level) noexcept
 
 cdef void sample_grid(Grid *grid, const Image *image, const View *view) noexcept nogil:
     cdef int level, word, row
-    grid.columns = (image.width + COLUMN_STEP - 1) // COLUMN_STEP
+    prepare_scan(&grid.scan, &image.palette, image.limits, image.width)
+    grid.columns = grid.scan.columns
     grid.words = (grid.columns + 63) // 64
     grid.step = max(1, (image.height + 60) // 120)
     grid.levels = 0
-    for word in range(grid.columns):
-        grid.limits[word] = image.limits[word * COLUMN_STEP // 2]
     for word in range(grid.words):
         grid.used[word] = ~<uint64_t>0 >> max(0, 64 * (word + 1) - grid.columns)
     for level in range((image.height - top_ground_row(view, image.width, image.height) + grid.step - 1) // grid.step):
         row = row_of(grid, image, level)
         prefetch_row(pair_at(image, 0, max(row - ROWS_AHEAD * grid.step, 0)), 2 * image.width)
-        scan_row(
-            &image.palette, pair_at(image, 0, row), grid.limits, image.fades[row], grid.columns,
-            grid.field[level], grid.white[level],
-        )
+        scan_row(&grid.scan, pair_at(image, 0, row), image.fades[row], grid.field[level], grid.white[level])
         grid.levels += 1
 
 
@@ -144,7 +141,7 @@ cdef inline uint64_t exceeding(const uint64_t *debt, int allowance) noexcept nog
 
 
 cdef void climb(Grid *grid, const Image *image, const View *view, uint64_t *blocked) noexcept nogil:
-    """Fills `doubted`, and leaves `levels` at the level where the last scanline ended."""
+    """Fills `doubted` until every scanline is blocked."""
     cdef uint64_t debts[MAX_WORDS][DEBT_BITS]
     cdef uint64_t solid[MAX_WORDS]
     cdef uint64_t climbing, owing
@@ -165,8 +162,9 @@ cdef void climb(Grid *grid, const Image *image, const View *view, uint64_t *bloc
             grid.doubted[level][word] = owing | blocked[word]
             climbing |= grid.used[word] & ~blocked[word]
         if not climbing:
-            grid.levels = level + 1
+            grid.climbed = level + 1
             return
+    grid.climbed = grid.levels
 
 
 cdef void find_free_rows(Grid *grid, const Image *image, const View *view, int *rows) noexcept nogil:
@@ -180,7 +178,7 @@ cdef void find_free_rows(Grid *grid, const Image *image, const View *view, int *
         grid.horizon = guess_horizon(grid, image)
     climb(grid, image, view, blocked)
     for word in range(grid.words):
-        falling, level = grid.used[word], grid.levels
+        falling, level = grid.used[word], grid.climbed
         while falling:
             level = level if level >= fewest else 0
             landed = falling & ~grid.doubted[level - 1][word] if level else falling

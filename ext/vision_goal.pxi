@@ -158,32 +158,33 @@ cdef bint is_new(const Post *posts, int count, const Bar *bar) noexcept nogil:
 
 
 cdef int find_posts(const Image *image, const View *view, const Grid *grid, Post *posts) noexcept nogil:
+    """Looks at every fourth pixel of twenty rows, nearest first."""
     cdef Patches patches
     cdef Bar bar
-    cdef int row, column, colour, covered, count = 0, step = max(1, image.height // 20)
+    cdef int column, colour, covered, count = 0, row = image.height - 1
     cdef const uint8_t *pixels
-    cdef bint taught = image.palette.taught & (1 << YELLOW | 1 << BLUE)
     patches.count = 0
-    row = image.height - 1
     while row >= 0:
-        pixels, column = pair_at(image, 0, row), 0
-        while column < image.width:
-            if taught or abs(pixels[2 * column + 1] - 128) > 16:
-                colour = colour_at(image, column, row)
-                if colour == YELLOW or colour == BLUE:
-                    covered = covered_until(&patches, column, row)
-                    if covered >= 0:
-                        column = covered & ~1
-                    elif reach(image, column, row, 0, -1, colour, 4) >= 4:
-                        bar = follow_bar(image, column, row, colour)
-                        patches.boxes[patches.count] = bar.box
-                        patches.count += 1
-                        posts[count].colour = colour
-                        count += is_new(posts, count, &bar) and judge_post(
-                            image, view, &bar, pixels_per_metre(grid, view, bar.box.bottom), &posts[count]
-                        )
-                        if count == MAX_POSTS or patches.count == MAX_PATCHES:
-                            return count
-            column += 4
-        row -= step
+        pixels, column = pair_at(image, 0, row), -4
+        while True:
+            column = next_goal_coloured(&image.palette, pixels, column + 4, 4, image.width)
+            if column >= image.width:
+                break
+            colour = colour_at(image, column, row)
+            if colour != YELLOW and colour != BLUE:
+                continue
+            covered = covered_until(&patches, column, row)
+            if covered >= 0:
+                column = covered & ~1
+            elif reach(image, column, row, 0, -1, colour, 4) >= 4:
+                bar = follow_bar(image, column, row, colour)
+                patches.boxes[patches.count] = bar.box
+                patches.count += 1
+                posts[count].colour = colour
+                count += is_new(posts, count, &bar) and judge_post(
+                    image, view, &bar, pixels_per_metre(grid, view, bar.box.bottom), &posts[count]
+                )
+                if count == MAX_POSTS or patches.count == MAX_PATCHES:
+                    return count
+        row -= max(1, image.height // 20)
     return count

@@ -12,15 +12,19 @@ cdef extern from "vision_rows.h" nogil:
         int taught
         const uint8_t *table
 
+    ctypedef struct Scan:
+        int columns
+
     Pixel pixel_of(const uint8_t *pair)
     int16_t greenness(const Palette *palette, Pixel pixel)
     int16_t response(int16_t luma, int16_t shade)
     int pair_class(const Palette *palette, const uint8_t *pair, int16_t limit)
     bint pair_is(const Palette *palette, const uint8_t *pair, int16_t limit, int colour)
     void segment_row(const Palette *, const uint8_t *row, const int16_t *limits, int16_t fade, int pairs, uint8_t *)
-    void scan_row(
-        const Palette *, const uint8_t *row, const int16_t *limits, int16_t fade, int columns, uint64_t *, uint64_t *
-    )
+    void prepare_scan(Scan *scan, const Palette *palette, const int16_t *limits, int width)
+    void scan_row(Scan *scan, const uint8_t *row, int16_t fade, uint64_t *field, uint64_t *white)
+    int next_reddish(const Palette *palette, const uint8_t *row, int column, int step, int width)
+    int next_goal_coloured(const Palette *palette, const uint8_t *row, int column, int step, int width)
     void prefetch_row(const uint8_t *row, int bytes)
     int lowest_bit "__builtin_ctzll"(uint64_t bits)
     int count_bits "__builtin_popcountll"(uint64_t bits)

@@ -64,7 +64,7 @@ cdef int find_line_points(
     """Nearest first. A point lies in free space and has white beside it, so glints in the carpet give none."""
     cdef int level, word, bit, scanline, count = 0
     cdef uint64_t below, here, above, upward, rightward, starts
-    for level in range(2, grid.levels - 1 if view.known else 0):
+    for level in range(2, grid.climbed - 1 if view.known else 0):
         for word in range(grid.words):
             here = grid.white[level][word]
             if not here:
