@@ -68,6 +68,16 @@ cdef double carpet_around(const Image *image, const Ball *ball) noexcept nogil:
     return (green + 0.5 * white - paint) / seen if green else 0
 
 
+cdef bint has_vivid_core(const Image *image, Box box) noexcept nogil:
+    """White in warm light passes for orange here and there, but only barely."""
+    cdef int part, margin = 0
+    cdef Pixel pixel
+    for part in range(3, 7):
+        pixel = pixel_of(pair_at(image, (box.left + box.right) // 2, box.top + part * (box.bottom - box.top + 1) // 8))
+        margin += 5 * colourfulness(pixel) - 6 * least_paint(pixel)
+    return margin > 0 or image.palette.taught >> ORANGE & 1
+
+
 cdef Ball judge_ball(const Image *image, const View *view, const Grid *grid, Box box, int colour) noexcept nogil:
     cdef Ball ball
     cdef double width = box.right - box.left + 1, height = box.bottom - box.top + 1, near, expected
@@ -99,7 +109,7 @@ cdef Ball judge_ball(const Image *image, const View *view, const Grid *grid, Box
     elif ball.radius < max(1.5, 0.25 * BALL_RADIUS * pixels_per_metre(grid, view, box.bottom)):
         return ball
     cdef double carpet = carpet_around(image, &ball)
-    if carpet > 0.55:
+    if carpet > 0.55 and has_vivid_core(image, box):
         ball.score = carpet * ball.radius * (1.0 if colour == ORANGE else 0.5)
     return ball
 

@@ -81,6 +81,16 @@ cdef int crossbar_side(const Image *image, const Bar *bar, int colour) noexcept 
     )
 
 
+cdef bint is_true_to_colour(const Image *image, const Bar *bar, int colour) noexcept nogil:
+    """A patch spreads beyond its class, but a white post in blue light lies almost wholly there."""
+    cdef int part, column, row, same = 0
+    for part in range(1, 9):
+        column = <int>(bar.top_column + part * (bar.foot_column - bar.top_column) / 9)
+        row = bar.box.top + part * (bar.box.bottom - bar.box.top) // 9
+        same += colour_at(image, column, row) == colour
+    return same >= 3
+
+
 cdef bint stands_apart(const Image *image, const Bar *bar, int colour) noexcept nogil:
     """False for a streak in a large surface whose colour comes and goes with the noise."""
     cdef int side, part, row, same = 0
@@ -115,6 +125,8 @@ cdef bint judge_post(const Image *image, const View *view, const Bar *bar, doubl
     cdef bint narrowed = bar.box.left <= 0 or bar.box.right >= image.width - 1
     cdef double near, expected, depth, rise
     if height < (1.0 if topless or footless else 2.5) * bar.width or height < 8:
+        return False
+    if not is_true_to_colour(image, bar, post.colour):
         return False
     post.column, post.row, post.spot = bar.foot_column, bar.box.bottom + 0.5, Spot(0, 0, 0)
     post.side = crossbar_side(image, bar, post.colour)

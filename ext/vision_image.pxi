@@ -17,6 +17,8 @@ cdef extern from "vision_rows.h" nogil:
 
     Pixel pixel_of(const uint8_t *pair)
     int16_t greenness(const Palette *palette, Pixel pixel)
+    int16_t colourfulness(Pixel pixel)
+    int16_t least_paint(Pixel pixel)
     int16_t response(int16_t luma, int16_t shade)
     int pair_class(const Palette *palette, const uint8_t *pair, int16_t limit)
     bint pair_is(const Palette *palette, const uint8_t *pair, int16_t limit, int colour)

@@ -52,7 +52,8 @@ INLINE int16_t is_field(const Palette *p, Pixel c, int16_t limit) {
 INLINE int16_t colourfulness(Pixel c) { return most(most(c.u, -c.u), c.v); }
 
 /* Paint has a chroma of at least a fixed share of its luma, and well above the sensor's noise. */
-INLINE int16_t is_vivid(Pixel c) { return above(colourfulness(c), 14 + (c.y >> 3)); }
+INLINE int16_t least_paint(Pixel c) { return 14 + (c.y >> 3); }
+INLINE int16_t is_vivid(Pixel c) { return above(colourfulness(c), least_paint(c)); }
 
 /* The hues of paint, which do not overlap. */
 INLINE int16_t is_orange(Pixel c) { return above(-2 * c.u, c.v - 8) & above(2 * c.v, -c.u); }
@@ -84,8 +85,8 @@ INLINE int pair_class(const Palette *p, const uint8_t *pair, int16_t limit) {
     return p->taught ? with_table(p, c, colour) : colour;
 }
 
-/* Whether a pair can belong to a patch of one colour. Yellow meets orange at 27 degrees of hue, but warm
- * light moves it, so a yellow patch may spread to 35 degrees. */
+/* Whether a pair can belong to a patch of one colour. Warm light turns yellow towards orange and blue
+ * towards turquoise, so their patches spread a little further that way than their classes do. */
 INLINE int pair_is(const Palette *p, const uint8_t *pair, int16_t limit, int colour) {
     Pixel c = pixel_of(pair);
     if (p->taught) {
@@ -94,9 +95,9 @@ INLINE int pair_is(const Palette *p, const uint8_t *pair, int16_t limit, int col
     }
     if (colour == FIELD) return is_field(p, c, limit) != 0;
     if (colour == WHITE) return c.y > p->white && !is_vivid(c) && !is_field(p, c, limit);
-    int hue = colour == ORANGE   ? is_orange(c)
-              : colour == AMBER  ? is_orange(c) || is_yellow(c)
-              : colour == YELLOW ? 10 * c.v < -7 * c.u && 3 * c.v > c.u
-                                 : is_blue(c);
+    if (colour == BLUE) return is_blue(c) && 4 * c.u - c.v > 4 * least_paint(c) && !is_field(p, c, limit);
+    int hue = colour == ORANGE  ? is_orange(c)
+              : colour == AMBER ? is_orange(c) || is_yellow(c)
+                                : 10 * c.v < -7 * c.u && 3 * c.v > c.u;
     return hue && is_vivid(c) && !is_field(p, c, limit);
 }
