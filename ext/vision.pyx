@@ -104,7 +104,7 @@ cdef class Scanner:
                 with nogil:
                     learn_field_colour(image, &self.view)
                     for row in range(image.height):
-                        prefetch_row(pair_at(image, 0, min(row + ROWS_AHEAD, image.height - 1)), 2 * image.width)
+                        prefetch(image, row + ROWS_AHEAD)
                         segment_row(
                             &image.palette, pair_at(image, 0, row), image.limits, image.fades[row],
                             image.width // 2, out + row * image.width,
@@ -138,6 +138,9 @@ cdef class Scanner:
 
     def scan(self, frame, camera):
         """The fields of the ball or None, the fields of each post, the free rows, boundary and lines."""
+        cdef Image *image = &self.image
+        cdef View *view = &self.view
+        cdef Grid *grid = &self.grid
         cdef Ball ball
         cdef Post[MAX_POSTS] posts
         cdef Post post
@@ -147,18 +150,18 @@ cdef class Scanner:
             try:
                 self.fit_results()
                 with nogil:
-                    learn_field_colour(&self.image, &self.view)
-                    find_free_rows(&self.grid, &self.image, &self.view, self.row_values)
-                    project_boundary(&self.grid, &self.image, &self.view, self.row_values, self.boundary_values)
-                    points = find_line_points(&self.grid, &self.image, &self.view, self.row_values, self.line_values)
-                    ball = find_ball(&self.image, &self.view, &self.grid)
-                    count = find_posts(&self.image, &self.view, &self.grid, posts)
+                    learn_field_colour(image, view)
+                    find_free_rows(grid, image, view, self.row_values)
+                    project_boundary(grid, image, view, self.row_values, self.boundary_values)
+                    points = find_line_points(grid, image, view, self.row_values, self.line_values)
+                    ball = find_ball(image, view, grid)
+                    count = find_posts(image, view, grid, posts)
             finally:
                 PyBuffer_Release(&self.buffer)
             found = []
             for post in posts[:count]:
                 colour = "yellow" if post.colour == YELLOW else "blue"
                 side = "left" if post.side < 0 else "right" if post.side else None
-                found.append((colour, post.column, post.row, side, *place(&self.view, post.spot), post.grounded))
-            seen = (ball.column, ball.row, ball.radius, *place(&self.view, ball.spot)) if ball.score else None
+                found.append((colour, post.column, post.row, side, *place(view, post.spot), post.grounded))
+            seen = (ball.column, ball.row, ball.radius, *place(view, ball.spot)) if ball.score else None
             return seen, found, self.rows, self.boundary, self.lines[: 2 * points]

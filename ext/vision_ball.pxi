@@ -53,7 +53,7 @@ cdef double[12] RING_X = [1, 0.87, 0.5, 0, -0.5, -0.87, -1, -0.87, -0.5, 0, 0.5,
 cdef double carpet_around(const Image *image, const Ball *ball) noexcept nogil:
     """The share of a ring around the ball that is carpet.
 
-    White counts half, as it may be a line. Paint counts against: the patch may be part of something larger."""
+    White counts half, as it may be a line. Paint counts against: the patch may be part of a post."""
     cdef int index, column, row, colour, seen = 0, green = 0, white = 0, paint = 0
     cdef double radius = 1.3 * ball.radius + 2
     for index in range(12):
@@ -70,15 +70,18 @@ cdef double carpet_around(const Image *image, const Ball *ball) noexcept nogil:
 
 cdef bint has_vivid_core(const Image *image, Box box) noexcept nogil:
     """White in warm light passes for orange here and there, but only barely."""
-    cdef int part, margin = 0
+    cdef int part, row, margin = 0
     cdef Pixel pixel
     for part in range(3, 7):
-        pixel = pixel_of(pair_at(image, (box.left + box.right) // 2, box.top + part * (box.bottom - box.top + 1) // 8))
+        row = box.top + part * (box.bottom - box.top + 1) // 8
+        pixel = pixel_of(pair_at(image, (box.left + box.right) // 2, row))
         margin += 5 * colourfulness(pixel) - 6 * least_paint(pixel)
     return margin > 0 or image.palette.taught >> ORANGE & 1
 
 
-cdef Ball judge_ball(const Image *image, const View *view, const Grid *grid, Box box, int colour) noexcept nogil:
+cdef Ball judge_ball(
+    const Image *image, const View *view, const Grid *grid, Box box, int colour
+) noexcept nogil:
     cdef Ball ball
     cdef double width = box.right - box.left + 1, height = box.bottom - box.top + 1, near, expected
     cdef bint cut = (
@@ -135,7 +138,10 @@ cdef int examine(
     cdef int covered = covered_until(patches, column, row)
     if covered >= 0 or patches.count == MAX_PATCHES:
         return max(column, covered) if colour == ORANGE else column
-    if has_colour(image, column, row - longest, colour) and has_colour(image, column, row - longest // 2, colour):
+    if (
+        has_colour(image, column, row - longest, colour)
+        and has_colour(image, column, row - longest // 2, colour)
+    ):
         return column + longest // 4  # too tall
     patches.boxes[patches.count] = span_patch(image, column, row, colour, longest)
     cdef Ball ball = judge_ball(image, view, grid, patches.boxes[patches.count], colour)
@@ -186,7 +192,8 @@ cdef Ball find_ball(const Image *image, const View *view, const Grid *grid) noex
     patches[0].count = patches[1].count = 0
     while row >= top:
         if view.known:
-            left, right = nearness(view, 0, row, BALL_RADIUS), nearness(view, image.width - 1, row, BALL_RADIUS)
+            left = nearness(view, 0, row, BALL_RADIUS)
+            right = nearness(view, image.width - 1, row, BALL_RADIUS)
             if max(left, right) * MAX_BALL_RANGE < 1:
                 row -= 2
                 continue

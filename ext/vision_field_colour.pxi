@@ -28,8 +28,9 @@ cdef struct Fit:
 
 cdef void set_hue(Palette *palette, double u, double v) noexcept nogil:
     cdef double scale = UNIT / sqrt(u * u + v * v)
-    palette.warm_u, palette.warm_v = <int>(scale * (u - HUE_PENALTY * v)), <int>(scale * (v + HUE_PENALTY * u))
-    palette.cold_u, palette.cold_v = <int>(scale * (u + HUE_PENALTY * v)), <int>(scale * (v - HUE_PENALTY * u))
+    u, v = scale * u, scale * v
+    palette.warm_u, palette.warm_v = <int>(u - HUE_PENALTY * v), <int>(v + HUE_PENALTY * u)
+    palette.cold_u, palette.cold_v = <int>(u + HUE_PENALTY * v), <int>(v - HUE_PENALTY * u)
 
 
 cdef void set_luma(Palette *palette, int luma) noexcept nogil:
@@ -67,7 +68,9 @@ cdef int take_samples(const Image *image, int top, Sample *samples) noexcept nog
         for across in range(SAMPLE_COLUMNS):
             first = pixel_of(pair_at(image, columns[across], row))
             second = pixel_of(pair_at(image, columns[across], max(row - 2, 0)))
-            sample.pixel = Pixel((first.y + second.y) >> 1, (first.u + second.u) >> 1, (first.v + second.v) >> 1)
+            sample.pixel = Pixel(
+                (first.y + second.y) >> 1, (first.u + second.u) >> 1, (first.v + second.v) >> 1
+            )
             green = could_be_carpet(sample.pixel)
             sample.green, sample.radius = green and was_green, radius + radii[across]
             if sample.green and not (sample - 1).green:
@@ -81,6 +84,7 @@ cdef int take_samples(const Image *image, int top, Sample *samples) noexcept nog
 
 cdef void learn_hue(Palette *palette, Sample *samples) noexcept nogil:
     cdef int index, weight, u = 0, v = 0
+    cdef Pixel pixel
     for index in range(SAMPLES):
         if samples[index].green:
             # Low samples are likelier to be carpet, and a bright wall must not outweigh a dim floor.
@@ -89,7 +93,8 @@ cdef void learn_hue(Palette *palette, Sample *samples) noexcept nogil:
             v += weight * samples[index].pixel.v
     set_hue(palette, u, v)
     for index in range(SAMPLES):
-        samples[index].saturation = <float>greenness(palette, samples[index].pixel) / response(samples[index].pixel.y, MAX_SHADE)
+        pixel = samples[index].pixel
+        samples[index].saturation = <float>greenness(palette, pixel) / response(pixel.y, MAX_SHADE)
 
 
 cdef inline float expected(Fit fit, const Sample *sample) noexcept nogil:
@@ -120,7 +125,7 @@ cdef Fit refit(Fit fit, const Sample *samples) noexcept nogil:
 
 
 cdef void learn_limit(Image *image, Fit fit, const Sample *samples) noexcept nogil:
-    """An even carpet gets a tight limit. Only the lower deviations count: sun adds no risk of a miss."""
+    """An even carpet gets a tight limit. Only the deviations below the fit count."""
     cdef float shortfall = 0, share
     cdef int index, count = 0, luma = 0, weight, total = 0
     for index in range(SAMPLES):
@@ -139,7 +144,8 @@ cdef void learn_limit(Image *image, Fit fit, const Sample *samples) noexcept nog
     luma //= max(total, 1)
     set_luma(&image.palette, luma)
     # Whatever the camera, carpet with half the luma and half the chroma is carpet in shadow.
-    image.palette.shade = <int>min(max(60 * response(luma, MAX_SHADE) / (share * (luma // 2 + 24)), LEAST_SHADE), MAX_SHADE)
+    cdef int shade = <int>(60 * response(luma, MAX_SHADE) / (share * (luma // 2 + 24)))
+    image.palette.shade = min(max(shade, LEAST_SHADE), MAX_SHADE)
 
 
 cdef int find_tint(const Image *image, Fit fit, const Sample *samples) noexcept nogil:
@@ -161,13 +167,15 @@ cdef int find_tint(const Image *image, Fit fit, const Sample *samples) noexcept 
     if count < FEWEST_SAMPLES:
         return 0
     luma, green = luma / count, green / count
-    value = (1.5 * green + sqrt(max(square / count - green * green, 0.0))) / image.limit - response(<int>luma, image.palette.shade)
+    value = (1.5 * green + sqrt(max(square / count - green * green, 0.0))) / image.limit
+    value -= response(<int>luma, image.palette.shade)
     return <int>min(max(64 * value / (luma - image.palette.luma), 0.0), <double>MAX_TINT)
 
 
 cdef void fill_parabola(int16_t *values, int count, double middle, double rise) noexcept nogil:
     """`middle` in the middle, and `rise` more at both ends."""
-    cdef int index, base = <int>(65536 * (middle + 0.5)), factor = <int>(64 * rise), step = (1 << 20) // count, away
+    cdef int index, base = <int>(65536 * (middle + 0.5)), factor = <int>(64 * rise)
+    cdef int away, step = (1 << 20) // count
     for index in range((count + 1) // 2):
         away = (count - 1 - 2 * index) * step >> 10
         values[index] = values[count - 1 - index] = (base + factor * (away * away >> 10)) >> 16

@@ -36,7 +36,7 @@ cdef inline int row_of(const Grid *grid, const Image *image, int level) noexcept
 
 
 cdef void sample_grid(Grid *grid, const Image *image, const View *view) noexcept nogil:
-    cdef int level, word, row
+    cdef int level, word, row, ground_rows = image.height - top_ground_row(view, image.width, image.height)
     prepare_scan(&grid.scan, &image.palette, image.limits, image.width)
     grid.columns = grid.scan.columns
     grid.words = (grid.columns + 63) // 64
@@ -44,9 +44,9 @@ cdef void sample_grid(Grid *grid, const Image *image, const View *view) noexcept
     grid.levels = 0
     for word in range(grid.words):
         grid.used[word] = ~<uint64_t>0 >> max(0, 64 * (word + 1) - grid.columns)
-    for level in range((image.height - top_ground_row(view, image.width, image.height) + grid.step - 1) // grid.step):
+    for level in range((ground_rows + grid.step - 1) // grid.step):
         row = row_of(grid, image, level)
-        prefetch_row(pair_at(image, 0, max(row - ROWS_AHEAD * grid.step, 0)), 2 * image.width)
+        prefetch(image, row - ROWS_AHEAD * grid.step)
         scan_row(&grid.scan, pair_at(image, 0, row), image.fades[row], grid.field[level], grid.white[level])
         grid.levels += 1
 
@@ -187,7 +187,9 @@ cdef void find_free_rows(Grid *grid, const Image *image, const View *view, int *
                 bit = lowest_bit(landed)
                 landed &= landed - 1
                 rows[64 * word + bit] = last_free_row(grid, image, 64 * word + bit, level)
-                grid.kinds[64 * word + bit] = BLOCKED if blocked[word] >> bit & 1 else OPEN if level else UNKNOWN
+                grid.kinds[64 * word + bit] = (
+                    BLOCKED if blocked[word] >> bit & 1 else OPEN if level else UNKNOWN
+                )
             level -= 1
 
 

@@ -26,8 +26,8 @@ cdef struct Bar:
 cdef Bar follow_bar(const Image *image, int column, int row, int colour) noexcept nogil:
     cdef int left = column - 2 * reach(image, column, row, -2, 0, colour, MAX_SIDE)
     cdef int right = column + 2 * reach(image, column, row, 2, 0, colour, MAX_SIDE) + 1
-    cdef int width = right - left + 1, step = max(4, width), slices = 1, odd = 0, total = width, down, at, gone
-    cdef int start = (left + right) // 2, middle
+    cdef int width = right - left + 1, step = max(4, width), slices = 1, odd = 0, total = width
+    cdef int start = (left + right) // 2, middle, down, at, gone
     cdef Bar bar = Bar(Box(left, row, right, row), start, start, width, True)
     for down in range(-1, 2, 2):
         middle, at = start, row
@@ -103,22 +103,25 @@ cdef bint stands_apart(const Image *image, const Bar *bar, int colour) noexcept 
 
 cdef bint on_carpet(const Image *image, const Bar *bar) noexcept nogil:
     """Whether carpet shows beside the bar's lowest part. It never does for what stands off the field."""
-    cdef int side, up, green = 0, gap = <int>bar.width // 2 + 3, step = 1 + <int>bar.width // 8
+    cdef int side, up, green = 0, column, step = 1 + <int>bar.width // 8
     for side in range(-1, 2, 2):
+        column = <int>bar.foot_column + side * (<int>bar.width // 2 + 3 + step)
         for up in range(4):
-            green += has_colour(image, <int>bar.foot_column + side * (gap + step), bar.box.bottom - up * step, FIELD)
+            green += has_colour(image, column, bar.box.bottom - up * step, FIELD)
     return green >= 2
 
 
 cdef bint carpet_below(const Image *image, const Bar *bar) noexcept nogil:
     """A post stands on a line, so the carpet may start a little lower."""
-    cdef int down, green = 0
+    cdef int down, green = 0, step = 1 + <int>bar.width // 8
     for down in range(1, 7):
-        green += has_colour(image, <int>bar.foot_column, bar.box.bottom + down * (1 + <int>bar.width // 8), FIELD)
+        green += has_colour(image, <int>bar.foot_column, bar.box.bottom + down * step, FIELD)
     return green >= 2
 
 
-cdef bint judge_post(const Image *image, const View *view, const Bar *bar, double scale, Post *post) noexcept nogil:
+cdef bint judge_post(
+    const Image *image, const View *view, const Bar *bar, double scale, Post *post
+) noexcept nogil:
     """`scale` is the pixels per metre on the ground at the bar's lowest row."""
     cdef int height = bar.box.bottom - bar.box.top + 1
     cdef bint topless = bar.box.top == 0, footless = bar.box.bottom == image.height - 1
@@ -164,8 +167,9 @@ cdef bint judge_post(const Image *image, const View *view, const Bar *bar, doubl
 cdef bint is_new(const Post *posts, int count, const Bar *bar) noexcept nogil:
     cdef int index
     for index in range(count):
-        if posts[index].colour == posts[count].colour and fabs(posts[index].column - bar.foot_column) < 2 * bar.width:
-            return False
+        if posts[index].colour == posts[count].colour:
+            if fabs(posts[index].column - bar.foot_column) < 2 * bar.width:
+                return False
     return True
 
 

@@ -22,7 +22,10 @@ cdef extern from "vision_rows.h" nogil:
     int16_t response(int16_t luma, int16_t shade)
     int pair_class(const Palette *palette, const uint8_t *pair, int16_t limit)
     bint pair_is(const Palette *palette, const uint8_t *pair, int16_t limit, int colour)
-    void segment_row(const Palette *, const uint8_t *row, const int16_t *limits, int16_t fade, int pairs, uint8_t *)
+    void segment_row(
+        const Palette *palette, const uint8_t *row, const int16_t *limits, int16_t fade, int pairs,
+        uint8_t *out,
+    )
     void prepare_scan(Scan *scan, const Palette *palette, const int16_t *limits, int width)
     void scan_row(Scan *scan, const uint8_t *row, int16_t fade, uint64_t *field, uint64_t *white)
     int next_reddish(const Palette *palette, const uint8_t *row, int column, int step, int width)
@@ -49,22 +52,33 @@ cdef inline const uint8_t *pair_at(const Image *image, int column, int row) noex
     return image.pixels + row * image.stride + (column >> 1) * 4
 
 
+cdef inline void prefetch(const Image *image, int row) noexcept nogil:
+    if 0 <= row < image.height:
+        prefetch_row(pair_at(image, 0, row), 2 * image.width)
+
+
 cdef inline bint inside(const Image *image, int column, int row) noexcept nogil:
     return <unsigned>column < <unsigned>image.width and <unsigned>row < <unsigned>image.height
 
 
+cdef inline int limit_at(const Image *image, int column, int row) noexcept nogil:
+    return image.limits[column >> 1] - image.fades[row]
+
+
 cdef inline int colour_at(const Image *image, int column, int row) noexcept nogil:
-    return pair_class(&image.palette, pair_at(image, column, row), image.limits[column >> 1] - image.fades[row])
+    return pair_class(&image.palette, pair_at(image, column, row), limit_at(image, column, row))
 
 
 cdef inline bint has_colour(const Image *image, int column, int row, int colour) noexcept nogil:
     return inside(image, column, row) and pair_is(
-        &image.palette, pair_at(image, column, row), image.limits[column >> 1] - image.fades[row], colour
+        &image.palette, pair_at(image, column, row), limit_at(image, column, row), colour
     )
 
 
-cdef int reach(const Image *image, int column, int row, int right, int down, int colour, int most) noexcept nogil:
-    """How many steps of (right, down) a colour goes on for, up to about `most`. One stray pixel does not end it."""
+cdef int reach(
+    const Image *image, int column, int row, int right, int down, int colour, int most
+) noexcept nogil:
+    """How many steps of (right, down) a colour goes on for, up to about `most`, despite single strays."""
     cdef int steps = 0, tried = 0
     while steps < most and tried < steps + 2:
         tried += 1

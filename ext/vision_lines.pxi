@@ -4,7 +4,7 @@ cdef enum:
     MAX_LINE_POINTS = 128
 
 cdef uint64_t EVERY_SECOND = 0x5555555555555555
-cdef double LONGEST_CROSSING = 0.12  # m that a scanline spends on a line that it crosses at 25 degrees or more
+cdef double LONGEST_CROSSING = 0.12  # m of a scanline on a line that it crosses at 25 degrees
 
 
 cdef inline bint marked(const uint64_t *bits, int scanline) noexcept nogil:
@@ -31,7 +31,9 @@ cdef int cross_upward(
     cdef int top = level, column = scanline * COLUMN_STEP
     while top + 2 < grid.levels and marked(grid.white[top + 1], scanline):
         top += 1
-    if top + 2 >= grid.levels or not (marked(grid.field[top + 1], scanline) or marked(grid.field[top + 2], scanline)):
+    if top + 2 >= grid.levels:
+        return 0
+    if not (marked(grid.field[top + 1], scanline) or marked(grid.field[top + 2], scanline)):
         return 0
     cdef int first = row_of(grid, image, level), last = row_of(grid, image, top)
     cdef double near = nearness(view, column, first, 0), far = nearness(view, column, last, 0)
@@ -61,9 +63,10 @@ cdef int cross_rightward(
 cdef int find_line_points(
     const Grid *grid, const Image *image, const View *view, const int *rows, float *points
 ) noexcept nogil:
-    """Nearest first. A point lies in free space and has white beside it, so glints in the carpet give none."""
+    """Nearest first. A point lies in free space and has white beside it, so a glint gives none."""
     cdef int level, word, bit, scanline, count = 0
     cdef uint64_t below, here, above, upward, rightward, starts
+    cdef float *point
     for level in range(2, grid.climbed - 1 if view.known else 0):
         for word in range(grid.words):
             here = grid.white[level][word]
@@ -82,10 +85,11 @@ cdef int find_line_points(
                 scanline = 64 * word + bit
                 if row_of(grid, image, level) <= rows[scanline]:
                     continue
-                count += (
-                    rightward >> bit & 1 and cross_rightward(grid, image, view, scanline, level, points + 2 * count)
-                    or upward >> bit & 1 and cross_upward(grid, image, view, scanline, level, points + 2 * count)
-                )
+                point = points + 2 * count
+                if rightward >> bit & 1 and cross_rightward(grid, image, view, scanline, level, point):
+                    count += 1
+                elif upward >> bit & 1:
+                    count += cross_upward(grid, image, view, scanline, level, point)
                 if count == MAX_LINE_POINTS:
                     return count
     return count

@@ -37,7 +37,9 @@ INLINE int16_t greenness(const Palette *p, Pixel c) {
 }
 
 /* One surface's chroma grows with its luma in shadow, and hardly at all once the camera compresses it. */
-INLINE int16_t response(int16_t y, int16_t shade) { return least((int16_t)((y + 24) * shade) >> 7, (y >> 4) + 38); }
+INLINE int16_t response(int16_t y, int16_t shade) {
+    return least((int16_t)((y + 24) * shade) >> 7, (y >> 4) + 38);
+}
 
 INLINE int16_t tinted_response(const Palette *p, int16_t y) {
     return response(y, p->shade) + ((int16_t)(most(y - p->luma, 0) * p->tint) >> 6);

@@ -17,7 +17,7 @@ cdef struct Spot:
     double depth  # m along the optical axis
 
 
-CAMERA_FIELDS = ("x", "y", "height", "yaw", "pitch", "roll", "horizontal_view", "vertical_view")
+cdef tuple CAMERA_FIELDS = ("x", "y", "height", "yaw", "pitch", "roll", "horizontal_view", "vertical_view")
 
 
 cdef int read_camera(View *view, camera, int width, int height) except -1:
@@ -29,15 +29,15 @@ cdef int read_camera(View *view, camera, int width, int height) except -1:
     if not isinstance(camera, tuple) or len(<tuple>camera) != 8:
         raise TypeError(f"camera must be a Camera, not {type(camera).__name__}")
     for index in range(8):
-        value = (<tuple>camera)[index]
+        value, name = (<tuple>camera)[index], CAMERA_FIELDS[index]
         try:
             values[index] = value
         except (TypeError, OverflowError):
-            raise TypeError(f"the camera's {CAMERA_FIELDS[index]} must be a number, not {value!r:.40}") from None
+            raise TypeError(f"the camera's {name} must be a number, not {value!r:.40}") from None
         if not fabs(values[index]) <= 1000:
-            raise ValueError(f"the camera's {CAMERA_FIELDS[index]} must be finite and within 1000, not {value}")
+            raise ValueError(f"the camera's {name} must be finite and within 1000, not {value}")
         if index >= 6 and not 0.01 <= values[index] <= 3.1:
-            raise ValueError(f"the camera's {CAMERA_FIELDS[index]} must be 0.01 to 3.1 radians, not {value}")
+            raise ValueError(f"the camera's {name} must be 0.01 to 3.1 radians, not {value}")
     if values[2] < 0.001:
         raise ValueError(f"the camera's height must be above the ground, not {values[2]} m")
 
@@ -54,8 +54,11 @@ cdef int read_camera(View *view, camera, int width, int height) except -1:
     view.focal_x, view.focal_y = width / (2 * tan(values[6] / 2)), height / (2 * tan(values[7] / 2))
     view.centre_x, view.centre_y = (width - 1) / 2.0, (height - 1) / 2.0
     for index in range(3):
-        view.across[index], view.down[index] = -view.left[index] / view.focal_x, -view.up[index] / view.focal_y
-        view.corner[index] = view.forward[index] - view.centre_x * view.across[index] - view.centre_y * view.down[index]
+        view.across[index] = -view.left[index] / view.focal_x
+        view.down[index] = -view.up[index] / view.focal_y
+        view.corner[index] = (
+            view.forward[index] - view.centre_x * view.across[index] - view.centre_y * view.down[index]
+        )
     return 0
 
 
@@ -74,7 +77,7 @@ cdef inline double nearness(const View *view, double column, double row, double 
 
 
 cdef int top_ground_row(const View *view, int width, int height) noexcept nogil:
-    """The first row with a pixel under the horizon, or `height`. 0 without a camera, or with one on its head."""
+    """The first row with a pixel under the horizon, or `height`. 0 if the camera is unknown or upturned."""
     if not view.known or view.down[2] > -1e-9:
         return 0
     cdef double row = min(ray(view, 0, 0, 2), ray(view, width - 1, 0, 2)) / -view.down[2]

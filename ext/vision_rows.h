@@ -31,6 +31,16 @@ INLINE Pixel pixel_of_halves(const Half *pair) {
     return (Pixel){sum >> 1, (first >> 8) - 128, (second >> 8) - 128};
 }
 
+/* Returns VIVID if any pair is. */
+INLINE int16_t plain_classes(
+    const Palette *p, const Half *halves, const int16_t *limits, int16_t fade, size_t pairs, SignedHalf *out
+) {
+    int16_t any = 0;
+    for (size_t i = 0; i < pairs; i++)
+        any |= out[i] = plain_class(p, pixel_of_halves(halves + 2 * i), limits[i] - fade);
+    return any;
+}
+
 CLONED static void segment_row(
     const Palette *palette, const uint8_t *restrict row, const int16_t *restrict limits, int16_t fade,
     size_t pairs, uint8_t *restrict classes
@@ -38,9 +48,10 @@ CLONED static void segment_row(
     const Palette p = *palette;
     const Half *halves = (const Half *)row;
     SignedHalf *out = (SignedHalf *)classes;
-    int16_t any = 0;
-    for (size_t i = 0; i < pairs; i++)
-        any |= out[i] = plain_class(&p, pixel_of_halves(halves + 2 * i), limits[i] - fade);
+    Palette untinted = p; /* the usual case, for which the compiler leaves out a tenth of the work */
+    untinted.tint = 0;
+    int16_t any = p.tint ? plain_classes(&p, halves, limits, fade, pairs, out)
+                         : plain_classes(&untinted, halves, limits, fade, pairs, out);
     if (any == VIVID) {
         for (size_t i = 0; i < pairs; i++)
             out[i] = most(out[i], paint_class(pixel_of_halves(halves + 2 * i)) & above(0, out[i]));
@@ -63,7 +74,7 @@ typedef struct {
     Palette palette;
     int columns;
     int16_t limits[64 * MAX_WORDS];
-    /* Without vectors, `is_field` in parts. Each word holds both sides of the wedge, so one sum tests both. */
+    /* Without vectors, `is_field` in parts. A word holds both sides of the wedge: one sum tests both. */
     uint32_t of_u[256], of_v[256], of_lumas[512];
     int32_t faded[64 * MAX_WORDS], fade; /* the limits of the last row; the next is often alike */
 } Scan;
@@ -81,7 +92,9 @@ static void prepare_scan(Scan *scan, const Palette *palette, const int16_t *limi
 }
 
 #if VECTORS
-INLINE void scan_word(Scan *scan, const uint8_t *row, int first, int count, int16_t fade, uint64_t *field, uint64_t *white) {
+INLINE void scan_word(
+    Scan *scan, const uint8_t *row, int first, int count, int16_t fade, uint64_t *field, uint64_t *white
+) {
     const int16_t *limits = scan->limits + first;
     const Palette p = scan->palette;
     Half halves[2 * 64];
@@ -92,7 +105,8 @@ INLINE void scan_word(Scan *scan, const uint8_t *row, int first, int count, int1
     } else {
         for (int i = 0; i < 64; i++) memcpy(halves + 2 * i, scanline_pair(row, i < count ? i : 0), 4);
     }
-    for (int i = 0; i < 64; i++) classes[i] = plain_class(&p, pixel_of_halves(halves + 2 * i), limits[i] - fade);
+    for (int i = 0; i < 64; i++)
+        classes[i] = plain_class(&p, pixel_of_halves(halves + 2 * i), limits[i] - fade);
     for (int i = 0; p.taught && i < 64; i++)
         classes[i] = with_table(&p, pixel_of_halves(halves + 2 * i), classes[i]);
     uint64_t fields = 0, whites = 0, used = ~(uint64_t)0 >> (64 - count);
@@ -104,19 +118,23 @@ INLINE void scan_word(Scan *scan, const uint8_t *row, int first, int count, int1
     *field = fields & used, *white = whites & used;
 }
 #else
+/* Out of line, these loops keep the few registers of a 32-bit CPU to themselves. */
+#define APART static __attribute__((noinline))
+
 /* The scanlines among 32 that are not field. */
-static __attribute__((noinline)) uint32_t find_others(const Scan *scan, const uint8_t *row, const int32_t *limits) {
+APART uint32_t find_others(const Scan *scan, const uint8_t *row, const int32_t *limits) {
     uint32_t others = 0;
 #pragma GCC unroll 32
     for (int i = 0; i < 32; i++) {
         const uint8_t *pair = scanline_pair(row, i);
-        uint32_t margins = scan->of_u[pair[1]] + scan->of_v[pair[3]] - scan->of_lumas[pair[0] + pair[2]] * limits[i];
+        uint32_t margins = scan->of_u[pair[1]] + scan->of_v[pair[3]];
+        margins -= scan->of_lumas[pair[0] + pair[2]] * limits[i];
         if (__builtin_expect(~margins & 0x80008000, 0)) others |= (uint32_t)1 << i;
     }
     return others;
 }
 
-static __attribute__((noinline)) uint32_t find_whites(const Palette *p, const uint8_t *row, uint32_t others) {
+APART uint32_t find_whites(const Palette *p, const uint8_t *row, uint32_t others) {
     uint32_t whites = 0;
     for (int white = p->white; others; others &= others - 1) {
         const uint8_t *pair = scanline_pair(row, __builtin_ctz(others));
@@ -125,7 +143,9 @@ static __attribute__((noinline)) uint32_t find_whites(const Palette *p, const ui
     return whites;
 }
 
-INLINE void scan_word(Scan *scan, const uint8_t *row, int first, int count, int16_t fade, uint64_t *field, uint64_t *white) {
+INLINE void scan_word(
+    Scan *scan, const uint8_t *row, int first, int count, int16_t fade, uint64_t *field, uint64_t *white
+) {
     uint32_t fields[2] = {0}, whites[2] = {0};
     int i = 0;
     for (; count - i >= 32 && !scan->palette.taught; i += 32) {
@@ -147,8 +167,10 @@ CLONED static void scan_row(Scan *scan, const uint8_t *row, int16_t fade, uint64
         for (int i = 0, columns = scan->columns; i < columns; i++) scan->faded[i] = scan->limits[i] - fade;
         scan->fade = fade;
     }
-    for (int first = 0; first < scan->columns; first += 64)
-        scan_word(scan, scanline_pair(row, first), first, least(scan->columns - first, 64), fade, field++, white++);
+    for (int first = 0; first < scan->columns; first += 64) {
+        int count = least(scan->columns - first, 64);
+        scan_word(scan, scanline_pair(row, first), first, count, fade, field++, white++);
+    }
 }
 
 /* The next even column, in even steps, that may be orange or a reddish yellow; `width` or more if none is. */
@@ -159,8 +181,8 @@ static int next_reddish(const Palette *p, const uint8_t *row, int column, int st
     }
     for (; column < width; column += step) {
         const uint8_t *pair = row + 2 * column;
-        if (__builtin_expect(pair[3] > 128 + 10, 0) && 2 * pair[1] + pair[3] < 3 * 128 + 8 && is_vivid(pixel_of(pair)))
-            break;
+        if (__builtin_expect(pair[3] <= 128 + 10, 1)) continue;
+        if (2 * pair[1] + pair[3] < 3 * 128 + 8 && is_vivid(pixel_of(pair))) break;
     }
     return column;
 }
@@ -170,7 +192,8 @@ static int next_goal_coloured(const Palette *p, const uint8_t *row, int column, 
     if (p->taught & (1 << YELLOW | 1 << BLUE)) return column;
     for (; column < width; column += step) {
         int u = row[2 * column + 1] - 128, v = row[2 * column + 3] - 128;
-        if ((u < -16 ? 3 * v > u && 2 * v <= -u : u > 16 && v < 0) && is_vivid(pixel_of(row + 2 * column))) break;
+        int hue = u < -16 ? 3 * v > u && 2 * v <= -u : u > 16 && v < 0;
+        if (hue && is_vivid(pixel_of(row + 2 * column))) break;
     }
     return column;
 }
