@@ -3,7 +3,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 FOLDERS := $(wildcard ext runtime naoqi_bridge darwin_bridge tools)
 KERNEL_SOURCES := $(shell find ext -name '*.pyx' -o -name '*.pxi' -o -name '*.h' -o -name '*pp')
-HEAVY := trials
+# The markers of the heavy suites. `.ci/needs/MARKER`, where there is one, installs what a suite needs.
+HEAVY := trials faults cross systemd nao darwin browser
+ASKED_FOR = $(foreach marker,$(HEAVY),$(findstring $(marker),$(PYTEST_ARGS)))
 
 .PHONY: build demo test test-all lint clean
 
@@ -22,9 +24,10 @@ demo: build
 	$(BIN)/touchline demo
 
 test: build
-	$(BIN)/pytest -n 2 -m 'not ($(HEAVY))' $(PYTEST_ARGS)
+	$(BIN)/pytest -n 2 -m 'not ($(subst $() , or ,$(HEAVY)))' $(PYTEST_ARGS)
 
 test-all: build
+	set -e; for needs in $(wildcard $(addprefix .ci/needs/,$(or $(strip $(ASKED_FOR)),$(HEAVY)))); do bash $$needs; done
 	$(BIN)/pytest $(PYTEST_ARGS)
 
 # mypy wants the folders under the name that they are imported by.
