@@ -15,11 +15,13 @@ from touchline.runtime.safety import SafetyLimits
 from touchline.runtime.vision.table_files import TABLE_FILE_CHECK, TableFile
 
 MAX_FILE_BYTES = 16 * 1024
+MAX_PLAYER = 20  # as many as a GameController knows
 
 
 class Settings(NamedTuple):
     robot: str = "sim"
     robot_options: Mapping[str, Any] = MappingProxyType({})
+    player: int = 1  # the number on the robot's shirt
     behaviour: str = "touchline.runtime.dribbling:Dribbler"
     extensions: Sequence[str] = ()  # each is module:function, and is called with the Repertoire
     listen: str = DEFAULT_ENDPOINT
@@ -34,6 +36,7 @@ _check = schema.record(
     {
         "robot": schema.text(),
         "robot_options": schema.table,
+        "player": schema.integer(1, MAX_PLAYER),
         "behaviour": schema.text(),
         "extensions": schema.list_of(schema.text(), 64),
         "listen": schema.text(),

@@ -1,6 +1,7 @@
 """What the robot believes: the ball, the goals and the free space, carried along by odometry."""
 
+from touchline.runtime.world.location import Location
 from touchline.runtime.world.model import World
 from touchline.runtime.world.place import Place
 
-__all__ = ["Place", "World"]
+__all__ = ["Location", "Place", "World"]

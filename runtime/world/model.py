@@ -7,6 +7,7 @@ from touchline.runtime.geometry import Point
 from touchline.runtime.vision import Sight
 from touchline.runtime.world.ball import BallMemory
 from touchline.runtime.world.goal import GoalMemory
+from touchline.runtime.world.location import Location
 from touchline.runtime.world.place import Place
 
 
@@ -40,6 +41,11 @@ class World:
             self._goal.update(now, senses, [post for post in sight.posts if post.colour == self.attacked])
             self._own_goal.update(now, senses, [post for post in sight.posts if post.colour != self.attacked])
         self.ball = self._ball.place(now, odometry)
+
+    @property
+    def location(self) -> Location | None:
+        """Where the robot is on the field, or None while it does not know."""
+        return None
 
     @property
     def last_ball(self) -> Point | None:

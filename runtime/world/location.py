@@ -1,0 +1,12 @@
+"""Where the robot is on the field."""
+
+from typing import NamedTuple
+
+from touchline.runtime.geometry import Pose
+
+
+class Location(NamedTuple):
+    """The origin is the centre spot, and the attacked goal is at positive x, whichever colour it has."""
+
+    pose: Pose
+    confidence: float  # the estimated chance that the pose is within 0.25 m and 10 degrees of the truth
