@@ -1,6 +1,6 @@
 """Lining up behind the ball, choosing a kick, and kicking."""
 
-from math import atan2, copysign
+from math import atan2, copysign, sin, tau
 
 from touchline.runtime.bridge import Body, Foot, Kick, Motion
 from touchline.runtime.geometry import clamp
@@ -15,7 +15,8 @@ NEARLY_AIMED = 0.2  # rad
 ORBIT_MARGIN = 0.02  # m further from the ball while circling it
 OUT_OF_REACH = 0.5  # m
 DRIFTING_TURN = 0.15  # rad of turning after which odometry's idea of the target is worth checking
-GLANCE_TIME = 1.5  # s
+GLANCE_TIME = 3.5  # s
+HUNT_DELAY, HUNT_REACH = 0.8, 0.5  # s, rad: a target that is not where it was expected is sought to each side
 LINE_UP_TIME = 30.0  # s
 
 
@@ -46,7 +47,7 @@ class LineUp(Skill):
         self._target = target
 
     def enter(self, world: World) -> None:
-        self._started = self._stepped = world.now
+        self._started = self._stepped = self._glance_started = world.now
         self._turned = 0.0  # rad since the target was seen
         self._glance_until: float | None = None
         self._side = 0.0
@@ -62,7 +63,8 @@ class LineUp(Skill):
         circling = abs(error) > NEARLY_AIMED
         circle_ball(world, motion, ball, GAIN * error, x + ORBIT_MARGIN * circling, y)
         if self._must_glance(world, motion, target, circling):
-            motion.look = target.bearing, FAR_PITCH
+            hunted = max(0.0, world.now - self._glance_started - HUNT_DELAY) / (GLANCE_TIME - HUNT_DELAY)
+            motion.look = target.bearing + HUNT_REACH * sin(tau * hunted), FAR_PITCH
             return Status.RUNNING
         motion.look = look_at(world.senses.camera, ball.point)
         if (
@@ -80,7 +82,7 @@ class LineUp(Skill):
         if target.age < 0.1 and self._glance_until is None:
             self._turned = 0.0
         if self._glance_until is None and not circling and self._turned > DRIFTING_TURN:
-            self._glance_until = world.now + GLANCE_TIME
+            self._glance_started, self._glance_until = world.now, world.now + GLANCE_TIME
         if self._glance_until is None:
             return False
         if target.age < 0.1 and world.senses.camera.pitch < FAR_PITCH + 0.05:

@@ -14,6 +14,7 @@ SAME_POST = 0.1  # rad; odometry drifts less than this while the head passes fro
 SAME_SWEEP = 2.0  # s
 SIGHTING_ERROR = 0.25  # share of a post's distance
 ODOMETRY_ERROR = 0.3  # share of the way walked, or of the angle turned
+TURN_DOUBT = 1.5  # odometry that turns 30% short has left 43% of its own figure uncounted
 MISSES_ALLOWED = 30  # frames that look straight at a remembered post and do not show it
 
 
@@ -25,6 +26,10 @@ def _turned(point: Point, angle: float) -> Point:
     return Pose(0.0, 0.0, angle).to_outer(point)
 
 
+def _are_a_pair(first: Point, second: Point) -> bool:
+    return abs(dist(first, second) - WIDTH) < SIGHTING_ERROR * WIDTH
+
+
 class GoalMemory:
     """A lone post where none is expected may be a spectator. It counts once the memory has proved wrong."""
 
@@ -34,6 +39,7 @@ class GoalMemory:
         self._seen_from = Pose()
         self._heading = self._turn = 0.0  # the turn since the goal was seen is not wrapped
         self._misses = 0
+        self._doubtful: tuple[float, Point] | None = None  # when and where a post was seen that could be either
 
     def update(self, now: float, senses: Senses, posts: Sequence[Post]) -> None:
         """Take in one frame, with its posts of this goal's colour."""
@@ -52,7 +58,7 @@ class GoalMemory:
     def _believe(self, now: float, odometry: Pose, known: list[Point], posts: Sequence[Post]) -> list[Point]:
         placed = [(post, post.position) for post in posts if post.position]
         standing = [point for post, point in placed if post.grounded]
-        if len(standing) == 2 and abs(dist(*standing) - WIDTH) < SIGHTING_ERROR * WIDTH:
+        if len(standing) == 2 and _are_a_pair(*standing):
             return standing
         error = SIGHTING_ERROR + ODOMETRY_ERROR * abs(self._turn)
         slack = ODOMETRY_ERROR * dist(odometry[:2], self._seen_from[:2]) + (WIDTH if len(known) == 1 else 0)
@@ -63,11 +69,31 @@ class GoalMemory:
         ]
         if len(expected) == 2 and WIDTH / 2 < dist(expected[0][1], expected[1][1]) < 1.5 * WIDTH:
             return [point for _, point in expected]
+        if expected and self._could_be_either(odometry, known, *expected[0]):
+            return self._pair_up(now, odometry, *expected[0])
         if expected:
             return self._with_other_post(now, known, *expected[0])
         if standing and (not known or self._misses > MISSES_ALLOWED):
             return self._with_other_post(now, [], *next(each for each in placed if each[0].grounded))
         return []
+
+    def _could_be_either(self, odometry: Pose, known: list[Point], post: Post, point: Point) -> bool:
+        """Taking one post for the other would move the goal by its whole width."""
+        if len(known) < 2 or post.side is not None:
+            return False
+        walked = dist(odometry[:2], self._seen_from[:2])
+        drift = ODOMETRY_ERROR * (TURN_DOUBT * abs(self._turn) + walked / max(hypot(*point), WIDTH))
+        return all(abs(wrap_angle(_bearing(point) - _bearing(each))) < drift for each in known)
+
+    def _pair_up(self, now: float, odometry: Pose, post: Post, point: Point) -> list[Point]:
+        """Both posts, once the head has passed from one to the other."""
+        if not post.grounded:
+            return []
+        before, self._doubtful = self._doubtful, (now, odometry.to_outer(point))
+        if before is None or now - before[0] > SAME_SWEEP:
+            return []
+        other = odometry.to_local(before[1])
+        return [point, other] if _are_a_pair(point, other) else []
 
     def _with_other_post(self, now: float, known: list[Point], post: Post, point: Point) -> list[Point]:
         offsets = [wrap_angle(_bearing(point) - _bearing(each)) for each in known]
