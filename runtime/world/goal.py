@@ -39,7 +39,9 @@ class GoalMemory:
         self._seen_from = Pose()
         self._heading = self._turn = 0.0  # the turn since the goal was seen is not wrapped
         self._misses = 0
-        self._doubtful: tuple[float, Point] | None = None  # when and where a post was seen that could be either
+        self._doubtful: tuple[float, Point] | None = (
+            None  # when and where a post was seen that could be either
+        )
 
     def update(self, now: float, senses: Senses, posts: Sequence[Post]) -> None:
         """Take in one frame, with its posts of this goal's colour."""

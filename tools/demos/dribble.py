@@ -32,8 +32,8 @@ from touchline.tools.simulator import SimulatedRobot, Truth, field
 TAUGHT_LAYOUTS = ("1", "2", "3")
 LAYOUTS = (*TAUGHT_LAYOUTS, "unseen")
 MAX_CORRECTIONS = 63  # as many as the paper's coach gave
-LESSONS = 12  # trials of each layout
-WORTH_CORRECTING = 3.0  # s
+LESSONS = 24  # trials of each layout
+WORTH_CORRECTING = 1.5  # s
 
 
 class Comparison(NamedTuple):
