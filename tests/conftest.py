@@ -23,3 +23,9 @@ def opened():
     """Keeps a rig, process or client open until the test ends: `rig = opened(Rig(tmp_path))`."""
     with ExitStack() as stack:
         yield stack.enter_context
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--robot", help="run tests/hardware on a real robot: a bridge's name, or a settings file; add -s"
+    )

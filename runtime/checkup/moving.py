@@ -1,0 +1,180 @@
+"""The checks that move the robot. Each leaves it standing still."""
+
+from collections.abc import Iterator
+from math import degrees, dist
+
+from touchline.runtime.bridge import Foot, Kick, Motion, Posture, Senses
+from touchline.runtime.checkup.findings import Finding, Verdict, judge
+from touchline.runtime.checkup.operator import Operator
+from touchline.runtime.checkup.pictures import seen_turn
+from touchline.runtime.checkup.probe import Probe
+from touchline.runtime.geometry import Pose, wrap_angle
+from touchline.runtime.skills.head import FAR_PITCH, GLANCE_TIME, NEAR_PITCH, has_arrived
+
+POSTURE_TIME, KICK_TIME, GET_UP_TIME = 20.0, 10.0, 40.0  # s at most
+MAX_LATENCY = 0.4  # s from an order until a frame's pose shows it
+HEAD_TURN = 0.3  # rad
+PICTURE_TOLERANCE = 0.06  # rad
+WALK_TIME = 2.5  # s
+WALK_SHARE = 0.7  # of the top speed
+MAX_STOP_TIME = 1.5  # s; a gait finishes its step first
+AT_REST = 0.005  # m and rad
+WALKS = {  # the axis and its sign
+    "walk forward": (0, 1),
+    "walk backward": (0, -1),
+    "step to its left": (1, 1),
+    "step to its right": (1, -1),
+    "turn to its left": (2, 1),
+    "turn to its right": (2, -1),
+}
+
+
+def _is_idle(senses: Senses) -> bool:
+    return not senses.busy and senses.fault is None
+
+
+def _take_posture(probe: Probe, posture: Posture, seconds: float) -> float:
+    probe.run(0.0, Motion(posture=posture))
+    return probe.wait_for("end of the motion", seconds, Motion(posture=posture), _is_idle)
+
+
+def _moved(before: Pose, after: Pose) -> Pose:
+    return Pose(*before.to_local((after.x, after.y)), wrap_angle(after.heading - before.heading))
+
+
+def _look(probe: Probe, yaw: float, pitch: float) -> Motion:
+    motion = Motion(look=(yaw, pitch))
+    what = f"look at {degrees(yaw):.0f} deg left and {degrees(pitch):.0f} deg down"
+    probe.wait_for(what, GLANCE_TIME, motion, lambda senses: has_arrived(senses.camera, (yaw, pitch)))
+    probe.run(0.3, motion)
+    return motion
+
+
+def stand(probe: Probe) -> Iterator[Finding]:
+    took = _take_posture(probe, Posture.STAND, POSTURE_TIME)
+    yield judge("stand", True, f"ready after {took:.1f} s", "", stand_s=took)
+
+
+def head(probe: Probe) -> Iterator[Finding]:
+    _look(probe, 0.0, NEAR_PITCH)
+    before = probe.photograph(_look(probe, -HEAD_TURN / 2, FAR_PITCH))
+    start = before.senses.camera.yaw
+    turning = Motion(look=(HEAD_TURN / 2, FAR_PITCH))
+    latency = probe.wait_for("turn", GLANCE_TIME, turning, lambda senses: senses.camera.yaw > start + 0.02)
+    yield judge(
+        "latency",
+        latency <= MAX_LATENCY * probe.slack,
+        f"{latency * 1000:.0f} ms from an order to the head until a frame shows it",
+        "run on the robot or over a cable, and end other busy programs",
+        Verdict.WARNING,
+        latency_s=latency,
+    )
+    after = probe.photograph(_look(probe, HEAD_TURN / 2, FAR_PITCH))
+    reported, seen = after.senses.camera.yaw - start, seen_turn(before, after)
+    if seen is None:
+        yield Finding("head", Verdict.WARNING, "the pictures do not show the turn", "face a goal or a room")
+        return
+    yield judge(
+        "head",
+        abs(seen - reported) < PICTURE_TOLERANCE,
+        f"turned {degrees(reported):.0f} deg by its joints and {degrees(seen):.0f} deg by the pictures",
+        "the picture is mirrored or upside down, or the camera's field of view is wrong",
+        reported_rad=reported,
+        seen_rad=seen,
+    )
+
+
+def head_holds(probe: Probe) -> Iterator[Finding]:
+    yaw = probe.photograph(_look(probe, 0.0, FAR_PITCH)).senses.camera.yaw
+    strayed = max(abs(senses.camera.yaw - yaw) for _, senses in probe.run(1.0, Motion()))
+    detail = f"strayed by {degrees(strayed):.1f} deg"
+    yield judge("head holds", strayed < 0.05, detail, "end other programs that move the head")
+
+
+def walk(probe: Probe, operator: Operator, name: str) -> Iterator[Finding]:
+    axis, sign = WALKS[name]
+    limits = probe.body.max_forward, probe.body.max_sideways, probe.body.max_turn
+    motion, speed = Motion(), sign * WALK_SHARE * limits[axis]
+    setattr(motion, ("forward", "sideways", "turn")[axis], speed)
+    start, true_start = probe.senses.odometry, operator.locate()
+    asked = speed * probe.run(WALK_TIME, motion)[-1].time
+    stopping = probe.run(MAX_STOP_TIME + 0.5, Motion())
+    end, true_end = probe.senses.odometry, operator.locate()
+
+    def is_right(moved: Pose) -> bool:
+        # Each axis in seconds at its top speed, which makes metres and radians comparable.
+        *_, most = sorted(range(3), key=lambda each: abs(moved[each]) / limits[each])
+        return most == axis and 0.3 < moved[axis] / asked < 2.0
+
+    moved, unit = _moved(start, end), "rad" if axis == 2 else "m"
+    detail = f"{moved[axis]:+.2f} {unit} by odometry, of {asked:+.2f} asked for"
+    if true_start is not None and true_end is not None:
+        really = _moved(true_start, true_end)
+        confirmed: bool | None = is_right(really)
+        detail += f"; really {really[axis]:+.2f}"
+    else:
+        confirmed = operator.saw(f"the robot {name}")
+        detail += {True: "; seen to do so", False: "; not seen to do so", None: "; nobody watched"}[confirmed]
+    cure = "put the robot on carpet with both feet down; in a bridge, check the signs and units"
+    figures = {f"odometry_{unit}": moved[axis], f"asked_{unit}": asked}
+    yield judge(name, is_right(moved) and confirmed is not False, detail, cure, Verdict.FAILED, **figures)
+
+    took = max(
+        (time for time, senses in stopping if dist(_moved(senses.odometry, end), Pose()) > AT_REST),
+        default=0.0,
+    )
+    yield judge(
+        f"{name}: stop",
+        took <= MAX_STOP_TIME,
+        f"at rest after {took * 1000:.0f} ms",
+        "do not let this robot play: a motion of zero must end the walk",
+        stop_s=took,
+    )
+
+
+def kick(probe: Probe, operator: Operator, foot: Foot) -> Iterator[Finding]:
+    figures = {}
+    at_once = True
+    for strength in Kick:
+        probe.wait_for("readiness to kick", POSTURE_TIME, Motion(), _is_idle)
+        probe.run(0.0, Motion(kick=strength, foot=foot))
+        at_once &= probe.run(0.0, Motion())[-1].senses.busy
+        figures[f"{strength}_s"] = probe.wait_for("end of the kick", KICK_TIME, Motion(), _is_idle)
+    detail = ", ".join(f"{name[:-2]} {seconds:.1f} s" for name, seconds in figures.items())
+    cure = "a bridge must report busy from the sense after a kick's start"
+    if operator.saw(f"the robot kick three times with its {foot} foot") is False:
+        at_once, detail, cure = False, "not seen to do so", "check the kicks in [robot_options]"
+    yield judge(f"{foot} kicks", at_once, detail, cure, Verdict.FAILED, **figures)
+
+
+def get_up(probe: Probe, operator: Operator) -> Iterator[Finding]:
+    probe.on_guard = False
+    if not operator.lay_down():
+        yield Finding("get up", Verdict.SKIPPED, "the robot was not laid down")
+        return
+    probe.wait_for("report of the fall", 3.0, Motion(posture=Posture.HOLD), lambda senses: senses.fallen)
+    rising = Motion(posture=Posture.GET_UP)
+    took = probe.wait_for(
+        "getting up",
+        GET_UP_TIME,
+        rising,
+        lambda senses: senses.button or (_is_idle(senses) and not senses.fallen),
+    )
+    good = not probe.senses.button
+    yield judge(
+        "get up",
+        good,
+        f"{'up' if good else 'stopped by the button'} after {took:.1f} s",
+        "try again",
+        get_up_s=took,
+    )
+
+
+def sit(probe: Probe) -> Iterator[Finding]:
+    standing = probe.photograph(Motion()).senses.camera.height
+    took = _take_posture(probe, Posture.SIT, POSTURE_TIME)
+    held = Motion(posture=Posture.HOLD)
+    probe.run(0.3, held)
+    drop = standing - probe.photograph(held).senses.camera.height
+    detail = f"the camera is {drop:.2f} m lower after {took:.1f} s"
+    yield judge("sit", drop > 0.03, detail, "the camera's pose must follow the posture", sit_s=took)

@@ -1,0 +1,115 @@
+"""The order of the checks: first those that move nothing, then those that the operator allows."""
+
+from collections.abc import Iterator
+
+from touchline.runtime.bridge import Bridge, Foot, Motion, Posture
+from touchline.runtime.checkup import moving, still
+from touchline.runtime.checkup.findings import Diagnosable, Finding, Verdict
+from touchline.runtime.checkup.operator import Operator
+from touchline.runtime.checkup.probe import Probe
+from touchline.runtime.clock import Clock
+from touchline.runtime.errors import TouchlineError, describe
+from touchline.runtime.safety import SafetyLimits
+
+STANDING = "The robot will stand up and move its head. Its start button stops it."
+WALKING = "The robot will walk a few steps each way. It needs a metre of free carpet all round."
+KICKING = "The robot will kick three times with each foot. Take the ball away, and be ready to catch it."
+DEVICE_CURE = "cure that, or check the robot's power and cables, and run this again"
+
+
+class _Checks:
+    """Runs checks, turns their errors into findings, and remembers whether any has failed."""
+
+    def __init__(self) -> None:
+        self.failed = False
+
+    def run(self, name: str, check: Iterator[Finding]) -> Iterator[Finding]:
+        try:
+            for finding in check:
+                self.failed |= finding.verdict is Verdict.FAILED
+                yield finding
+        except Exception as error:
+            self.failed = True
+            cure = DEVICE_CURE if isinstance(error, TouchlineError) else still.BRIDGE_CURE
+            yield Finding(name, Verdict.FAILED, describe(error), cure)
+
+    def run_until_failure(self, checks: dict[str, Iterator[Finding]]) -> Iterator[Finding]:
+        for name, check in checks.items():
+            if self.failed:
+                yield Finding(name, Verdict.SKIPPED, "an earlier check failed")
+            else:
+                yield from self.run(name, check)
+
+
+def check_bridge(
+    bridge: Bridge,
+    clock: Clock,
+    operator: Operator | None = None,
+    limits: SafetyLimits | None = None,
+    slack: float = 1.0,
+) -> Iterator[Finding]:
+    """Findings as they come. Without an operator `act` is never called; after a failure nothing more moves.
+
+    `slack` stretches the limits of time, for a simulation on a busy machine.
+    """
+    checks, probe = _Checks(), Probe(bridge, clock, slack)
+    yield from checks.run("readings", still.readings(probe))
+    ready = not checks.failed
+    if isinstance(bridge, Diagnosable):
+        yield from checks.run("devices", _diagnose(bridge))
+    if not ready:
+        return
+    for name, check in {
+        "body": still.body(probe),
+        "frames": still.frames(probe),
+        "frame rate": still.frame_rate(probe),
+        "camera pose": still.camera_pose(probe),
+        "health": still.health(probe, limits or SafetyLimits()),
+        "odometry": still.odometry(probe),
+    }.items():
+        yield from checks.run(name, check)
+    if operator is not None:
+        yield from checks.run_until_failure({"button": _button(probe, operator)})
+        yield from _move(checks, probe, operator)
+    yield from checks.run("call time", still.call_time(probe))
+
+
+def _diagnose(bridge: Diagnosable) -> Iterator[Finding]:
+    yield from bridge.diagnose()
+
+
+def _button(probe: Probe, operator: Operator) -> Iterator[Finding]:
+    if not operator.press_button():
+        yield Finding("button", Verdict.SKIPPED, "it was not pressed")
+        return
+    probe.wait_for("press", 2.0, None, lambda senses: senses.button)
+    if any(senses.button for _, senses in probe.run(0.5, None)):
+        yield Finding("button", Verdict.FAILED, "one press was reported twice", still.BRIDGE_CURE)
+    else:
+        yield Finding("button", Verdict.PASSED, "reported once")
+
+
+def _move(checks: _Checks, probe: Probe, operator: Operator) -> Iterator[Finding]:
+    if checks.failed or not operator.allows(STANDING):
+        yield Finding(
+            "motion", Verdict.SKIPPED, "an earlier check failed" if checks.failed else "not allowed"
+        )
+        return
+    probe.on_guard = True
+    try:
+        yield from checks.run_until_failure(
+            {"stand": moving.stand(probe), "head": moving.head(probe), "head holds": moving.head_holds(probe)}
+        )
+        for question, group in {
+            WALKING: {name: moving.walk(probe, operator, name) for name in moving.WALKS},
+            KICKING: {f"{foot} kicks": moving.kick(probe, operator, foot) for foot in Foot},
+        }.items():
+            if checks.failed or operator.allows(question):
+                yield from checks.run_until_failure(group)
+            else:
+                yield from (Finding(name, Verdict.SKIPPED, "not allowed") for name in group)
+        yield from checks.run_until_failure(
+            {"get up": moving.get_up(probe, operator), "sit": moving.sit(probe)}
+        )
+    finally:
+        probe.bridge.act(Motion(posture=Posture.HOLD))

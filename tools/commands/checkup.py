@@ -1,0 +1,23 @@
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from touchline.runtime.checkup import Person
+from touchline.runtime.checkup.visit import report_name, visit
+from touchline.tools.options import json_option
+from touchline.tools.robot_settings import chosen_settings, robot_options
+
+
+@click.command("checkup")
+@robot_options
+@click.option(
+    "--report",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A new file for the report.  [default: checkup-DATE-TIME.json]",
+)
+@json_option
+def command(report: Path | None, as_json: bool, **options: Any) -> None:
+    """Test a robot's senses, head, walk and kicks. It asks before it moves anything."""
+    sys.exit(not visit(chosen_settings(**options), Person(), as_json, report or report_name()))

@@ -1,0 +1,16 @@
+import sys
+from typing import Any
+
+import click
+
+from touchline.runtime.checkup.visit import visit
+from touchline.tools.options import json_option
+from touchline.tools.robot_settings import chosen_settings, robot_options
+
+
+@click.command("doctor")
+@robot_options
+@json_option
+def command(as_json: bool, **options: Any) -> None:
+    """Check a robot without moving it, and name the cure for each failure."""
+    sys.exit(not visit(chosen_settings(**options), None, as_json))

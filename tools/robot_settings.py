@@ -1,0 +1,34 @@
+"""The options that say which robot a command opens."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from touchline.runtime.assembly import BRIDGES
+from touchline.runtime.settings import Settings, read_settings
+
+
+def robot_options(function: Callable[..., None]) -> Callable[..., None]:
+    config = click.option(
+        "--config", type=click.Path(path_type=Path), help="A TOML settings file; options outrank it."
+    )
+    robot = click.option(
+        "--robot",
+        metavar="NAME",
+        help=f"{', '.join(BRIDGES)}, or your own bridge as module:Class.  [default: {Settings().robot}]",
+    )
+    data_dir = click.option(
+        "--data-dir",
+        type=click.Path(path_type=Path),
+        help=f"Where what is taught is kept.  [default: {Settings().data_dir}]",
+    )
+    return config(robot(data_dir(function)))
+
+
+def chosen_settings(config: Path | None, **options: Any) -> Settings:
+    sys.path.append(str(Path.cwd()))  # for a user's own bridge or behaviour
+    settings = Settings() if config is None else read_settings(config)
+    return settings._replace(**{name: value for name, value in options.items() if value is not None})
