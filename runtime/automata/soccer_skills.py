@@ -20,6 +20,10 @@ WALKS = {
     "sidestep right": (0.0, -1.0, 0.0),
     "turn left": (0.0, 0.0, 1.0),
     "turn right": (0.0, 0.0, -1.0),
+    "veer left": (1.0, 0.0, 1.0),
+    "veer right": (1.0, 0.0, -1.0),
+    "wheel left": (0.0, 1.0, -1.0),
+    "wheel right": (0.0, -1.0, 1.0),
 }
 # Yaw and pitch.
 LOOKS = {

@@ -57,10 +57,18 @@ def _servo_head(state: str, features: Features) -> str | None:
     )
 
 
-@wishing("walk forward", "done")
+@wishing("walk forward", "veer left", "veer right")
+def _home_in(state: str, features: Features) -> str | None:
+    bearing = features["bearing(X)"] or 0.0
+    if state == "walk forward":
+        return "veer left" if bearing > 0.08 else "veer right" if bearing < -0.08 else None
+    return "walk forward" if state == "start" or (bearing if state == "veer left" else -bearing) < 0 else None
+
+
+@wishing("home in(X)", "done")
 def _stride(state: str, features: Features) -> str | None:
     if state == "start":
-        return "walk forward"
+        return "home in(X)"
     ahead = features["ahead(X)"]
     return "done" if ahead is None or ahead < AT_BALL or features["timer"] > 3 else None
 
@@ -72,35 +80,37 @@ def _has_arrived(state: str, features: Features) -> bool:
 def _approach_courses(scene: Scenes) -> Iterator[Course]:
     drills = [scene(distance) for distance in (1.5, 1.3, 0.6, 0.7, 3.0, 0.2)]
     yield Course("servo head(X)", ["distance(X)"], _servo_head, drills)
-    drills = [scene(1.0, bearing) for bearing in (0.15, -0.15, 0.05, -0.05, 2.9, -2.9)]
-    drills += [scene(None), scene.losing(1.0, 1.0), scene.losing(1.0, -1.0)]
-    yield Course("face(X)", ["bearing(X)"], _steer("bearing(X)", 0, 0.1, "turn left", "turn right"), drills)
+    drills = [scene(1.0, bearing) for bearing in (0.85, -0.85, 0.75, -0.75, 2.9, -2.9)]
+    drills += [scene(None), scene.losing(1.0, 1.5), scene.losing(1.0, -1.5)]
+    yield Course("face(X)", ["bearing(X)"], _steer("bearing(X)", 0, 0.8, "turn left", "turn right"), drills)
+    drills = [scene(1.0, bearing, seconds=2) for bearing in (0.1, -0.1, 0.06, -0.06, 0.4, -0.4)]
+    yield Course("home in(X)", ["bearing(X)"], _home_in, drills)
     drills = [*map(scene, (0.8, 0.4, 3.0, 0.7, 0.55)), scene.losing(1.0)]
     yield Course("stride(X)", ["ahead(X)", "timer"], _stride, drills)
     walking = unless(_has_arrived, "done", sequence("servo head(X)", "face(X)", "stride(X)", "servo head(X)"))
     walking = unless(lambda _, seen: seen["distance(X)"] is None, "failed", walking)
     drills = [scene(*place) for place in [(0.9, 0.4), (0.26, -0.3), (0.23, 0.3), (1.6, -0.3)]]
-    drills += [scene.losing(1.0), scene.losing(1.0, 0.4), scene(None)]
+    drills += [scene.losing(1.0), scene.losing(1.0, 1.4), scene(None)]
     yield Course("approach(X)", ["distance(X)", "done"], walking, drills)
 
 
-def _circle(sidestep: str, turn: str, sign: float) -> Wish:
+def _circle(sidestep: str, wheel: str, sign: float) -> Wish:
     def rule(state: str, features: Features) -> str | None:
         if (bearing := features["bearing(X)"]) is None:
             return "failed"
         if state == sidestep:
-            return turn if -sign * bearing > 0.1 else None
-        return sidestep if state == "start" or sign * bearing > 0.1 else None
+            return wheel if -sign * bearing > 0.05 else None
+        return sidestep if state == "start" or sign * bearing > 0.05 else None
 
-    return Wish([sidestep, turn, "failed"], rule)
+    return Wish([sidestep, wheel, "failed"], rule)
 
 
 def _align_courses(scene: Scenes) -> Iterator[Course]:
     near, lost = scene(AT_BALL), scene(None)
     drills = [*[scene(AT_BALL, seconds=3)] * 2, scene.losing(AT_BALL), scene.losing(AT_BALL, after=0.7)]
-    yield Course("circle left(X)", ["bearing(X)"], _circle("sidestep left", "turn right", 1), drills)
-    yield Course("circle right(X)", ["bearing(X)"], _circle("sidestep right", "turn left", -1), drills)
-    yield Course("circle on(X)", ["timer"], _for_seconds("look down", "circle left(X)", 7), [near] * 2)
+    yield Course("circle left(X)", ["bearing(X)"], _circle("sidestep left", "wheel left", 1), drills)
+    yield Course("circle right(X)", ["bearing(X)"], _circle("sidestep right", "wheel right", -1), drills)
+    yield Course("circle on(X)", ["timer"], _for_seconds("look down", "circle left(X)", 5), [near] * 2)
 
     looking = unless(
         lambda _, seen: not seen["known(X)"], "failed", sequence("look around", "circle on(X)", "look around")
