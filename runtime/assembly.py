@@ -20,6 +20,7 @@ from touchline.runtime.commands.observing import Observing
 from touchline.runtime.commands.teaching import Teaching
 from touchline.runtime.corrections import Corrections, table
 from touchline.runtime.errors import TouchlineError
+from touchline.runtime.link.gate import Gate
 from touchline.runtime.link.handlers import handlers_of
 from touchline.runtime.link.listener import Listener
 from touchline.runtime.link.server import Link
@@ -62,7 +63,9 @@ def open_runtime(settings: Settings, clock: Clock, bridge: Bridge | None = None)
     with ExitStack() as resources:
         # The bridge comes last: a second copy must be turned away before it touches the robot.
         store = resources.enter_context(closing(Store(settings.data_dir.expanduser())))
-        listener = resources.enter_context(closing(Listener(settings.listen)))
+        key_folder = (settings.keys or settings.data_dir / "keys").expanduser()
+        gate = resources.enter_context(closing(Gate(key_folder, always=settings.keys is not None)))
+        listener = Listener(gate, settings.listen)
         corrections = Corrections(
             clock, store.write(lambda db: table.match_settings(db, settings.corrections))
         )

@@ -1,5 +1,7 @@
-"""Reading the text files that users write."""
+"""Small text files: settings and keys."""
 
+import os
+from functools import partial
 from pathlib import Path
 
 from touchline.runtime.errors import TouchlineError
@@ -16,3 +18,17 @@ def read_text(path: Path, max_bytes: int) -> str:
         raise TouchlineError(f"cannot read {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise TouchlineError(f"{path} is not UTF-8 text (byte {error.start}): save it as UTF-8") from None
+
+
+def write_private(path: Path, text: str) -> None:
+    """Write a file whole or not at all, for its owner's eyes only."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        with open(draft, "w", encoding="utf-8", opener=partial(os.open, mode=0o600)) as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise TouchlineError(f"cannot write {path}: {error.strerror}") from error

@@ -25,6 +25,7 @@ class Settings(NamedTuple):
     behaviour: str = "touchline.runtime.dribbling:Dribbler"
     extensions: Sequence[str] = ()  # each is module:function, and is called with the Repertoire
     listen: str = DEFAULT_ENDPOINT
+    keys: Path | None = None  # None: `keys` in the data folder, and no keys are asked for on loopback
     data_dir: Path = Path("~/.local/share/touchline")
     safety: SafetyLimits = SafetyLimits()
     corrections: Mapping[str, Any] = MappingProxyType({})  # those left out keep their stored value
@@ -40,6 +41,7 @@ _check = schema.record(
         "behaviour": schema.text(),
         "extensions": schema.list_of(schema.text(), 64),
         "listen": schema.text(),
+        "keys": schema.text(4096),
         "data_dir": schema.text(4096),
         "safety": schema.record(
             {}, {"max_temperature": schema.number(30, 90), "min_battery": schema.number(0, 0.9)}
@@ -58,8 +60,8 @@ def read_settings(path: Path) -> Settings:
         raise TouchlineError(f"{path} is nested too deeply", "limit") from None
     except (ValueError, TouchlineError) as error:
         raise TouchlineError(f"{path}: {error}", "invalid") from None
-    if "data_dir" in fields:
-        fields["data_dir"] = path.parent / Path(fields["data_dir"]).expanduser()
+    for name in {"data_dir", "keys"} & fields.keys():
+        fields[name] = path.parent / Path(fields[name]).expanduser()
     if "safety" in fields:
         fields["safety"] = SafetyLimits(**fields["safety"])
     if colours := fields.get("colours"):

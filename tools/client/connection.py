@@ -11,7 +11,8 @@ import zmq
 
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link import protocol
-from touchline.runtime.link.listener import configure, is_private
+from touchline.runtime.link.endpoints import is_private
+from touchline.runtime.link.gate import configure
 
 FIRST_RETRY = 0.25  # s; doubles with each further one
 BUSY_PAUSE = 0.01  # s
