@@ -15,7 +15,7 @@ from touchline.runtime.skills import Skill
 from touchline.runtime.supervisor import Supervisor
 from touchline.runtime.telemetry import Telemetry
 from touchline.runtime.vision import Sight, Vision
-from touchline.runtime.world import World
+from touchline.runtime.world import Field, World
 
 log = logging.getLogger(__name__)
 
@@ -35,10 +35,11 @@ class Runtime:
         behaviour: Skill,
         corrections: Corrections,
         limits: SafetyLimits | None = None,
+        field: Field | None = None,
     ) -> None:
         self.bridge, self.clock, self.corrections = bridge, clock, corrections
         self.vision = Vision()
-        self.world = World(bridge.body)
+        self.world = World(bridge.body, field=field)
         self.supervisor = Supervisor(behaviour, clock, corrections.release)
         self.telemetry = Telemetry(self.world, self.supervisor, corrections)
         self.link: Link | None = None

@@ -13,6 +13,7 @@ from touchline.runtime.files import read_text
 from touchline.runtime.link.protocol import DEFAULT_ENDPOINT
 from touchline.runtime.safety import SafetyLimits
 from touchline.runtime.vision.table_files import TABLE_FILE_CHECK, TableFile
+from touchline.runtime.world.field import OTHER_GOAL, Field, check_field
 
 MAX_FILE_BYTES = 16 * 1024
 MAX_PLAYER = 20  # as many as a GameController knows
@@ -22,6 +23,8 @@ class Settings(NamedTuple):
     robot: str = "sim"
     robot_options: Mapping[str, Any] = MappingProxyType({})
     player: int = 1  # the number on the robot's shirt
+    attacked: str = "yellow"  # the colour of the opponents' goal
+    field: Field = Field()
     behaviour: str = "touchline.runtime.dribbling:Dribbler"
     extensions: Sequence[str] = ()  # each is module:function, and is called with the Repertoire
     listen: str = DEFAULT_ENDPOINT
@@ -38,6 +41,8 @@ _check = schema.record(
         "robot": schema.text(),
         "robot_options": schema.table,
         "player": schema.integer(1, MAX_PLAYER),
+        "attacked": schema.one_of(OTHER_GOAL),
+        "field": check_field,
         "behaviour": schema.text(),
         "extensions": schema.list_of(schema.text(), 64),
         "listen": schema.text(),

@@ -1,7 +1,8 @@
-"""What the robot believes: the ball, the goals and the free space, carried along by odometry."""
+"""What the robot believes: its pose, the ball, the goals and the free space, carried along by odometry."""
 
+from touchline.runtime.world.field import Field
 from touchline.runtime.world.location import Location
 from touchline.runtime.world.model import World
 from touchline.runtime.world.place import Place
 
-__all__ = ["Location", "Place", "World"]
+__all__ = ["Field", "Location", "Place", "World"]

@@ -1,11 +1,13 @@
 """The world model: all that skills and features may read."""
 
 from touchline.ext.free_space import Obstacles
+from touchline.ext.localisation import Localiser
 from touchline.runtime.bridge import Body, Senses
 from touchline.runtime.fan import Fan
-from touchline.runtime.geometry import Point
+from touchline.runtime.geometry import Point, Pose
 from touchline.runtime.vision import Sight
 from touchline.runtime.world.ball import BallMemory
+from touchline.runtime.world.field import Field
 from touchline.runtime.world.goal import GoalMemory
 from touchline.runtime.world.location import Location
 from touchline.runtime.world.place import Place
@@ -20,8 +22,10 @@ class World:
     ball: Place | None
     fan: Fan | None  # of the latest sweep, from where the robot stood then
 
-    def __init__(self, body: Body, attacked: str = "yellow") -> None:
+    def __init__(self, body: Body, attacked: str = "yellow", field: Field | None = None) -> None:
         self.body = body
+        self.field = field or Field()
+        self.localiser = Localiser(self.field)
         self.attacked = attacked  # the colour of the opponents' goal
         self.obstacles = Obstacles()
         self.forget()
@@ -30,11 +34,19 @@ class World:
         """After a fall, odometry no longer tells where things were."""
         self.ball = self.fan = None
         self.obstacles.clear()
+        self.localiser.forget()
         self._ball, self._goal, self._own_goal = BallMemory(), GoalMemory(), GoalMemory()
+
+    def attack(self, colour: str) -> None:
+        """Play towards the goal of this colour. A change of ends turns the field's coordinates round."""
+        if colour != self.attacked:
+            self.attacked = colour
+            self.forget()
 
     def update(self, now: float, senses: Senses, sight: Sight | None) -> None:
         odometry = senses.odometry
         self.obstacles.update(now, odometry, None if sight is None else sight.boundary)
+        self.localiser.update(now, odometry, senses.camera, None if senses.fallen else sight, self.attacked)
         self.now, self.senses, self.sight = now, senses, sight
         if sight is not None:
             self._ball.update(now, senses, sight.ball and sight.ball.position)
@@ -45,7 +57,8 @@ class World:
     @property
     def location(self) -> Location | None:
         """Where the robot is on the field, or None while it does not know."""
-        return None
+        estimate = self.localiser.estimate()
+        return estimate and Location(Pose(*estimate[:3]), estimate[3])
 
     @property
     def last_ball(self) -> Point | None:

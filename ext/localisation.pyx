@@ -1,0 +1,191 @@
+"""The robot's pose on the field, from odometry, goal posts and line points. See docs/localisation.md."""
+
+from libc.math cimport INFINITY, M_PI, atan2, cos, erf, exp, fabs, remainder, sin, sqrt
+from libc.string cimport memcpy, memset
+
+include "localisation_marks.pxi"
+include "localisation_filter.pxi"
+include "localisation_search.pxi"
+
+cdef enum:
+    FRAME_POINTS = 16  # the line points used of each frame
+    TRACKING_PASSES = 2
+
+cdef double MAX_LINE_RANGE = 4.5, MAX_POST_RANGE = 30.0  # m
+# A frame from nearly the same viewpoint repeats the last one's errors, so it is skipped.
+cdef double NEW_WAY = 0.02, NEW_ANGLE = 0.04, NEW_TIME = 0.2  # m, rad, s
+cdef double EXPECTED_FIT = 0.5  # share of the marks; doubt grows below it and shrinks above it
+cdef double DOUBT_RATE = 0.3  # for each frame in which nothing fits; doubt runs from 0 to 1
+cdef double SUSPICIOUS = 0.5  # the doubt from which only a search restores trust
+cdef double UNCONFIRMED = 0.25  # share of the confidence that is left meanwhile
+cdef double NEAR = 0.25, NEAR_HEADING = M_PI / 18  # what the confidence is the chance of
+cdef double LOST = 1.0  # m of standard deviation
+
+
+cdef class Localiser:
+    """Not for use by two threads at once."""
+
+    cdef Field field
+    cdef Belief belief
+    cdef Memory memory
+    cdef Search search
+    cdef bint tracking  # the belief holds a pose
+    cdef bint trusted  # and nothing has contradicted it since a search confirmed it
+    cdef double line_doubt, post_doubt  # apart, since lines look the same from the other half
+    cdef Pose odometry
+    cdef double now
+    cdef double used_time, used_walked, used_yaw, used_pitch  # of the last frame that was not skipped
+
+    def __init__(self, size):
+        length, width, goal_width, area_depth, area_width, circle_diameter, cross_distance, border = size
+        if not all(0 <= each <= 200 for each in size):
+            raise ValueError(f"a field's measures must be 0 to 200 m, not {size}")
+        self.field = Field(
+            length / 2, width / 2, goal_width / 2, length / 2 - area_depth, area_width / 2,
+            circle_diameter / 2, length / 2 - cross_distance, border,
+        )
+        self.now = INFINITY
+        self.forget()
+
+    def forget(self):
+        self.tracking = self.trusted = self.search.running = False
+        self.used_time = -INFINITY
+        clear(&self.memory)
+
+    def place(self, pose, double distance, double angle):
+        """Believe a pose, with these standard deviations."""
+        if not (1e-3 <= distance <= 100 and 1e-3 <= angle <= 100):
+            raise ValueError(f"the standard deviations must be 0.001 to 100, not {distance} and {angle}")
+        assume(&self.belief, read_pose(pose, "pose"), distance, angle)
+        self.trust()
+
+    cdef void trust(self) noexcept:
+        self.tracking = self.trusted = True
+        self.search.running = False
+        self.line_doubt = self.post_doubt = 0
+        clear(&self.memory)
+
+    def update(self, double now, odometry, camera, sight, attacked):
+        """Take in one tick. `sight` is None when there is no new frame, or none from an upright robot."""
+        cdef Pose pose = read_pose(odometry, "odometry"), step = Pose(0, 0, 0)
+        cdef double seconds = past(now - self.now)
+        if self.now != INFINITY:
+            step = step_between(self.odometry, pose)
+        self.odometry, self.now = pose, now
+        self.memory.walked += sqrt(step.x * step.x + step.y * step.y)
+        self.memory.turned += step.heading
+        if self.tracking:
+            walk(&self.belief, step, seconds)
+        if sight is not None:
+            self.look(camera, sight, attacked)
+        if self.search.running:
+            advance(&self.search, &self.field)
+            if not self.search.running and is_decided(&self.search):
+                self.belief = self.search.best
+                walk(&self.belief, step_between(self.search.odometry, pose), 1.0)
+                self.trust()
+        elif not self.trusted:
+            self.start_search()
+
+    cdef void start_search(self) noexcept:
+        cdef Belief rival = self.belief
+        begin(&self.search, &self.memory, self.odometry, self.now)
+        if self.search.running and self.tracking:
+            consider(&self.search, &self.field, &rival)
+
+    cdef int look(self, camera, sight, attacked) except -1:
+        cdef Mark[MAX_POSTS + FRAME_POINTS] marks
+        cdef double x, y, height, yaw, pitch
+        x, y, height, yaw, pitch, _, _, _ = camera
+        if not (fabs(x) + fabs(y) + fabs(yaw) + fabs(pitch) < 1e4 and 1e-3 <= height < 1e4):
+            raise ValueError(f"the camera is out of range: {camera}")
+        if (
+            self.now - self.used_time < NEW_TIME
+            and self.memory.walked - self.used_walked < NEW_WAY
+            and fabs(yaw + self.memory.turned - self.used_yaw) + fabs(pitch - self.used_pitch) < NEW_ANGLE
+        ):
+            return 0
+        self.used_time, self.used_walked = self.now, self.memory.walked
+        self.used_yaw, self.used_pitch = yaw + self.memory.turned, pitch
+        cdef Mark lens = Mark(x, y, cos(yaw), sin(yaw), height, 0, 0, 0, 0, 0, True)
+        cdef int index, posts = read_posts(marks, lens, sight.posts, attacked)
+        cdef int lines = read_lines(marks + posts, lens, sight.lines)
+        if self.tracking and posts + lines:
+            self.follow(marks, posts, lines)
+        if not self.trusted:
+            x, y = cos(self.odometry.heading), sin(self.odometry.heading)
+            for index in range(posts + lines):
+                remember(&self.memory, moved(marks[index], self.odometry, x, y), self.now)
+        return 0
+
+    cdef void follow(self, const Mark *marks, int posts, int lines) noexcept:
+        cdef Belief *belief = &self.belief
+        if position_variance(belief) > VAGUEST * VAGUEST:
+            self.trusted = False  # it could now take one line for the next
+        cdef Fit fit = correct(belief, &self.field, marks, posts, lines, TRACKING_PASSES)
+        self.line_doubt = doubted(self.line_doubt, fit.lines, lines, FRAME_POINTS)
+        self.post_doubt = doubted(self.post_doubt, fit.posts, posts, 1)
+        if max(self.line_doubt, self.post_doubt) > SUSPICIOUS:
+            self.trusted = False
+        if self.line_doubt > SUSPICIOUS and fit.lines < EXPECTED_FIT * lines:
+            loosen(belief, 0.03 * 0.03, 0.02 * 0.02)  # after a mere push, the gate soon takes in the lines again
+
+    def estimate(self):
+        """x, y, heading and the confidence, or None."""
+        cdef Belief *belief = &self.belief
+        cdef double doubt = max(self.line_doubt, self.post_doubt), variance = position_variance(belief)
+        if not (self.tracking and doubt < 1 and variance < LOST * LOST):
+            return None
+        cdef double confidence = (
+            (1 - exp(-NEAR * NEAR / (variance + NEAR * NEAR / 5)))
+            * erf(NEAR_HEADING / sqrt(2 * belief.covariance[HEADING][HEADING]))
+            * (1 - doubt) * (1 - doubt)
+            * (1 if self.trusted else UNCONFIRMED)
+        )
+        return belief.mean[X], belief.mean[Y], belief.mean[HEADING], confidence
+
+    def state(self):
+        """The filter's mean and covariance: x, y, heading, the pitch correction and the odometry's scales."""
+        return self.belief.mean, self.belief.covariance
+
+
+cdef inline double doubted(double doubt, double fitting, int count, int full) noexcept:
+    """`full` is the number of marks from which a frame counts in full."""
+    return min(1.0, past(doubt + DOUBT_RATE * (count - fitting / EXPECTED_FIT) / max(count, full)))
+
+
+cdef Pose read_pose(values, str what) except *:
+    cdef Pose pose
+    pose.x, pose.y, pose.heading = values
+    if not fabs(pose.x) + fabs(pose.y) + fabs(pose.heading) < 1e6:
+        raise ValueError(f"the {what} is out of range: {values}")
+    return pose
+
+
+cdef inline bint aim(Mark *mark, Mark lens, double x, double y, double farthest) noexcept:
+    """Makes the mark of a point in the robot's frame, and tells whether it is near enough to use."""
+    mark[0] = lens
+    x, y = x - lens.x, y - lens.y
+    mark.ahead, mark.left = lens.cosine * x + lens.sine * y, lens.cosine * y - lens.sine * x
+    mark.variance = MARK_ERROR * MARK_ERROR + BEARING_ERROR * BEARING_ERROR * (x * x + y * y)
+    return x * x + y * y < farthest * farthest
+
+
+cdef int read_posts(Mark *marks, Mark lens, posts, attacked) except -1:
+    cdef int count = 0
+    for colour, _, _, side, position, _, grounded in posts:
+        if count < MAX_POSTS and position and aim(&marks[count], lens, position[0], position[1], MAX_POST_RANGE):
+            marks[count].goal, marks[count].grounded = 1 if colour == attacked else -1, grounded
+            marks[count].side = 0 if side is None else 1 if side == "left" else -1
+            count += 1
+    return count
+
+
+cdef int read_lines(Mark *marks, Mark lens, const float[::1] points) except -1:
+    """Takes points evenly from a list that runs from near to far."""
+    cdef Py_ssize_t total = points.shape[0] // 2, wanted = min(total, FRAME_POINTS), index, at
+    cdef int count = 0
+    for index in range(wanted):
+        at = (2 * index + 1) * total // (2 * wanted)
+        count += aim(&marks[count], lens, points[2 * at], points[2 * at + 1], MAX_LINE_RANGE)
+    return count

@@ -1,0 +1,176 @@
+# Marks are sightings of lines and posts. This file measures how well they fit the field from a given pose.
+
+cdef enum:
+    X, Y, HEADING, PITCH  # PITCH is what must be added to the camera's reported pitch
+    SEEN = 4  # the parts of the state that a frame tells about
+
+cdef double GATE = 3.0  # standard deviations beyond which a mark is taken for something else
+cdef double ROW_ERROR = 0.004  # rad; about a pixel
+cdef double MARK_ERROR = 0.03, BEARING_ERROR = 0.008  # m, rad
+cdef double FOOT_RANGE_ERROR = 0.025, WIDTH_RANGE_ERROR = 0.1  # shares of a post's distance
+cdef double WIDTH_ERROR_GROWTH = 0.03  # for each metre, as the post's width shrinks to a few pixels
+cdef double INDEPENDENT_POINTS = 10  # neighbouring line points err alike, so more add no certainty
+
+ctypedef double[SEEN][SEEN] Matrix
+
+
+cdef struct Field:
+    # One quarter of it, which mirrors into the others.
+    double end, side, post, area_front, area_side, circle, cross, border
+
+
+cdef struct Mark:
+    double x, y, cosine, sine, height  # the camera, and the direction it faced
+    double ahead, left  # from the camera, in that direction
+    double variance  # m², the same in every direction
+    int goal  # 0 for a line point, 1 for a post of the attacked goal, -1 for one of the own
+    int side  # 1 for a left post, -1 for a right one, 0 if unknown
+    bint grounded  # its distance comes from its row in the picture, and so depends on the pitch
+
+
+cdef struct Fit:
+    Matrix information
+    double pull[SEEN]
+    double lines, posts  # how many of each fit, counting a poor fit as a fraction
+
+
+cdef struct Landing:
+    # A mark on the field, and how it moves with the state.
+    double x, y
+    double arm_x, arm_y  # from the robot
+    double tilt_x, tilt_y  # for each radian of pitch
+
+
+cdef struct Residual:
+    double value, weight  # m; one over its variance
+    double surprise  # its square over the variance that the state's uncertainty lets it have
+    double slope[SEEN]
+
+
+cdef struct Offset:
+    double distance, x, y  # from the nearest line, along this unit vector
+
+
+cdef inline void nearer(Offset *best, double x, double y) noexcept nogil:
+    if x * x + y * y < best.distance:
+        best[0] = Offset(x * x + y * y, x, y)
+
+
+cdef inline double past(double value) noexcept nogil:
+    return value if value > 0 else 0
+
+
+cdef inline Offset line_offset(const Field *field, double at_x, double at_y) noexcept nogil:
+    cdef double x = fabs(at_x), y = fabs(at_y), length = sqrt(x * x + y * y) + 1e-12
+    cdef double outside = 1 - field.circle / length
+    cdef Offset best = Offset((length - field.circle) * (length - field.circle), outside * x, outside * y)
+    nearer(&best, x, past(y - field.side))
+    nearer(&best, past(x - field.end), y - field.side)
+    nearer(&best, x - field.end, past(y - field.side))
+    nearer(&best, x - field.area_front, past(y - field.area_side))
+    nearer(&best, past(x - field.end) - past(field.area_front - x), y - field.area_side)
+    nearer(&best, x - field.cross, y)
+    length = sqrt(best.distance) + 1e-12
+    return Offset(length, (best.x if at_x > 0 else -best.x) / length, (best.y if at_y > 0 else -best.y) / length)
+
+
+cdef inline Landing land(const Mark *mark, const double *state, double cosine, double sine) noexcept nogil:
+    cdef double ahead = mark.ahead, left = mark.left, tilt_ahead = 0, tilt_left = 0, drop, scale, rate
+    if mark.grounded:
+        # The ray turns about the camera's left axis. One that then nearly misses the ground is held down.
+        drop = 1 / max(mark.height + state[PITCH] * ahead, 0.3 * mark.height)
+        scale, rate = mark.height * drop, ahead * drop
+        ahead, left = scale * (ahead - state[PITCH] * mark.height), scale * left
+        tilt_ahead, tilt_left = -scale * mark.height - rate * ahead, -rate * left
+    cdef double facing_x = cosine * mark.cosine - sine * mark.sine
+    cdef double facing_y = sine * mark.cosine + cosine * mark.sine
+    cdef double x = cosine * mark.x - sine * mark.y + facing_x * ahead - facing_y * left
+    cdef double y = sine * mark.x + cosine * mark.y + facing_y * ahead + facing_x * left
+    return Landing(
+        state[X] + x, state[Y] + y, x, y,
+        facing_x * tilt_ahead - facing_y * tilt_left, facing_y * tilt_ahead + facing_x * tilt_left,
+    )
+
+
+cdef inline void compare(
+    Residual *residual, const Landing *landing, Offset offset, double variance, const Matrix spread
+) noexcept nogil:
+    cdef double x = offset.x, y = offset.y
+    cdef double turn = y * landing.arm_x - x * landing.arm_y, tilt = x * landing.tilt_x + y * landing.tilt_y
+    cdef double leeway = (
+        x * (x * spread[X][X] + 2 * (y * spread[X][Y] + turn * spread[X][HEADING] + tilt * spread[X][PITCH]))
+        + y * (y * spread[Y][Y] + 2 * (turn * spread[Y][HEADING] + tilt * spread[Y][PITCH]))
+        + turn * (turn * spread[HEADING][HEADING] + 2 * tilt * spread[HEADING][PITCH])
+        + tilt * tilt * spread[PITCH][PITCH]
+    )
+    variance += ROW_ERROR * ROW_ERROR * tilt * tilt
+    residual.value, residual.weight = offset.distance, 1 / variance
+    residual.surprise = offset.distance * offset.distance / (variance + leeway)
+    residual.slope[X], residual.slope[Y], residual.slope[HEADING], residual.slope[PITCH] = x, y, turn, tilt
+
+
+cdef inline double credit(double surprise) noexcept nogil:
+    """Tukey's biweight: 1 for a perfect fit, and nothing beyond the gate."""
+    cdef double rest = past(1 - surprise / (GATE * GATE))
+    return rest * rest
+
+
+cdef inline void add(Fit *fit, const Residual *residual, double share) noexcept nogil:
+    cdef int row, column
+    cdef double weighted
+    for row in range(SEEN):
+        weighted = share * residual.weight * residual.slope[row]
+        fit.pull[row] -= weighted * residual.value
+        for column in range(row + 1):
+            fit.information[row][column] += weighted * residual.slope[column]
+
+
+cdef void fit_post(
+    Fit *fit, const Field *field, const Mark *mark, const Landing *landing, bint in_front, const Matrix spread
+) noexcept nogil:
+    """Against whichever post of its goal suits it better. From behind the goal, left and right swap."""
+    cdef Residual[2] tried, best
+    cdef double distance = sqrt(landing.arm_x * landing.arm_x + landing.arm_y * landing.arm_y) + 1e-12
+    cdef double x = landing.arm_x / distance, y = landing.arm_y / distance, off_x, off_y, share = 0
+    cdef double error = distance * (
+        FOOT_RANGE_ERROR if mark.grounded else WIDTH_RANGE_ERROR + WIDTH_ERROR_GROWTH * distance
+    )
+    cdef int side
+    for side in range(-1, 2, 2):
+        if in_front and side == -mark.side:
+            continue
+        off_x, off_y = landing.x - mark.goal * field.end, landing.y - mark.goal * side * field.post
+        compare(&tried[0], landing, Offset(x * off_x + y * off_y, x, y), mark.variance + error * error, spread)
+        compare(&tried[1], landing, Offset(x * off_y - y * off_x, -y, x), mark.variance, spread)
+        if credit((tried[0].surprise + tried[1].surprise) / 2) > share:
+            share, best[0], best[1] = credit((tried[0].surprise + tried[1].surprise) / 2), tried[0], tried[1]
+    if share:
+        fit.posts += share
+        add(fit, &best[0], share)
+        add(fit, &best[1], share)
+
+
+cdef void measure(
+    Fit *fit, const Field *field, const Mark *marks, int posts, int lines, const double *state,
+    const Matrix spread,
+) noexcept nogil:
+    """`marks` holds the posts, then the line points. `spread` is the state's covariance."""
+    cdef double cosine = cos(state[HEADING]), sine = sin(state[HEADING]), share
+    cdef double each = INDEPENDENT_POINTS / max(<double>lines, INDEPENDENT_POINTS)
+    cdef Landing landing
+    cdef Residual residual
+    cdef int index, column
+    memset(fit, 0, sizeof(Fit))
+    for index in range(posts + lines):
+        landing = land(&marks[index], state, cosine, sine)
+        if index < posts:
+            fit_post(fit, field, &marks[index], &landing, marks[index].goal * state[X] < field.end, spread)
+            continue
+        compare(&residual, &landing, line_offset(field, landing.x, landing.y), marks[index].variance, spread)
+        share = credit(residual.surprise)
+        if share:
+            fit.lines += share
+            add(fit, &residual, each * share)
+    for index in range(SEEN):
+        for column in range(index):
+            fit.information[column][index] = fit.information[index][column]
