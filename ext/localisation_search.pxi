@@ -121,7 +121,7 @@ cdef void begin(Search *search, const Memory *memory, Pose odometry, double now)
     cdef Mark centre = search.marks[index]
     search.marks[index] = search.marks[0]
     search.marks[0] = centre
-    search.seeds = <int>(2 * M_PI * max(1 / SEED_ANGLE, distance_of(&search.marks[0]) / SEED_GAP))
+    search.seeds = <int>(2 * M_PI * max(1 / SEED_ANGLE, 1.5 * distance_of(&centre) / SEED_GAP))
     search.running, search.fits, search.odometry = True, False, odometry
     search.seed = search.count = search.leader = 0
 
@@ -145,20 +145,28 @@ cdef void consider(Search *search, const Field *field, Belief *belief) noexcept 
 cdef void advance(Search *search, const Field *field) noexcept nogil:
     """Does one tick's work."""
     cdef const Mark *post = &search.marks[0]
-    cdef Pose spot = spot_of(post), pose
-    cdef double radius = sqrt(spot.x * spot.x + spot.y * spot.y), bearing = atan2(spot.y, spot.x), angle
+    cdef double[SEEN] tilted = [0, 0, 0, 0]
+    cdef Landing spot
+    cdef Pose pose
+    cdef double radius, angle
     cdef int side, work = WORK, cost = SEARCH_PASSES * (3 * search.posts + search.lines + 6)
     cdef Belief belief
     while search.seed < 2 * search.seeds and (work == WORK or work >= cost):
         side = 1 if search.seed < search.seeds else -1
         angle = 2 * M_PI * (search.seed + search.phase) / search.seeds
+        # A degree of pitch moves a far post by a metre, so the seeds take turns with three guesses.
+        tilted[PITCH] = (search.seed % 3 - 1) * PITCH_ERROR
+        spot = land(post, tilted, 1, 0)
+        radius = sqrt(spot.x * spot.x + spot.y * spot.y)
         search.seed += 1
         pose.x = post.goal * field.end - radius * cos(angle)
         if side == -post.side and post.goal * pose.x < field.end:
             continue
-        pose.y, pose.heading = post.goal * side * field.post - radius * sin(angle), wrapped(angle - bearing)
-        if on_carpet(field, pose.x, pose.y, 0.15 * radius):
+        pose.y = post.goal * side * field.post - radius * sin(angle)
+        if on_carpet(field, pose.x, pose.y, 0):
+            pose.heading = wrapped(angle - atan2(spot.y, spot.x))
             assume(&belief, pose, SEED_GAP + 0.1 * radius, SEED_ANGLE)
+            belief.mean[PITCH] = tilted[PITCH]
             # The posts alone first, so that the lines are matched from a pose that suits them.
             correct(&belief, field, search.marks, search.posts, 0, 1)
             consider(search, field, &belief)

@@ -34,5 +34,7 @@ def check_field(value: Any, where: str) -> Field:
         ("cross_distance", field.length / 2, "half the length"),
     ):
         if (measure := getattr(field, name)) >= limit:
-            raise TouchlineError(f"{where}.{name} is {measure:g} m, but {room} is only {limit:g} m", "invalid")
+            raise TouchlineError(
+                f"{where}.{name} is {measure:g} m, but {room} is only {limit:g} m", "invalid"
+            )
     return field
