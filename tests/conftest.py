@@ -19,6 +19,13 @@ def test_data():
 
 
 @pytest.fixture
+def laptop_keys(tmp_path, monkeypatch):
+    """Stands in for the folder of keys in the user's home."""
+    monkeypatch.setenv("TOUCHLINE_KEYS", str(tmp_path / "laptop"))
+    return tmp_path / "laptop"
+
+
+@pytest.fixture
 def opened():
     """Keeps a rig, process or client open until the test ends: `rig = opened(Rig(tmp_path))`."""
     with ExitStack() as stack:

@@ -32,8 +32,8 @@ def with_robot(function: Callable[..., None]) -> Callable[..., None]:
         default=DEFAULT_ENDPOINT,
         envvar="TOUCHLINE_CONNECT",
         show_envvar=True,
-        metavar="ENDPOINT",
-        help="Where the robot listens.",
+        metavar="ROBOT",
+        help="A paired robot's name, or the endpoint where it listens.",
     )
     @click.option(
         "--timeout",

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from touchline.runtime.clock import Clock
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.link.protocol import MAX_REQUESTS_PER_SECOND, MAX_STAMP_AGE, Request
+from touchline.runtime.link.protocol import MAX_READING_SHARE, MAX_REQUESTS_PER_SECOND, MAX_STAMP_AGE, Request
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -25,6 +25,7 @@ class Admission:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._booked_until: OrderedDict[bytes, float] = OrderedDict()
+        self._read_until: OrderedDict[bytes, float] = OrderedDict()
         self._newest_ids: OrderedDict[str, int] = OrderedDict()
         self._outcomes: OrderedDict[str, dict[str, Any]] = OrderedDict()
         self._stopped_at = float("-inf")
@@ -36,6 +37,17 @@ class Admission:
         if booked - now >= 1.0:
             raise TouchlineError(f"more than {MAX_REQUESTS_PER_SECOND} requests a second", "busy")
         _remember(self._booked_until, connection, booked + 1 / MAX_REQUESTS_PER_SECOND, CLIENTS_KEPT)
+
+    def check_reading(self, connection: bytes) -> None:
+        """A rate that suits a laptop would swamp a robot, so reading is also limited by what it costs."""
+        if self._read_until.get(connection, 0.0) - self._clock.now() >= 1.0:
+            raise TouchlineError(
+                f"reading takes more than {MAX_READING_SHARE:.0%} of the robot's time", "busy"
+            )
+
+    def note_reading(self, connection: bytes, seconds: float) -> None:
+        booked = max(self._read_until.get(connection, 0.0), self._clock.now())
+        _remember(self._read_until, connection, booked + seconds / MAX_READING_SHARE, CLIENTS_KEPT)
 
     def check_new(self, request: Request) -> None:
         if request.id <= self._newest_ids.get(request.client, -1):

@@ -21,7 +21,7 @@ from touchline.runtime.link.endpoints import host_of
 
 log = logging.getLogger(__name__)
 
-SECRET_FILE, PUBLIC_FILE = "secret.key", "public.key"
+SECRET_FILE = "secret.key"
 FORMAT, VERSION = "touchline-key", 1
 MAX_FILE_BYTES = 4096
 
@@ -120,9 +120,7 @@ class Keys:
     def make(cls, folder: Path) -> "Keys":
         """The keys in this folder, which are made if there are none. A secret is never replaced."""
         if not os.path.lexists(folder / SECRET_FILE):
-            pair = KeyPair.new()
-            write_private(folder / PUBLIC_FILE, Peer("", pair.public).file_text)
-            write_private(folder / SECRET_FILE, pair.file_text)
+            write_private(folder / SECRET_FILE, KeyPair.new().file_text)
         return cls(folder)
 
     def trust(self, role: Role, peer: Peer) -> None:
@@ -141,11 +139,11 @@ class Keys:
         return peers
 
     def robot(self, name_or_endpoint: str) -> Peer:
-        """The paired robot of this name, or at this endpoint, or else the only one on the endpoint's host."""
+        """The paired robot of this name, or at this endpoint, or else the only one on this host."""
         robots = self.peers(Role.ROBOT)
         found = [each for each in robots if name_or_endpoint.lower() in (each.name, each.endpoint)]
-        if not found and "://" in name_or_endpoint:
-            host = host_of(name_or_endpoint)
+        if not found:
+            host = host_of(name_or_endpoint) if ":" in name_or_endpoint else name_or_endpoint.lower()
             found = [each for each in robots if each.endpoint and host_of(each.endpoint) == host]
         if len({each.key for each in found}) > 1:
             names = " or ".join(each.name for each in found)

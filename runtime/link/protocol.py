@@ -1,6 +1,6 @@
 """The wire format and its limits, shared by the robot and the client. See docs/protocol.md."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import msgpack
 
@@ -8,12 +8,14 @@ from touchline.runtime import schema
 from touchline.runtime.errors import TouchlineError
 
 VERSION = 1
-DEFAULT_ENDPOINT = "tcp://127.0.0.1:5750"
+DEFAULT_PORT = 5750
+DEFAULT_ENDPOINT = f"tcp://127.0.0.1:{DEFAULT_PORT}"
 
 MAX_MESSAGE_BYTES = 512 * 1024
 MAX_CONTAINERS = 512  # lists and maps in one request, which also bounds their nesting
 MAX_LIST_ITEMS = 1024
 MAX_REQUESTS_PER_SECOND = 1000  # on one connection
+MAX_READING_SHARE = 0.2  # of the processor's time, for one connection's requests that only read
 MAX_STAMP_AGE = 0.3  # s; a command to move that is older on arrival is refused
 PAGE = 200  # corrections in one message
 
@@ -55,9 +57,18 @@ def unpack(data: bytes, what: str, max_containers: int = MAX_CONTAINERS) -> Any:
             raise TouchlineError(f"{what} has more than {max_containers:,} lists and maps", "limit")
         return container
 
+    def refuse_extension(code: int, content: bytes) -> NoReturn:
+        raise ValueError("extension types are not allowed")
+
     try:
         return msgpack.unpackb(
-            data, list_hook=count, object_hook=count, max_array_len=MAX_LIST_ITEMS, max_map_len=MAX_LIST_ITEMS
+            data,
+            list_hook=count,
+            object_hook=count,
+            ext_hook=refuse_extension,
+            max_array_len=MAX_LIST_ITEMS,
+            max_map_len=MAX_LIST_ITEMS,
+            max_ext_len=0,
         )
     except (ValueError, TypeError, OverflowError) as error:
         cause = str(error) or type(error).__name__

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Generator
 from concurrent.futures import Future
 from math import ceil
+from time import thread_time
 from typing import Any, NamedTuple
 
 import msgpack
@@ -26,6 +27,8 @@ log = logging.getLogger(__name__)
 MAX_WAITING = 64  # requests that wait for the disk
 MAX_WATCHERS = 32
 MESSAGES_PER_TURN = 4  # read before the caller gets to look at its deadline again
+OVERTIME = 0.002  # s past the caller's deadline after which no further message is read
+FRAMES_AT_ONCE = 16
 
 
 class Caller(NamedTuple):
@@ -46,22 +49,25 @@ class Link:
         self._worker = Worker()
         self._waiting: deque[tuple[Caller, Steps]] = deque()  # only the first is under way
         self._watchers: dict[bytes, Caller] = {}
+        self._skipping = False  # the rest of a message with too many frames
         self._poller = zmq.Poller()
         self._poller.register(self._socket, zmq.POLLIN)
         self._poller.register(self._worker.descriptor, zmq.POLLIN)
 
     def serve(self, timeout: float) -> None:
         """Sleep until there is something to do, for at most `timeout` seconds, and do a little of it."""
-        wait = ceil(timeout * 1000)
+        wait, give_up = ceil(timeout * 1000), self._clock.now() + timeout + OVERTIME
         for _ in range(MESSAGES_PER_TURN):
             ready = self._poller.poll(wait)
             if not ready:
                 return
             for source, _ in ready:
                 if source is self._socket:
-                    self._receive(self._socket.recv_multipart())
+                    self._read_frames()
                 else:
                     self._worker.resume_one()
+            if self._clock.now() > give_up:
+                return
             wait = 0
 
     def publish(self, status: Callable[[], Result]) -> None:
@@ -75,6 +81,15 @@ class Link:
     @property
     def watched(self) -> bool:
         return bool(self._watchers)
+
+    def _read_frames(self) -> None:
+        """ZeroMQ sets no limit to the frames of a message, so a long one is skipped a few at a time."""
+        frames = [self._socket.recv()]
+        while (more := bool(self._socket.getsockopt(zmq.RCVMORE))) and len(frames) < FRAMES_AT_ONCE:
+            frames.append(self._socket.recv())
+        if not self._skipping:
+            self._receive(frames)
+        self._skipping = more
 
     def _receive(self, frames: list[bytes]) -> None:
         route = frames[: 2 if len(frames) > 2 and not frames[1] else 1]  # a REQ socket adds an empty frame
@@ -97,7 +112,12 @@ class Link:
             self._admission.check_rate(route[0])
         arguments = check(request.arguments, request.command)
         caller = Caller(route, request, effect in (Effect.CHANGES, Effect.MOVES))
-        if not caller.remembered or self._admit(caller, effect):
+        if effect is Effect.READS and request.command != "ping":  # a coach needs its stamp to drive
+            self._admission.check_reading(route[0])
+            started = thread_time()
+            self._carry_out(caller, lambda: function(request, **arguments))
+            self._admission.note_reading(route[0], thread_time() - started)
+        elif not caller.remembered or self._admit(caller, effect):
             self._carry_out(caller, lambda: function(request, **arguments))
         if effect is Effect.STOPS:
             self._admission.note_stop()

@@ -52,7 +52,7 @@ def test_keys_are_private_and_never_replaced(tmp_path):
     keys.trust(Role.COACH, Peer("ada", bytes(32)))
     assert Keys.make(keys.folder).own == keys.own
     paths = [keys.folder, *keys.folder.rglob("*")]
-    assert [stat.S_IMODE(path.stat().st_mode) & 0o077 for path in paths] == [0] * 5
+    assert [stat.S_IMODE(path.stat().st_mode) & 0o077 for path in paths] == [0] * 4
     (keys.folder / "secret.key").chmod(0o640)
     with pytest.raises(TouchlineError, match="chmod 600"):
         Keys(keys.folder)

@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from concurrent.futures import Future
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
@@ -105,15 +105,23 @@ class Rig(ExitStack):
         self._thread.join()
 
 
+@contextmanager
+def launch(folder, *arguments, listen=ANY_PORT, prefix=(), **options):
+    """`touchline run`, as its process and its endpoint."""
+    command = [*prefix, TOUCHLINE, "run", "--json", "--listen", listen, "--data-dir", folder, *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=ROOT, **options) as process:
+        try:
+            yield process, json.loads(process.stdout.readline())["listen"]
+        finally:
+            process.kill()
+
+
 class RobotProcess(ExitStack):
     """`touchline run`, ready for requests."""
 
-    def __init__(self, folder, *arguments, listen=ANY_PORT, prefix=()):
+    def __init__(self, folder, *arguments, **options):
         super().__init__()
-        command = [*prefix, TOUCHLINE, "run", "--json", "--listen", listen, "--data-dir", folder, *arguments]
-        self.process = self.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, cwd=ROOT))
-        self.callback(self.process.kill)
-        self.endpoint = json.loads(self.process.stdout.readline())["listen"]
+        self.process, self.endpoint = self.enter_context(launch(folder, *arguments, **options))
         self.client = self.enter_context(Client(self.endpoint, timeout=PATIENCE))
 
     def kill(self):

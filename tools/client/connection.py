@@ -3,6 +3,7 @@
 import os
 import time
 from math import ceil
+from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
@@ -13,6 +14,8 @@ from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link import protocol
 from touchline.runtime.link.endpoints import is_private
 from touchline.runtime.link.gate import configure
+from touchline.runtime.link.keys import Keys
+from touchline.tools.client.keys import key_folder
 
 FIRST_RETRY = 0.25  # s; doubles with each further one
 BUSY_PAUSE = 0.01  # s
@@ -22,8 +25,22 @@ STAMP_REUSE = 0.1  # s for which a reply's stamp is still good for a command to 
 class Connection:
     """For one thread. Failures raise TouchlineError; with the code "timeout", the outcome is unknown."""
 
-    def __init__(self, endpoint: str = protocol.DEFAULT_ENDPOINT, timeout: float = 5.0) -> None:
-        is_private(endpoint)  # names what is wrong with a mistyped one
+    def __init__(
+        self, endpoint: str = protocol.DEFAULT_ENDPOINT, timeout: float = 5.0, keys: Path | None = None
+    ) -> None:
+        """`endpoint` may be a paired robot's name. `keys` is a folder in place of this computer's own."""
+        self._locked = ":" not in endpoint or not is_private(endpoint)
+        if self._locked:
+            try:
+                own_keys = Keys(keys or key_folder())
+                robot = own_keys.robot(endpoint)
+            except TouchlineError as error:
+                raise TouchlineError(
+                    f"cannot connect to {endpoint}, which must be a paired robot or a local "
+                    f"tcp://ADDRESS:PORT: {error}"
+                ) from error
+            if ":" not in endpoint:
+                endpoint = robot.endpoint or endpoint
         self.endpoint, self.timeout = endpoint, timeout
         self.name = os.urandom(8).hex()
         self._last_id = 0
@@ -33,6 +50,8 @@ class Connection:
         self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
         configure(self._socket)
         self._socket.setsockopt(zmq.IMMEDIATE, 1)  # nothing queues up for a robot that is away
+        if self._locked:
+            own_keys.secure_client(self._socket, robot)
         try:
             self._socket.connect(endpoint)
         except zmq.ZMQError as error:
@@ -68,9 +87,9 @@ class Connection:
                 time.sleep(BUSY_PAUSE)
             else:
                 raise TouchlineError(reply["error"]["message"], reply["error"]["code"])
+        question = "is touchline running there" + self._locked * ", and still paired with this computer"
         raise TouchlineError(
-            f"no answer from {self.endpoint} within {self.timeout:g} s: is touchline running there?",
-            "timeout",
+            f"no answer from {self.endpoint} within {self.timeout:g} s: {question}?", "timeout"
         )
 
     def change(self, command: str, **arguments: object) -> Any:

@@ -1,0 +1,51 @@
+from pathlib import Path
+
+import click
+
+from touchline.runtime.link.keys import Keys
+from touchline.tools.client.keys import key_folder
+from touchline.tools.deployment import pairing
+from touchline.tools.deployment.fleet import Fleet
+from touchline.tools.deployment.options import finish, port_option, robots_argument, ssh_config_option
+from touchline.tools.deployment.targets import DATA_DIR, open_targets
+from touchline.tools.options import json_option
+
+
+@click.command("pair")
+@robots_argument
+@port_option
+@click.option("--data-dir", default=DATA_DIR, metavar="DIR", help="The robots' data folder, from their home.")
+@click.option("--revoke", metavar="COACH", help="Remove this coach's key instead.")
+@ssh_config_option
+@json_option
+def command(
+    robots: tuple[str, ...],
+    port: int,
+    data_dir: str,
+    revoke: str | None,
+    ssh_config: Path | None,
+    as_json: bool,
+) -> None:
+    """Make keys, and pair robots with this computer and with one another.
+
+    `touchline deploy` does this too. A robot is reached over SSH; ./FOLDER names the data folder of a
+    runtime on this computer.
+    """
+    with open_targets(robots, port, ssh_config, data_dir.removeprefix("~/")) as targets:
+        fleet = Fleet(targets)
+        if revoke is None:
+            fleet.pair(Keys.make(key_folder()))
+        else:
+            fleet.each(lambda target: pairing.revoke(target, revoke))
+        fleet.each(lambda target: {"coaches": pairing.coaches(target)})
+
+    def outcome(name: str) -> str:
+        if revoke is None:
+            return f"paired; use --connect {name}"
+        return "revoked; a connection that is open lasts until the runtime restarts"
+
+    finish(
+        fleet,
+        as_json,
+        lambda name, report: f"{outcome(name)}. Coaches: {', '.join(report['coaches']) or 'none'}",
+    )
