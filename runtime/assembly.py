@@ -16,6 +16,7 @@ from touchline.runtime.bridge import Bridge
 from touchline.runtime.clock import Clock, RealClock
 from touchline.runtime.commands.correcting import Correcting
 from touchline.runtime.commands.driving import Driving
+from touchline.runtime.commands.looking import Looking
 from touchline.runtime.commands.observing import Observing
 from touchline.runtime.commands.teaching import Teaching
 from touchline.runtime.corrections import Corrections, table
@@ -77,12 +78,12 @@ def open_runtime(settings: Settings, clock: Clock, bridge: Bridge | None = None)
             bridge = resources.enter_context(closing(open_bridge(settings, clock)))
         runtime = Runtime(bridge, clock, behaviour, corrections, settings.safety, settings.field)
         runtime.world.attack(settings.attacked)
-        runtime.vision.use_colours(colours)
         host = runtime.telemetry.host = Host(runtime.supervisor, repertoire)
         host.restore(store.read(bundles.current))
         handlers = handlers_of(
             Observing(runtime.telemetry),
             Driving(runtime.supervisor, runtime.world),
+            Looking(runtime.world, runtime.vision, store, colours),
             Correcting(corrections, store),
             Teaching(host, runtime.supervisor, store, lambda: runtime.ticks),
         )

@@ -43,6 +43,7 @@ MIGRATIONS = [
         previous INTEGER NOT NULL
     );
     """,
+    "CREATE TABLE colours (id INTEGER PRIMARY KEY, cells BLOB, samples BLOB NOT NULL);",
 ]
 
 

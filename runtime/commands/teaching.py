@@ -25,6 +25,10 @@ class Teaching:
         return self._host.repertoire.offer
 
     @command(Effect.READS)
+    def outline(self, request: Request) -> Result:
+        return {"states": getattr(self._supervisor.behaviour, "outline", {})}
+
+    @command(Effect.READS)
     def get_bundle(self, request: Request) -> Steps:
         installed = yield lambda: self._store.read(table.current)
         return {"version": installed.version, "bundle": installed.data or None}

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from math import cos, sin
+from typing import ClassVar
 
 from touchline.runtime import skills
 from touchline.runtime.bridge import Motion
@@ -38,6 +39,18 @@ class AwaitDecision(Skill):
 
 class Dribbler(Skill):
     """Plays for ever. Whatever fails, such as losing the ball, leads back to the search."""
+
+    # The console draws this: each state, and those that can follow it.
+    outline: ClassVar = {
+        "search": ["approach"],
+        "approach": ["scan", "search"],
+        "scan": ["select action", "find the goal"],
+        "find the goal": ["search"],
+        "select action": ["select direction", "line up", "search"],
+        "select direction": ["line up", "search"],
+        "line up": ["kick", "search"],
+        "kick": ["search"],
+    }
 
     def __init__(self, corrections: Corrections) -> None:
         self._action = corrections.point("action", ACTIONS)

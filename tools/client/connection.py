@@ -58,6 +58,11 @@ class Connection:
             self.close()
             raise TouchlineError(f"cannot connect to {endpoint}: {error.strerror}") from error
 
+    @property
+    def run(self) -> str | None:
+        """As of the latest reply. It changes when the robot restarts."""
+        return self._run
+
     def ask(self, command: str, **arguments: object) -> Any:
         """Send a command until it is answered. Retries share an id, so the robot carries it out once."""
         self._last_id += 1

@@ -21,6 +21,25 @@ class DecisionPoints(NamedTuple):
     settings: MatchSettings
 
 
+class Picture(NamedTuple):
+    """The camera's frame, made smaller. What the robot found is in pixels of the whole frame."""
+
+    width: int
+    height: int
+    step: int  # pixels of the whole frame for each of these
+    pixels: bytes  # YUYV
+    free_rows: list[int]
+    ball: list[float] | None  # column, row, radius
+    posts: list[tuple[str, float, float]]  # colour, column, row
+    colours: int  # the version of the taught colours
+
+
+class Colours(NamedTuple):
+    version: int
+    table: bytes | None  # for `ColourTable.from_bytes`
+    samples: bytes  # class, Y, U and V of each click that the table was made from
+
+
 class Client(Connection):
     """`with Client("tcp://127.0.0.1:5750") as robot: ...`"""
 
@@ -139,3 +158,25 @@ class Client(Connection):
         """The installed bundle."""
         data: bytes | None = self.ask("get_bundle")["bundle"]
         return data
+
+    def picture(self, size: int = 160) -> Picture | None:
+        """The latest tick's frame, if it had one, with no side over `size` pixels (at most 320)."""
+        fields = self.ask("picture", size=size)["picture"]
+        return None if fields is None else Picture(*(fields[name] for name in Picture._fields))
+
+    def colours(self) -> Colours:
+        result = self.ask("get_colours")
+        return Colours(result["version"], result["table"], result["samples"])
+
+    def set_colours(self, table: bytes | None, samples: bytes = b"") -> int:
+        """Have the robot store and use a `ColourTable.to_bytes()`, or with None forget it."""
+        return int(self.change("set_colours", table=table, samples=samples)["version"])
+
+    def previous_colours(self) -> int:
+        """Swap the taught colours with those before them."""
+        return int(self.change("previous_colours")["version"])
+
+    def outline(self) -> dict[str, list[str]]:
+        """The states that a hand-coded behaviour declares, each with those that can follow it."""
+        outline: dict[str, list[str]] = self.ask("outline")["states"]
+        return outline

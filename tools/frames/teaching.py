@@ -7,11 +7,11 @@ import numpy as np
 from touchline.runtime.bridge import Frame
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.vision.colours import SIDE, Colour, ColourTable
+from touchline.runtime.vision.taught import MAX_SAMPLES
 from touchline.tools.frames.pictures import to_yuv
 
 Sample = tuple[int, int, int, int]  # Colour, Y, U, V
 
-MAX_SAMPLES = 2000
 DIMMEST, BRIGHTEST = 0.55, 1.5  # a sample stands for its surface under this range of light
 NOISE, SPREAD = 6.0, 0.22  # and for chroma within this much, plus this share of its own
 

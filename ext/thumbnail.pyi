@@ -1,0 +1,3 @@
+from typing import Any
+
+def shrink(frame: Any, longest: int) -> tuple[int, int, int, bytes]: ...

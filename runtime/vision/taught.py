@@ -1,0 +1,39 @@
+"""Taught colours in the store: those in force, and those before them."""
+
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from touchline.runtime.errors import TouchlineError
+from touchline.runtime.vision.colours import ColourTable
+
+MAX_SAMPLES = 2000
+
+
+class Taught(NamedTuple):
+    version: int = 0  # rises with each change
+    table: ColourTable | None = None
+    samples: bytes = b""  # class, Y, U and V of each click, so that any laptop can carry on from them
+
+
+def current(connection: Connection) -> Taught:
+    row = connection.execute("SELECT id, cells, samples FROM colours ORDER BY id DESC LIMIT 1").fetchone()
+    return Taught() if row is None else Taught(row[0], row[1] and ColourTable.from_bytes(row[1]), row[2])
+
+
+def put(connection: Connection, table: bytes | None, samples: bytes) -> int:
+    """Returns the version. Sending the same again keeps the way back."""
+    before = current(connection)
+    cells = None if table is None else ColourTable.from_bytes(table).cells
+    if (before.table and before.table.cells, before.samples) == (cells, samples):
+        return before.version
+    version = before.version + 1
+    connection.execute("INSERT INTO colours VALUES (?, ?, ?)", (version, table, samples))
+    connection.execute("DELETE FROM colours WHERE id < ?", (before.version,))
+    return version
+
+
+def swap_with_previous(connection: Connection) -> int:
+    rows = connection.execute("SELECT cells, samples FROM colours ORDER BY id DESC").fetchall()
+    if not rows:
+        raise TouchlineError("no colours were taught, so there are none to go back from")
+    return put(connection, *(rows[1] if len(rows) > 1 else (None, b"")))
