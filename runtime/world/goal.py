@@ -39,6 +39,7 @@ class GoalMemory:
         self._seen_from = Pose()
         self._heading = self._turn = 0.0  # the turn since the goal was seen is not wrapped
         self._misses = 0
+        self._measured = False  # whether the posts were ever both seen or located, and not one guessed
         self._doubtful: tuple[float, Point] | None = (
             None  # when and where a post was seen that could be either
         )
@@ -57,10 +58,17 @@ class GoalMemory:
         elif any(in_plain_view(camera, post) for post in known):
             self._misses += 1
 
+    def expect(self, now: float, odometry: Pose, posts: Sequence[Point]) -> None:
+        """Where the robot's location says that the posts are. A pair that was just seen is more exact."""
+        if not self._measured or now - self._seen > SAME_SWEEP:
+            self._posts = [odometry.to_outer(post) for post in posts]
+            self._seen_from, self._turn, self._misses, self._measured = odometry, 0.0, 0, True
+
     def _believe(self, now: float, odometry: Pose, known: list[Point], posts: Sequence[Post]) -> list[Point]:
         placed = [(post, post.position) for post in posts if post.position]
         standing = [point for post, point in placed if post.grounded]
         if len(standing) == 2 and _are_a_pair(*standing):
+            self._measured = True
             return standing
         error = SIGHTING_ERROR + ODOMETRY_ERROR * abs(self._turn)
         slack = ODOMETRY_ERROR * dist(odometry[:2], self._seen_from[:2]) + (WIDTH if len(known) == 1 else 0)
@@ -76,6 +84,7 @@ class GoalMemory:
         if expected:
             return self._with_other_post(now, known, *expected[0])
         if standing and (not known or self._misses > MISSES_ALLOWED):
+            self._measured = False
             return self._with_other_post(now, [], *next(each for each in placed if each[0].grounded))
         return []
 

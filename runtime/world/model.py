@@ -12,6 +12,9 @@ from touchline.runtime.world.goal import GoalMemory
 from touchline.runtime.world.location import Location
 from touchline.runtime.world.place import Place
 
+LOCATE_GOALS_EVERY = 0.5  # s
+SURE = 0.8  # confidence from which the location places the goals
+
 
 class World:
     """Places are in the robot's frame of this tick, and None when unknown."""
@@ -33,6 +36,7 @@ class World:
     def forget(self) -> None:
         """After a fall, odometry no longer tells where things were."""
         self.ball = self.fan = None
+        self._locate_goals_at = float("-inf")
         self.obstacles.clear()
         self.localiser.forget()
         self._ball, self._goal, self._own_goal = BallMemory(), GoalMemory(), GoalMemory()
@@ -52,7 +56,18 @@ class World:
             self._ball.update(now, senses, sight.ball and sight.ball.position)
             self._goal.update(now, senses, [post for post in sight.posts if post.colour == self.attacked])
             self._own_goal.update(now, senses, [post for post in sight.posts if post.colour != self.attacked])
+        if now >= self._locate_goals_at:
+            self._locate_goals()
         self.ball = self._ball.place(now, odometry)
+
+    def _locate_goals(self) -> None:
+        """Close up, one frame shows one post, which is no guide to the goal's middle."""
+        self._locate_goals_at = self.now + LOCATE_GOALS_EVERY
+        if (location := self.location) is not None and location.confidence >= SURE:
+            x, y = self.field.length / 2, self.field.goal_width / 2
+            for memory, end in ((self._goal, x), (self._own_goal, -x)):
+                posts = [location.pose.to_local((end, side)) for side in (y, -y)]
+                memory.expect(self.now, self.senses.odometry, posts)
 
     @property
     def location(self) -> Location | None:

@@ -106,19 +106,10 @@ def _circle(sidestep: str, wheel: str, sign: float) -> Wish:
 
 
 def _align_courses(scene: Scenes) -> Iterator[Course]:
-    near, lost = scene(AT_BALL), scene(None)
+    lost = scene(None)
     drills = [*[scene(AT_BALL, seconds=3)] * 2, scene.losing(AT_BALL), scene.losing(AT_BALL, after=0.7)]
     yield Course("circle left(X)", ["bearing(X)"], _circle("sidestep left", "wheel left", 1), drills)
     yield Course("circle right(X)", ["bearing(X)"], _circle("sidestep right", "wheel right", -1), drills)
-    yield Course("circle on(X)", ["timer"], _for_seconds("look down", "circle left(X)", 5), [near] * 2)
-
-    looking = unless(
-        lambda _, seen: not seen["known(X)"], "failed", sequence("look around", "circle on(X)", "look around")
-    )
-    drills = [scene(AT_BALL, aim=aim, goal_known=False) for aim in (pi, 1.0, -2.6)] + [near]
-    drills += [scene(AT_BALL, aim=pi, goal_known=False, events={after: scene.hide_ball}) for after in (1, 5)]
-    wish = unless(lambda _, seen: seen["known(Y)"], "done", looking)
-    yield Course("find goal(X, Y)", ["known(X)", "known(Y)", "done"], wish, drills)
 
     drills = [scene(AT_BALL, aim=aim, seconds=4) for aim in (0.3, -0.3, 0.15, -0.15, 0.25, -0.25, 3.0, -3.0)]
     drills += [lost, scene.losing(AT_BALL, aim=1.5), scene.losing(AT_BALL, aim=-1.5)]
@@ -173,10 +164,10 @@ def _striker(state: str, features: Features) -> str | None:
 
 
 def _match_courses(scene: Scenes) -> Iterator[Course]:
-    steps = ["search(X)", "approach(X)", "find goal(X, Y)", "look down", "align(X, Y)", "try to kick(X, Y)"]
+    steps = ["search(X)", "search(Y)", "approach(X)", "look down", "align(X, Y)", "try to kick(X, Y)"]
     drills = [scene(0.5, aim=0.4, at=(-1.0, 0.0)), scene(0.4, aim=-0.4, seconds=12), scene.losing(1.0)]
     drills += [scene.losing(AT_BALL, aim=1.5, after=2), scene.losing(AT_BALL, after=0.7)]
-    drills += [scene(AT_BALL, aim=pi, goal_known=False, seconds=2, events={1: scene.hide_ball})]
+    drills += [scene(AT_BALL, aim=2.0, goal_known=False, seconds=8)]
     yield Course("play(X, Y)", FLAGS, sequence(*steps, "search(X)", on_failure="search(X)"), drills)
     lying, falling = (scene(1.0, seconds=8, events={second: scene.knock_over}) for second in (0, 1))
     yield Course("recover", ["done"], sequence("stand up", "done"), [lying] * 2)
