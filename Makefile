@@ -9,14 +9,16 @@ ASKED_FOR = $(foreach marker,$(HEAVY),$(findstring $(marker),$(PYTEST_ARGS)))
 
 .PHONY: build demo test test-all lint clean
 
-build: .venv/built
+# Two steps, so that make notices that installing has built the kernels.
+build: .venv/installed
+	@$(MAKE) --no-print-directory --silent .venv/built
 
 .venv/installed: pyproject.toml setup.py
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@ .venv/built
 
-.venv/built: $(KERNEL_SOURCES) | .venv/installed
+.venv/built: $(KERNEL_SOURCES)
 	$(BIN)/python setup.py --quiet build_ext --inplace
 	touch $@
 

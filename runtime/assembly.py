@@ -12,6 +12,7 @@ from touchline.runtime.automata import table as bundles
 from touchline.runtime.automata.host import Host
 from touchline.runtime.automata.soccer_features import add_features
 from touchline.runtime.automata.soccer_skills import add_skills
+from touchline.runtime.automata.team_features import add_team
 from touchline.runtime.bridge import Bridge
 from touchline.runtime.clock import Clock, RealClock
 from touchline.runtime.commands.correcting import Correcting
@@ -28,6 +29,8 @@ from touchline.runtime.link.server import Link
 from touchline.runtime.loop import Runtime
 from touchline.runtime.settings import Settings
 from touchline.runtime.store import Store
+from touchline.runtime.team.radio import Radio, SocketRadio
+from touchline.runtime.team.team import Team
 
 BRIDGES = {"sim": "touchline.tools.simulator:SimulatedRobot"}
 
@@ -49,17 +52,30 @@ def open_bridge(settings: Settings, clock: Clock) -> Bridge:
     return bridge
 
 
-def make_repertoire(corrections: Corrections, extensions: Sequence[str] = ()) -> Repertoire:
-    repertoire = Repertoire()
+def make_repertoire(
+    corrections: Corrections, extensions: Sequence[str] = (), team: Team | None = None
+) -> Repertoire:
+    repertoire = Repertoire(team)
     add_features(repertoire)
     add_skills(repertoire, corrections)
+    add_team(repertoire)
     for extension in extensions:
         _make(extension, repertoire)
     return repertoire
 
 
+def _join_team(settings: Settings, gate: Gate, radio: Radio | None) -> Team:
+    if settings.team is None:
+        return Team(settings.player)
+    team = Team(settings.player, settings.team.formation)
+    team.radio = radio or SocketRadio(gate, settings.player, settings.team.players)
+    return team
+
+
 @contextmanager
-def open_runtime(settings: Settings, clock: Clock, bridge: Bridge | None = None) -> Iterator[Runtime]:
+def open_runtime(
+    settings: Settings, clock: Clock, bridge: Bridge | None = None, radio: Radio | None = None
+) -> Iterator[Runtime]:
     """A runtime that listens and has all that it was taught in force. A given bridge is left open."""
     with ExitStack() as resources:
         # The bridge comes last: a second copy must be turned away before it touches the robot.
@@ -73,10 +89,11 @@ def open_runtime(settings: Settings, clock: Clock, bridge: Bridge | None = None)
         behaviour = _make(settings.behaviour, corrections)
         store.read(lambda connection: corrections.apply(table.active(connection)))
         colours = settings.colours.read() if settings.colours else None
-        repertoire = make_repertoire(corrections, settings.extensions)
+        team = _join_team(settings, gate, radio)
+        repertoire = make_repertoire(corrections, settings.extensions, team)
         if bridge is None:
             bridge = resources.enter_context(closing(open_bridge(settings, clock)))
-        runtime = Runtime(bridge, clock, behaviour, corrections, settings.safety, settings.field)
+        runtime = Runtime(bridge, clock, behaviour, corrections, settings.safety, settings.field, team)
         runtime.world.attack(settings.attacked)
         host = runtime.telemetry.host = Host(runtime.supervisor, repertoire)
         host.restore(store.read(bundles.current))

@@ -13,6 +13,7 @@ from touchline.runtime.link.server import Link
 from touchline.runtime.safety import Safety, SafetyLimits
 from touchline.runtime.skills import Skill
 from touchline.runtime.supervisor import Supervisor
+from touchline.runtime.team.team import Team
 from touchline.runtime.telemetry import Telemetry
 from touchline.runtime.vision import Sight, Vision
 from touchline.runtime.world import Field, World
@@ -36,10 +37,12 @@ class Runtime:
         corrections: Corrections,
         limits: SafetyLimits | None = None,
         field: Field | None = None,
+        team: Team | None = None,
     ) -> None:
         self.bridge, self.clock, self.corrections = bridge, clock, corrections
         self.vision = Vision()
         self.world = World(bridge.body, field=field)
+        self.team = team or Team()
         self.supervisor = Supervisor(behaviour, clock, corrections.release)
         self.telemetry = Telemetry(self.world, self.supervisor, corrections)
         self.link: Link | None = None
@@ -50,15 +53,18 @@ class Runtime:
         self._act_fault: str | None = None
         self._deadline = clock.now()
         self.world.update(clock.now(), self._senses, None)
+        self.team.listen(self.world)
 
     def tick(self) -> None:
         started, now = perf_counter(), self.clock.now()
         self.ticks += 1
         self.corrections.start_tick(self.ticks)
         senses = self._perceive(now)
+        self.team.listen(self.world)
         hazard = self._safety.hazard(senses, now - self._frame_time)
         motion = self.supervisor.step(self.world, hazard)
         self._act(motion)
+        self.team.speak(playing=self.supervisor.running is not None)
         if self.link is not None:
             self.link.publish(self.telemetry.status)
         self.telemetry.tick_seconds = perf_counter() - started

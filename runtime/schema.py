@@ -109,6 +109,17 @@ def list_of(item: Check[T], longest: int, shortest: int = 0) -> Check[list[T]]:
     return check
 
 
+def table_of(item: Check[T], longest: int) -> Check[dict[str, T]]:
+    """A table with any names as its keys."""
+
+    def check(value: Any, where: str) -> dict[str, T]:
+        if len(table(value, where)) > longest:
+            raise TouchlineError(f"{where} may have {longest} entries, not {len(value)}", "invalid")
+        return {name(key, f"a key in {where}"): item(each, f"{where}.{key}") for key, each in value.items()}
+
+    return check
+
+
 def record(
     required: Mapping[str, Check[Any]], optional: Mapping[str, Check[Any]] | None = None
 ) -> Check[dict[str, Any]]:

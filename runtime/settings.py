@@ -12,17 +12,18 @@ from touchline.runtime.errors import TouchlineError
 from touchline.runtime.files import read_text
 from touchline.runtime.link.protocol import DEFAULT_ENDPOINT
 from touchline.runtime.safety import SafetyLimits
+from touchline.runtime.team.formation import MAX_PLAYERS, TeamSettings, check_team
 from touchline.runtime.vision.table_files import TABLE_FILE_CHECK, TableFile
 from touchline.runtime.world.field import OTHER_GOAL, Field, check_field
 
 MAX_FILE_BYTES = 16 * 1024
-MAX_PLAYER = 20  # as many as a GameController knows
 
 
 class Settings(NamedTuple):
     robot: str = "sim"
     robot_options: Mapping[str, Any] = MappingProxyType({})
     player: int = 1  # the number on the robot's shirt
+    team: TeamSettings | None = None
     attacked: str = "yellow"  # the colour of the opponents' goal
     field: Field = Field()
     behaviour: str = "touchline.runtime.dribbling:Dribbler"
@@ -40,7 +41,8 @@ _check = schema.record(
     {
         "robot": schema.text(),
         "robot_options": schema.table,
-        "player": schema.integer(1, MAX_PLAYER),
+        "player": schema.integer(1, MAX_PLAYERS),
+        "team": check_team,
         "attacked": schema.one_of(OTHER_GOAL),
         "field": check_field,
         "behaviour": schema.text(),

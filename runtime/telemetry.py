@@ -10,6 +10,7 @@ from touchline.runtime.bridge import Motion
 from touchline.runtime.corrections import Corrections
 from touchline.runtime.corrections.decisions import DecisionReport
 from touchline.runtime.supervisor import Supervisor
+from touchline.runtime.team.status import TeamReport, describe_team
 from touchline.runtime.world import World
 
 
@@ -36,6 +37,7 @@ class StatusReport(TypedDict):
     bundle: BundleReport | None
     automata: AutomataReport | None
     lesson: LessonReport | None
+    team: TeamReport | None
     battery: float
     temperature: float
     tick_seconds: float
@@ -73,6 +75,7 @@ class Telemetry:
             "bundle": None if host is None else host.bundle,
             "automata": skill.report(world) if isinstance(skill, Player) else None,
             "lesson": host.lesson.observe(world) if host and host.lesson else None,
+            "team": describe_team(host.repertoire.team) if host else None,
             "battery": senses.battery,
             "temperature": senses.temperature,
             "tick_seconds": self.tick_seconds,

@@ -11,6 +11,7 @@ from touchline.runtime.automata.calls import MAX_TARGETS
 from touchline.runtime.automata.repertoire import ANGLE, CATEGORY, CONTINUOUS, KINDS, Value
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link import protocol
+from touchline.runtime.team.formation import MAX_MEMBERS
 
 FORMAT, VERSION = "touchline-behaviours", 1
 MAX_BYTES = 500_000
@@ -22,6 +23,8 @@ MAX_SHOWN = 256
 MAX_CONTAINERS = 40_000
 
 Node = dict[str, Any]
+Orders = dict[str, dict[str, str]]  # by a controller's state: each member's behaviour
+SOLO = "solo"  # the orders for robots that are cut off
 
 
 class FeatureSpec(TypedDict):
@@ -43,6 +46,7 @@ class Automaton(TypedDict):
     features: list[FeatureSpec]
     states: list[str]  # "start" first
     trees: dict[str, list[Node]]
+    orders: NotRequired[Orders]  # only a controller has them
     seed: NotRequired[int]  # for chance nodes
     shown: NotRequired[Shown]
 
@@ -118,6 +122,7 @@ def _check_tree(nodes: Any, automaton: Automaton, where: str) -> None:
 check_features = schema.list_of(
     schema.record({"name": schema.text(), "kind": schema.one_of(KINDS)}), MAX_FEATURES
 )
+check_orders = schema.table_of(schema.table_of(schema.text(), MAX_MEMBERS + 2), MAX_STATES)
 _check_fields = schema.record(
     {
         "name": schema.name,
@@ -127,6 +132,7 @@ _check_fields = schema.record(
         "trees": schema.table,
     },
     {
+        "orders": check_orders,
         "seed": schema.integer(),
         "shown": schema.record(
             {

@@ -43,7 +43,7 @@ class Host:
 
     def prepare(self, data: bytes) -> Skill:
         """Check and compile, changing nothing."""
-        return Player(Program(data, self.repertoire)) if data else self._untaught
+        return Player(Program(data, self.repertoire), self._untaught) if data else self._untaught
 
     def swap(self, installed: Installed, behaviour: Skill) -> None:
         """Between ticks. A robot that is playing starts the new behaviour; one that is stopped stays so."""
@@ -51,6 +51,7 @@ class Host:
         root = behaviour.program.bundle["root"] if isinstance(behaviour, Player) else None
         report = BundleReport(version=installed.version, checksum=checksum(installed.data), root=root)
         self.bundle = report if installed.version else None
+        self.repertoire.team.installed = self.bundle and self.bundle["checksum"]
 
     def restore(self, installed: Installed) -> None:
         """At start-up. The link must come up even so, for a coach to roll back or send another."""

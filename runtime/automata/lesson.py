@@ -1,5 +1,6 @@
 """An automaton that is being taught: the coach picks its states, or lets it try."""
 
+from contextlib import nullcontext
 from enum import StrEnum
 from typing import TypedDict
 
@@ -34,6 +35,7 @@ class LessonReport(TypedDict):
     values: list[Value] | None  # None if a feature raised `error`
     error: str | None
     transition: Transition | None  # the latest that the trees made
+    leads: bool | None  # for a controller: whether this robot runs it
 
 
 class Lesson(Player):
@@ -44,6 +46,7 @@ class Lesson(Player):
         self.client = client
         self.mode = Mode.SHOW
         self._states = program.root.trees.states
+        self._group = program.team.groups[program.level]
         self._picked: int | None = None  # for the next tick
         self._running = False
         self._transition: Transition | None = None
@@ -63,6 +66,11 @@ class Lesson(Player):
         super().enter(world)
 
     def step(self, world: World, motion: Motion) -> Status:
+        if self._team_play is not None and self._group.leader not in (None, self._group.player):
+            self._picked = None  # the leader got it too
+        return super().step(world, motion)
+
+    def _pulse_root(self, world: World, motion: Motion) -> Status:
         root, picked, self._picked = self._root, self._picked, None
         if picked == 0:
             root.enter(world)
@@ -77,7 +85,7 @@ class Lesson(Player):
     def _try(self, world: World, motion: Motion) -> None:
         root = self._root
         before, values = root.state, list(map(plain, root.values(world)))
-        status = super().step(world, motion)
+        status = super()._pulse_root(world, motion)
         if status is not Status.RUNNING and root.state == 0:
             self.mode, to = Mode.SHOW, status.value
         elif root.state != before:
@@ -97,7 +105,8 @@ class Lesson(Player):
             self._root.enter(world)  # its timer starts with the lesson
         values = error = None
         try:
-            values = list(map(plain, self._root.values(world)))
+            with self.program.team.directing(self._group) if self._team_play else nullcontext():
+                values = list(map(plain, self._root.values(world)))
         except Exception as failure:
             error = f"a feature failed: {describe(failure)}"
         return {
@@ -107,4 +116,5 @@ class Lesson(Player):
             "values": values,
             "error": error,
             "transition": self._transition,
+            "leads": None if self._team_play is None else self._group.term is not None,
         }

@@ -2,18 +2,22 @@
 
 from collections.abc import Collection, Mapping
 from graphlib import CycleError, TopologicalSorter
+from itertools import chain
 
 from touchline.ext.automata import OWN_STATES
 from touchline.runtime import schema
-from touchline.runtime.automata.bundle import MAX_DEPTH, Automaton, Bundle, require_distinct
+from touchline.runtime.automata.bundle import MAX_DEPTH, SOLO, Automaton, Bundle, require_distinct
 from touchline.runtime.automata.calls import Call, parse_call
 from touchline.runtime.automata.repertoire import Offer
 from touchline.runtime.errors import TouchlineError
+from touchline.runtime.team.formation import ALL, NEAREST, Formation
 
 
 def nested(automaton: Automaton, among: Collection[str]) -> list[str]:
-    """The automata that this one uses as states."""
-    names = (parse_call(state).name for state in automaton["states"])
+    """The automata that this one uses as states, or orders others to run."""
+    orders = automaton.get("orders", {})
+    states = [state for state in automaton["states"] if parse_call(state).name not in orders]
+    names = (parse_call(each).name for each in chain(states, *map(dict.values, orders.values())))
     return list(dict.fromkeys(name for name in names if name in among))
 
 
@@ -57,8 +61,24 @@ def check_definition(automaton: Automaton, automata: Mapping[str, Automaton], of
     if automaton["name"] in offer["skills"]:
         raise TouchlineError(f"the automaton {where} has the name of a skill; give it another", "invalid")
     behaviours = {name: skill["targets"] for name, skill in offer["skills"].items()} | _arities(automata)
+    controllers = {name for name, each in automata.items() if "orders" in each}
+    if (orders := automaton.get("orders")) is not None:
+        for name, order in orders.items():
+            if name in OWN_STATES:
+                raise TouchlineError(
+                    f"{where} cannot give orders in '{name}': name that state anew", "invalid"
+                )
+            for behaviour in order.values():
+                call = _check_call(behaviour, "behaviour", behaviours, targets, f"'{name}' in {where}")
+                if call.name in OWN_STATES or (name == SOLO and call.name in controllers):
+                    raise TouchlineError(f"'{name}' in {where} cannot order '{behaviour}'", "invalid")
+        behaviours = {name: behaviours[name] for name in (*OWN_STATES, *controllers)} | dict.fromkeys(
+            orders, 0
+        )
     for state in automaton["states"]:
         call = _check_call(state, "behaviour", behaviours, targets, where)
+        if orders is None and call.name in controllers:
+            raise TouchlineError(f"{where} is no controller, so it cannot run '{call.name}'", "invalid")
         if call.name in OWN_STATES and state != str(call):
             raise schema.invalid(f"a state of {where}", f"written '{call}'", state)
     features = {name: feature["targets"] for name, feature in offer["features"].items()}
@@ -66,12 +86,40 @@ def check_definition(automaton: Automaton, automata: Mapping[str, Automaton], of
         call = _check_call(feature["name"], "feature", features, targets, where)
         if feature["kind"] != (kind := offer["features"][call.name]["kind"]):
             raise schema.invalid(f"the kind of '{feature['name']}' in {where}", kind, feature["kind"])
+        if orders is not None and not offer["features"][call.name]["shared"]:
+            shared = ", ".join(name for name, each in offer["features"].items() if each["shared"])
+            reason = f"'{call.name}' differs from robot to robot, so the controller {where} cannot use it"
+            raise TouchlineError(f"{reason}; it can use: {shared}", "invalid")
 
 
-def check_links(bundle: Bundle, offer: Offer) -> None:
+def check_orders_fit(root: str, automata: Mapping[str, Automaton], formation: Formation) -> None:
+    """Each order must name members that its group has, and give controllers only to groups."""
+    pending, seen = [(root, formation)], set()
+    while pending:
+        name, group = pending.pop()
+        if (orders := automata[name].get("orders")) is None or (name, id(group)) in seen:
+            continue
+        seen.add((name, id(group)))
+        states = (parse_call(state).name for state in automata[name]["states"])
+        pending += [(state, group) for state in states if state in automata and state not in orders]
+        for state, order in orders.items():
+            for whom, behaviour in order.items():
+                if whom not in (ALL, NEAREST, *group):
+                    raise schema.unknown(f"member in '{state}' of '{name}':", whom, [ALL, NEAREST, *group])
+                if "orders" not in automata.get(child := parse_call(behaviour).name, ()):
+                    continue
+                for member in [whom] if whom in group else [each for each in group if each not in order]:
+                    if isinstance(subgroup := group[member], int):
+                        reason = f"'{name}' orders the controller '{child}' to '{member}'"
+                        raise TouchlineError(f"{reason}, which is one robot and not a group", "invalid")
+                    pending.append((child, subgroup))
+
+
+def check_links(bundle: Bundle, offer: Offer, formation: Formation) -> None:
     require_distinct([automaton["name"] for automaton in bundle["automata"]], "the bundle")
     automata = {automaton["name"]: automaton for automaton in bundle["automata"]}
     for automaton in bundle["automata"]:
         check_definition(automaton, automata, offer)
     bottom_up(automata)
-    _check_call(bundle["root"], "automaton", _arities(automata), offer["targets"], "the bundle's root")
+    root = _check_call(bundle["root"], "automaton", _arities(automata), offer["targets"], "the bundle's root")
+    check_orders_fit(root.name, automata, formation)

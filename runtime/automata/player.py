@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from typing import TypedDict
 
+from touchline.ext.automata import Machine
+from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.familiarity import plain
 from touchline.runtime.automata.program import Program
 from touchline.runtime.automata.repertoire import Value
+from touchline.runtime.automata.team_play import TeamPlay
 from touchline.runtime.bridge import Motion
 from touchline.runtime.skills import Skill, Status
 from touchline.runtime.world import World
@@ -26,30 +29,54 @@ class AutomataReport(TypedDict):
 
 
 class Player(Skill):
-    def __init__(self, program: Program) -> None:
+    """`untaught` is the robot's behaviour without a bundle. See TeamPlay for its use."""
+
+    def __init__(self, program: Program, untaught: Skill | None = None) -> None:
         self.program, self._root = program, program.root
+        is_controller = program.is_controller(parse_call(program.bundle["root"]))
+        self._team_play = TeamPlay(program, untaught) if is_controller else None
         self._steps = 0
         self._unfamiliar: dict[str, tuple[str, list[Value], float]] = {}
 
     @property
     def state(self) -> str:
-        return " > ".join([self._root.name, *(state for _, state in self._root.active())])
+        top = self._root.name
+        if self._team_play is not None:
+            order = self._team_play.role.order
+            top = order.behaviour if order else "awaiting orders"
+        return " > ".join([top, *(state for _, state in self._active())])
+
+    def _own(self) -> Machine | None:
+        """The automaton that moves this robot."""
+        behaviour = self._root if self._team_play is None else self._team_play.role.behaviour
+        return behaviour if isinstance(behaviour, Machine) else None
+
+    def _active(self) -> list[tuple[str, str]]:
+        return [] if (own := self._own()) is None else own.active()
 
     def enter(self, world: World) -> None:
-        self._root.enter(world)
+        (self._team_play or self._root).enter(world)
 
     def step(self, world: World, motion: Motion) -> Status:
-        status: Status = self._root.step(world, motion)
         self._steps += 1
+        if self._team_play is None:
+            return self._pulse_root(world, motion)
+        status = self._team_play.step(world, motion, self._pulse_root)
+        if self._steps % CHECK_EVERY == 1 and (own := self._own()) is not None:
+            self._check_familiarity(own, world)
+        return status
+
+    def _pulse_root(self, world: World, motion: Motion) -> Status:
+        status: Status = self._root.step(world, motion)
         if self._steps % CHECK_EVERY == 0:
-            self._check_familiarity(world)
+            self._check_familiarity(self._root, world)
         return status
 
     def exit(self) -> None:
-        self._root.exit()
+        (self._team_play or self._root).exit()
 
-    def _check_familiarity(self, world: World) -> None:
-        path = self._root.path()
+    def _check_familiarity(self, top: Machine, world: World) -> None:
+        path = top.path()
         machine = path[self._steps // CHECK_EVERY % len(path)]
         if (familiarity := self.program.familiarity.get(machine.name)) is not None:
             values = list(map(plain, machine.values(world)))
@@ -58,7 +85,7 @@ class Player(Skill):
 
     def report(self, world: World) -> AutomataReport:
         return {
-            "path": self._root.active(),
+            "path": self._active(),
             "unfamiliar": [
                 {"automaton": name, "state": state, "values": values, "age": world.now - time}
                 for name, (state, values, time) in self._unfamiliar.items()

@@ -1,11 +1,16 @@
 """A bundle, checked and compiled for one robot."""
 
+from typing import cast
+
 from touchline.ext.automata import Machine, Reading, Trees
-from touchline.runtime.automata.bundle import read_bundle
+from touchline.runtime.automata.bundle import SOLO, Orders, read_bundle
 from touchline.runtime.automata.calls import Call, parse_call
 from touchline.runtime.automata.familiarity import Familiarity
+from touchline.runtime.automata.joint import JointBehaviour
 from touchline.runtime.automata.linking import check_links
 from touchline.runtime.automata.repertoire import Repertoire
+from touchline.runtime.automata.table import checksum
+from touchline.runtime.errors import TouchlineError
 from touchline.runtime.skills import Skill, Status
 
 _STATUSES = Status.RUNNING, Status.DONE, Status.FAILED
@@ -18,9 +23,13 @@ class Program:
     hierarchy beforehand could take exponential time.
     """
 
-    def __init__(self, data: bytes, repertoire: Repertoire) -> None:
-        self.bundle = read_bundle(data)
-        check_links(self.bundle, repertoire.offer)
+    def __init__(self, data: bytes, repertoire: Repertoire, level: int = 0) -> None:
+        """`level` is how far below the whole team the group stands that a controller at the root directs."""
+        self.bundle, self.checksum = read_bundle(data), checksum(data)
+        self.team, self.level = repertoire.team, level
+        if level >= len(self.team.groups):
+            raise TouchlineError(f"this robot is in no group {level} levels below the whole team", "invalid")
+        check_links(self.bundle, repertoire.offer, self.team.groups[level].formation)
         self.automata = {automaton["name"]: automaton for automaton in self.bundle["automata"]}
         self.familiarity = {
             name: Familiarity(each["features"], each["shown"])
@@ -34,16 +43,39 @@ class Program:
         }
         self._behaviours: dict[Call, Machine | Skill] = {}
         self._readings: dict[Call, Reading] = {}
-        self.root = self._machine(parse_call(self.bundle["root"]))
+        root = parse_call(self.bundle["root"])
+        self.root = cast(Machine, self.behaviour(root))
+        self.solo = self._orders(root).get(SOLO, {})
+
+    def is_controller(self, call: Call) -> bool:
+        return "orders" in self.automata.get(call.name, ())
+
+    def _bindings(self, call: Call) -> dict[str, str]:
+        return dict(zip(self.automata[call.name]["parameters"], call.targets, strict=True))
+
+    def _orders(self, call: Call) -> Orders:
+        bindings = self._bindings(call)
+        return {
+            state: {whom: str(parse_call(behaviour).bound(bindings)) for whom, behaviour in order.items()}
+            for state, order in self.automata[call.name].get("orders", {}).items()
+        }
 
     def _machine(self, call: Call) -> Machine:
-        automaton = self.automata[call.name]
-        bindings = dict(zip(automaton["parameters"], call.targets, strict=True))
+        automaton, bindings, orders = self.automata[call.name], self._bindings(call), self._orders(call)
+
+        def make(state: str) -> Machine | Skill:
+            child = parse_call(state).bound(bindings)
+            return (
+                JointBehaviour(self.team, orders[child.name])
+                if child.name in orders
+                else self.behaviour(child)
+            )
+
         return Machine(
             call.name,
             self._trees[call.name],
             [self._reading(parse_call(feature["name"]).bound(bindings)) for feature in automaton["features"]],
-            lambda state: self._behaviour(parse_call(state).bound(bindings)),
+            make,
             _STATUSES,
         )
 
@@ -54,7 +86,7 @@ class Program:
             self._readings[call] = Reading(function, targets, missing)
         return self._readings[call]
 
-    def _behaviour(self, call: Call) -> Machine | Skill:
+    def behaviour(self, call: Call) -> Machine | Skill:
         if call not in self._behaviours:
             if call.name in self.automata:
                 self._behaviours[call] = self._machine(call)

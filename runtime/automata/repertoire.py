@@ -8,6 +8,7 @@ from touchline.ext.automata import OWN_FEATURES, OWN_STATES
 from touchline.runtime import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.skills import Skill, Target
+from touchline.runtime.team.team import Team
 
 Value = float | int | bool | str | None  # None is a missing value
 KINDS = CONTINUOUS, ANGLE, CATEGORY = ("continuous", "angle", "category")
@@ -20,6 +21,7 @@ class FeatureOffer(TypedDict):
     kind: str
     unit: str
     targets: int
+    shared: bool  # whether it is the same on every robot of a group, so that a controller may use it
 
 
 class SkillOffer(TypedDict):
@@ -46,23 +48,24 @@ def _required_arguments(function: Callable[..., Any]) -> int:
 
 
 class Repertoire:
-    def __init__(self) -> None:
+    def __init__(self, team: Team | None = None) -> None:
+        self.team = team or Team()
         self.features = {name: Feature(name) for name in OWN_FEATURES}
         self.skills: dict[str, Callable[..., Skill]] = {}
         self.targets: dict[str, Target] = {}
         self.offer: Offer = {
             "features": {
-                "done": {"kind": CATEGORY, "unit": "", "targets": 0},
-                "failed": {"kind": CATEGORY, "unit": "", "targets": 0},
-                "counter": {"kind": CONTINUOUS, "unit": "", "targets": 0},
-                "timer": {"kind": CONTINUOUS, "unit": "s", "targets": 0},
+                "done": {"kind": CATEGORY, "unit": "", "targets": 0, "shared": True},
+                "failed": {"kind": CATEGORY, "unit": "", "targets": 0, "shared": True},
+                "counter": {"kind": CONTINUOUS, "unit": "", "targets": 0, "shared": True},
+                "timer": {"kind": CONTINUOUS, "unit": "s", "targets": 0, "shared": True},
             },
             "skills": {name: {"one_shot": True, "targets": 0} for name in OWN_STATES},
             "targets": [],
         }
 
     def feature(
-        self, name: str, kind: str = CONTINUOUS, unit: str = "", missing: Value = None
+        self, name: str, kind: str = CONTINUOUS, unit: str = "", missing: Value = None, shared: bool = False
     ) -> Callable[[Function], Function]:
         """Decorates `function(world, *places)`. While a target is unknown, the value is `missing`."""
         _require_new(name, "feature", self.features)
@@ -74,6 +77,7 @@ class Repertoire:
                 "kind": kind,
                 "unit": unit,
                 "targets": _required_arguments(function) - 1,
+                "shared": shared,
             }
             return function
 

@@ -46,6 +46,7 @@ def add_skills(repertoire: Repertoire, corrections: Corrections) -> None:
         skill(name, one_shot=True)(partial(Look, gaze, look))
     skill("look at")(partial(LookAt, gaze))
     for name, kick in KICKS.items():
+        skill(name, one_shot=True)(partial(KickBall, kick))
         for foot in Foot:
             skill(f"{name} with {foot}", one_shot=True)(partial(KickBall, kick, foot))
     skill("stand up")(StandUp)

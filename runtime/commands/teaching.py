@@ -7,7 +7,6 @@ from touchline.runtime import schema
 from touchline.runtime.automata import table
 from touchline.runtime.automata.host import Host
 from touchline.runtime.automata.lesson import Lesson, Mode
-from touchline.runtime.automata.player import Player
 from touchline.runtime.automata.program import Program
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.handlers import Effect, Result, Steps, command
@@ -35,7 +34,9 @@ class Teaching:
 
     @command(Effect.CHANGES, bundle=schema.binary)
     def install(self, request: Request, bundle: bytes) -> Steps:
-        behaviour = yield lambda: Player(Program(bundle, self._host.repertoire))
+        if not bundle:
+            raise TouchlineError("the bundle is empty", "invalid")
+        behaviour = yield lambda: self._host.prepare(bundle)
         result = yield lambda: self._store.write(lambda db: {"version": table.add(db, bundle)}, request.key)
         self._host.swap(table.Installed(result["version"], bundle), behaviour)
         return dict(result)
@@ -58,9 +59,9 @@ class Teaching:
         self._host.swap(wanted, behaviour)
         return dict(result)
 
-    @command(Effect.CHANGES, bundle=schema.or_none(schema.binary))
-    def open_lesson(self, request: Request, bundle: bytes | None) -> Steps:
-        program = None if bundle is None else (yield lambda: Program(bundle, self._host.repertoire))
+    @command(Effect.CHANGES, {"level": schema.integer()}, bundle=schema.or_none(schema.binary))
+    def open_lesson(self, request: Request, bundle: bytes | None, level: int = 0) -> Steps:
+        program = None if bundle is None else (yield lambda: Program(bundle, self._host.repertoire, level))
         before = self._host.lesson
         if before is not None and before.client != request.client and self._supervisor.obeys(before):
             raise TouchlineError("another coach is teaching this robot; stop it first")

@@ -13,7 +13,7 @@ import zmq
 
 from touchline.runtime.errors import TouchlineError, describe
 from touchline.runtime.link.endpoints import is_private
-from touchline.runtime.link.keys import Keys, Role
+from touchline.runtime.link.keys import Keys, Peer, Role
 from touchline.runtime.link.protocol import MAX_MESSAGE_BYTES
 
 log = logging.getLogger(__name__)
@@ -64,13 +64,14 @@ class Gate:
             raise TouchlineError(f"cannot listen on {endpoint}: {error}") from error
         return socket.getsockopt_string(zmq.LAST_ENDPOINT)
 
-    def connect(self, socket: zmq.Socket[bytes], endpoint: str, robot: str | None = None) -> None:
-        """Connect to a paired robot, found by its name or else by the endpoint's host.
+    def partner(self, endpoint: str) -> Peer | None:
+        """The paired robot on the endpoint's host, or None if the endpoint needs no keys. Reads the disk."""
+        return self.keys.robot(endpoint) if not is_private(endpoint) or self._always else None
 
-        One socket may connect to several robots, but not to locked and unlocked endpoints at once.
-        """
-        if not is_private(endpoint) or self._always:
-            self.keys.secure_client(socket, self.keys.robot(robot or endpoint))
+    def connect(self, socket: zmq.Socket[bytes], endpoint: str, partner: Peer | None) -> None:
+        """One socket may connect to several robots, but not to locked and unlocked endpoints at once."""
+        if partner is not None:
+            self.keys.secure_client(socket, partner)
         try:
             socket.connect(endpoint)
         except zmq.ZMQError as error:

@@ -27,7 +27,8 @@ def test_one_subscriber_hears_several_teammates(gates):
     for number in (2, 3):
         gate = gates[number - 1]
         speakers[number] = gate.socket(zmq.PUB)
-        gates[0].connect(listener, gate.bind(speakers[number], f"tcp://127.0.0.{number}:*", Role.ROBOT))
+        endpoint = gate.bind(speakers[number], f"tcp://127.0.0.{number}:*", Role.ROBOT)
+        gates[0].connect(listener, endpoint, gates[0].partner(endpoint))
 
     def both_heard():
         for number, speaker in speakers.items():
@@ -41,7 +42,7 @@ def test_one_subscriber_hears_several_teammates(gates):
 
 def test_a_teammate_is_no_coach(gates, caplog):
     server, client = gates[0].socket(zmq.PULL), gates[1].socket(zmq.PUSH)
-    gates[1].connect(client, gates[0].bind(server, ANY_PORT, Role.COACH), "a")
+    gates[1].connect(client, gates[0].bind(server, ANY_PORT, Role.COACH), gates[1].keys.robot("a"))
     client.send(b"go")
     wait_until(lambda: "its key is not among the coaches" in caplog.text)
     assert not server.poll(50)

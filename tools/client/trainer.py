@@ -35,8 +35,11 @@ class Trainer:
         self.definition = library.entry(self.name).definition
         self.learn()
         self.seen = robot.status()
-        self._renewed = self._picked_after = -RENEW_AFTER
+        self._forget_ticks()
         self._picked = "start"
+
+    def _forget_ticks(self) -> None:
+        self._renewed = self._picked_after = -RENEW_AFTER
 
     @property
     def lesson(self) -> LessonReport:
@@ -56,7 +59,7 @@ class Trainer:
     def keep_up(self, status: StatusReport) -> None:
         """For a caller that gets the status by itself."""
         if status["tick"] < self.seen["tick"]:
-            self._renewed = self._picked_after = -RENEW_AFTER  # the robot has restarted
+            self._forget_ticks()  # the robot has restarted
         self.seen = status
         if status["coach"] == self.robot.name and status["tick"] - self._renewed >= RENEW_AFTER:
             self._direct(None)
@@ -115,7 +118,10 @@ class Trainer:
     def learn(self, model: Model | None = None) -> None:
         """Put a model of the present samples, or this one, on the robot. It waits there in Start."""
         self.model = model or self.library.model(self.name)
-        self.robot.change("open_lesson", bundle=self.library.bundle(self.root, self.model))
+        self._open(self.library.bundle(self.root, self.model))
+
+    def _open(self, bundle: bytes | None) -> None:
+        self.robot.change("open_lesson", bundle=bundle)
 
     def try_out(self, model: Model | None = None, state: str = "start") -> None:
         """Learn, and let the automaton drive until it ends or the coach jumps in."""
@@ -135,4 +141,4 @@ class Trainer:
         return self.library.save(self.name)
 
     def close(self) -> None:
-        self.robot.change("open_lesson", bundle=None)
+        self._open(None)

@@ -31,20 +31,22 @@ def draw_automata(library: Library, names: list[str]) -> graphviz.Digraph:
     for number, name in enumerate(names):
         definition = library.entry(name).definition
         ids = {state: f"s{number}_{place}" for place, state in enumerate(definition["states"])}
-        arrows = defaultdict(list)
+        orders, arrows = definition.get("orders", {}), defaultdict(list)
         for rule in all_rules(library.model(name)):
             for end in rule.ends:
                 arrows[rule.state, end].append(rule.condition)
         with graph.subgraph(name=f"cluster{number}") as box:
             box.attr(label=_label([str(Call(name, tuple(definition["parameters"])))]), style="rounded")
             for state, node in ids.items():
-                box.node(node, _label([state]), peripheries="2" if state in ("done", "failed") else "1")
+                lines = [state, *map(": ".join, orders.get(parse_call(state).name, {}).items())]
+                box.node(node, _label(lines), peripheries="2" if state in ("done", "failed") else "1")
             for (state, end), conditions in arrows.items():
                 if state != end:
                     more = ["..."] * (len(conditions) > MOST_CONDITIONS)
                     box.edge(ids[state], ids[end], _label(conditions[:MOST_CONDITIONS] + more))
         for state, node in ids.items():
-            if (child := parse_call(state).name) in names:
+            behaviours = orders.get(parse_call(state).name, {state: state}).values()
+            for child in sorted({parse_call(each).name for each in behaviours}.intersection(names)):
                 inner = names.index(child)
                 graph.edge(node, f"s{inner}_0", lhead=f"cluster{inner}", style="dashed", color="grey")
     return graph

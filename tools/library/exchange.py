@@ -39,6 +39,7 @@ _check_fields = schema.record(
     dict.fromkeys(("name", "parameters", "features", "states"), schema.anything),
     {
         "one_shot": schema.boolean,
+        "orders": schema.anything,
         "rules": schema.anything,
         "samples": schema.list_of(schema.table, MAX_SAMPLES),
         "learned": schema.boolean,
@@ -49,7 +50,9 @@ _check_fields = schema.record(
 
 def _check_taught(value: Any, where: str) -> Taught:
     fields = _check_fields(value, where)
-    shape = {key: fields[key] for key in ("name", "parameters", "features", "states")}
+    shape = {
+        key: fields[key] for key in ("name", "parameters", "features", "states", "orders") if key in fields
+    }
     check_automaton(shape | {"trees": {}}, where)
     definition = cast(Definition, shape | {"one_shot": fields.get("one_shot", False)})
     samples, saved = clean_samples(fields.get("samples", ()), definition["features"]), fields.get("saved")
@@ -59,7 +62,7 @@ def _check_taught(value: Any, where: str) -> Taught:
     if saved is None:
         return Taught(definition, samples)
     schema.one_of([definition["name"]])(saved["name"], f"{where}.saved.name")
-    unsaved = any(saved[key] != shape[key] for key in shape)
+    unsaved = any(saved.get(key) != shape[key] for key in shape)
     if fields.get("learned", True) and not unsaved:
         learned = learn_transitions(saved["features"], map(Sample.fields, samples), seed=saved.get("seed"))
         unsaved = learned.trees != saved["trees"]

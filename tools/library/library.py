@@ -11,9 +11,12 @@ from touchline.ext.automata import OWN_STATES
 from touchline.runtime import schema
 from touchline.runtime.assembly import make_repertoire
 from touchline.runtime.automata.bundle import (
+    SOLO,
     Automaton,
     FeatureSpec,
+    Orders,
     check_automaton,
+    check_orders,
     check_values,
     pack_bundle,
 )
@@ -92,8 +95,12 @@ class Library(AbstractContextManager["Library"]):
         states: Iterable[str],
         parameters: Iterable[str] = (),
         one_shot: bool = False,
+        orders: Orders | None = None,
     ) -> None:
-        """Make an automaton, or change one in a way that its samples allow. Saved automata can be states."""
+        """Make an automaton, or change one in a way that its samples allow. Saved automata can be states.
+
+        With `orders` it is a controller, and each of them is a state: {"attack": {"nearest": "striker"}}.
+        """
         offered = self.offer["features"]
         calls = [parse_call(feature, "a feature") for feature in features]
         specs = [
@@ -102,7 +109,8 @@ class Library(AbstractContextManager["Library"]):
             )
             for call in calls
         ]
-        named = (str(parse_call(state, "a state")) for state in states)
+        named = [str(parse_call(state, "a state")) for state in states]
+        named = [state for state in orders or () if state not in (SOLO, *named)] + named
         definition = Definition(
             name=" ".join(name.split()),
             parameters=list(parameters),
@@ -110,7 +118,13 @@ class Library(AbstractContextManager["Library"]):
             states=["start", *(state for state in named if state != "start")],
             one_shot=one_shot,
         )
-        check_definition(as_automaton(definition), self._saved(self.entries()), self.offer)
+        saved = self._saved(self.entries())
+        if orders or any("orders" in saved.get(parse_call(state).name, ()) for state in named):
+            definition["orders"] = {
+                state: {whom: str(parse_call(behaviour, "an order")) for whom, behaviour in order.items()}
+                for state, order in check_orders(dict(orders or {}), "the orders").items()
+            }
+        check_definition(as_automaton(definition), saved, self.offer)
         self._store.write(partial(self._put_definition, definition=definition))
 
     def _put_definition(self, connection: Connection, definition: Definition) -> None:
@@ -131,7 +145,7 @@ class Library(AbstractContextManager["Library"]):
         new = []
         if to != "start" and parse_call(state).name not in ("done", "failed"):
             new.append(Sample(0, state, values, to))
-        if to != state and not self._is_one_shot(to, entries):
+        if to != state and not self._is_one_shot(to, definition, entries):
             features = definition["features"]
             cleared = [
                 False if each["name"] in ("done", "failed") else value
@@ -146,8 +160,10 @@ class Library(AbstractContextManager["Library"]):
 
         return [sample._replace(id=given) for sample, given in zip(new, self._store.write(add), strict=True)]
 
-    def _is_one_shot(self, state: str, entries: Mapping[str, Entry]) -> bool:
+    def _is_one_shot(self, state: str, owner: Definition | Automaton, entries: Mapping[str, Entry]) -> bool:
         name = parse_call(state).name
+        if name in owner.get("orders", ()):
+            return False
         if name in entries and name not in OWN_STATES:
             return entries[name].definition["one_shot"]
         return name in self.offer["skills"] and self.offer["skills"][name]["one_shot"]
@@ -274,7 +290,7 @@ class Library(AbstractContextManager["Library"]):
             samples = [] if saved and unsaved else self.samples(own)
             model = Model(automaton["features"], automaton["trees"], samples)
             findings += check_model(
-                own, model, states, [each for each in states if self._is_one_shot(each, entries)]
+                own, model, states, [each for each in states if self._is_one_shot(each, automaton, entries)]
             )
             for child in nested(automaton, entries) if saved else ():
                 if entries[child].revision > revision:
@@ -285,4 +301,7 @@ class Library(AbstractContextManager["Library"]):
 
 def _merged(old: Definition, new: Definition) -> Definition:
     """The new definition, keeping the states that samples from elsewhere may need."""
-    return new | {"states": list(dict.fromkeys(new["states"] + old["states"]))}
+    merged = new | {"states": list(dict.fromkeys(new["states"] + old["states"]))}
+    if "orders" in old:
+        merged["orders"] = old["orders"] | new.get("orders", {})
+    return merged

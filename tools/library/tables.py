@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
-from typing import NamedTuple, TypedDict, cast
+from typing import NamedTuple, NotRequired, TypedDict, cast
 
 from touchline.runtime import schema
-from touchline.runtime.automata.bundle import Automaton, FeatureSpec
+from touchline.runtime.automata.bundle import Automaton, FeatureSpec, Orders
 from touchline.runtime.automata.repertoire import Offer
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.store import Layout
@@ -53,6 +53,7 @@ class Definition(TypedDict):
     features: list[FeatureSpec]
     states: list[str]
     one_shot: bool  # whether picking it as a state records no stay sample
+    orders: NotRequired[Orders]  # these make it a controller
 
 
 class Entry(NamedTuple):

@@ -1,6 +1,6 @@
 """The simulated robot: a bridge that walks, kicks and renders what its camera sees."""
 
-from math import ceil, isfinite, radians
+from math import ceil, isfinite, pi, radians
 from random import Random
 
 from touchline.runtime.bridge import Camera, Foot, Frame, Kick, Motion, Posture, Senses
@@ -8,7 +8,7 @@ from touchline.runtime.clock import Clock
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import Pose, clamp, wrap_angle
 from touchline.tools.simulator import bodies
-from touchline.tools.simulator.field import LAYOUTS, place_blockers
+from touchline.tools.simulator.field import HALF_LENGTH, HALF_WIDTH, LAYOUTS, place_blockers
 from touchline.tools.simulator.scenery import Scenery
 from touchline.tools.simulator.truth import Truth
 
@@ -48,19 +48,29 @@ class SimulatedRobot:
         seed: int = 0,
         width: int = 320,
         height: int = 240,
+        beside: "SimulatedRobot | None" = None,
     ) -> None:
+        """With `beside`, it joins that robot's field, at the touchline, and has errors of its own."""
         body, layout = str(body).lower(), str(layout).lower()
         _check_options(body, layout, seed, width, height)
         self._model = bodies.MODELS[body]
         self.body = self._model.body
-        random = Random(f"{layout} {seed}")
-        self.truth = Truth(place_blockers(layout, random))
         self.battery, self.temperature = 1.0, 35.0  # they change only when assigned to
+        if beside is None:
+            random = Random(f"{layout} {seed}")
+            self.truth: Truth = Truth(place_blockers(layout, random))
+        else:
+            self.truth = beside.truth
+            random = Random(f"{layout} {seed} {len(self.truth.robots)}")
+            self.truth.robots.append(Pose(0.5 * len(self.truth.robots) - HALF_LENGTH, -HALF_WIDTH, pi / 2))
+        self.index = len(self.truth.robots) - 1
         self._pitch_error = random.gauss(0, PITCH_ERROR)
         self._odometry_scales = [random.gauss(1, ODOMETRY_ERROR) for _ in range(3)]
-        self._scenery = Scenery(width, height, random.uniform(*GAINS), random)
+        gain = random.uniform(*GAINS)
+        self._scenery: Scenery = Scenery(width, height, gain, random, beside._scenery if beside else None)
         self._kick_random = random
 
+        self._field_time = self.truth.time  # robots on one field take turns, and the foremost moves the ball
         self._clock, self._now = clock, clock.now()
         self._frame_time = self._now - 1.0
         self._odometry = Pose()
@@ -71,6 +81,11 @@ class SimulatedRobot:
         self._swing: tuple[Kick, Foot] | None = None  # a kick that has yet to reach the ball
         self._sitting = self._fallen = self._rising = self._button = False
 
+    @property
+    def pose(self) -> Pose:
+        """Where it really is."""
+        return self.truth.robots[self.index]
+
     def knock_over(self) -> None:
         self._fallen, self._rising, self._sitting = True, False, False
         self._velocity, self._swing, self._busy_for = (0.0, 0.0, 0.0), None, 0.0
@@ -78,7 +93,7 @@ class SimulatedRobot:
     def put(self, pose: Pose) -> None:
         """Stand the robot up somewhere else, as a person would. Its odometry does not notice."""
         self.knock_over()
-        self._fallen, self.truth.robot = False, pose
+        self._fallen, self.truth.robots[self.index] = False, pose
         self._look = self._look_target = (0.0, radians(20))
 
     def held_towards(self, look: tuple[float, float]) -> Senses:
@@ -146,12 +161,14 @@ class SimulatedRobot:
         if any(self._velocity):
             forward, sideways, turn = self._velocity
             forward, sideways, turn = forward * seconds, sideways * seconds, turn * seconds
-            self.truth.move_robot(_stepped(self.truth.robot, forward, sideways, turn))
+            self.truth.move_robot(_stepped(self.pose, forward, sideways, turn), self.index)
             scales = self._odometry_scales
             self._odometry = _stepped(
                 self._odometry, forward * scales[0], sideways * scales[1], turn * scales[2]
             )
-        self.truth.advance(seconds)
+        self._field_time += seconds
+        if self._field_time > self.truth.time:
+            self.truth.advance(self._field_time - self.truth.time)
         if self._busy_for > 0:
             self._busy_for -= seconds + 1e-9  # so that rounding never adds a tick
             if self._swing and self._busy_for <= bodies.KICK_TIME - bodies.KICK_CONTACT_TIME:
@@ -161,19 +178,19 @@ class SimulatedRobot:
                 self._fallen = self._rising = False
 
     def _strike(self, kick: Kick, foot: Foot) -> None:
-        x, y = self.truth.robot.to_local(self.truth.ball)
+        x, y = self.pose.to_local(self.truth.ball)
         off_x, off_y = x - bodies.KICK_SPOT[0], (y if foot == Foot.LEFT else -y) - bodies.KICK_SPOT[1]
         if abs(off_x) <= bodies.KICK_TOLERANCE[0] and abs(off_y) <= bodies.KICK_TOLERANCE[1]:
             spread = bodies.KICKS[kick]
-            heading = self._kick_random.gauss(self.truth.robot.heading, spread.angle_spread)
+            heading = self._kick_random.gauss(self.pose.heading, spread.angle_spread)
             length = spread.length * self._kick_random.gauss(1, spread.length_spread)
-            self.truth.kick_ball(kick, heading, length)
+            self.truth.kick_ball(kick, heading, length, self.index)
 
     def _photograph(self) -> Frame:
         drop = FALLEN_DROP if self._fallen else SITTING_DROP if self._sitting else 0.0
         x, y, height, yaw, pitch, roll, wide, tall = self._model.camera(*self._look, drop)
         self._camera = Camera(x, y, height, yaw, pitch + self._pitch_error, roll, wide, tall)
-        truth = self.truth
-        x, y = truth.robot.to_outer((x, y))
-        on_field = Camera(x, y, height, yaw + truth.robot.heading, pitch, roll, wide, tall)
-        return self._scenery.render(on_field, truth.ball, truth.blockers)
+        truth, pose = self.truth, self.pose
+        x, y = pose.to_outer((x, y))
+        on_field = Camera(x, y, height, yaw + pose.heading, pitch, roll, wide, tall)
+        return self._scenery.render(on_field, truth.ball, truth.blockers + truth.others(self.index))

@@ -35,21 +35,27 @@ BLOCKER = [
 class Scenery:
     """One camera's view of the field, under one trial's light and among its clutter."""
 
-    def __init__(self, width: int, height: int, gain: float, random: Random) -> None:
-        self._gain = gain
+    def __init__(
+        self, width: int, height: int, gain: float, random: Random, beside: "Scenery | None" = None
+    ) -> None:
+        self._gain: float = gain if beside is None else beside._gain
         self._renderer = Renderer(width, height, PIXEL_NOISE, random.getrandbits(64))
         self._frame = np.zeros((height, width, 2), np.uint8)
         self._backdrop = self._yuv(HALL)
         ball = self._shape(Shape.SPHERE, (0, 0, field.BALL_RADIUS, 0), ORANGE, top=2 * field.BALL_RADIUS)
-        self._fixed = [ball, *self._ground(), *self._goals(), *self._clutter(random)]
+        self._fixed: list[Row] = (
+            beside._fixed if beside else [ball, *self._ground(), *self._goals(), *self._clutter(random)]
+        )
         self._blockers: list[Point] = []
         self._shapes = np.array(self._fixed)
 
     def render(self, camera: Camera, ball: Point, blockers: list[Point]) -> Frame:
         """The view from a camera in field coordinates. The next call overwrites it."""
-        if blockers != self._blockers:
-            self._blockers = list(blockers)
+        if len(blockers) != len(self._blockers):
             self._shapes = np.array(self._fixed + [row for place in blockers for row in self._blocker(place)])
+        elif blockers != self._blockers:
+            self._shapes[len(self._fixed) :, 1:3] = np.array(blockers).repeat(len(BLOCKER), axis=0)
+        self._blockers = list(blockers)
         self._shapes[0, 1], self._shapes[0, 2] = ball
         self._renderer.render(self._frame, camera, self._shapes, self._backdrop)
         return self._frame

@@ -27,6 +27,7 @@ class Leg(NamedTuple):
     cause: str  # a kick's name, "push", or "return" when it was put back
     start: Point
     end: Point
+    player: int | None = None  # who kicked or pushed it, as a place in `Truth.robots`
 
 
 def pushed_clear(point: Point, centre: Point, radius: float) -> Point:
@@ -36,10 +37,10 @@ def pushed_clear(point: Point, centre: Point, radius: float) -> Point:
 
 
 class Truth:
-    """Assign to `robot` or `blockers`, or call `place_ball`, to set a scene."""
+    """Assign to `robot`, `robots` or `blockers`, or call `place_ball`, to set a scene."""
 
     def __init__(self, blockers: list[Point]) -> None:
-        self.robot: Pose = field.ROBOT_START
+        self.robots: list[Pose] = [field.ROBOT_START]
         self.ball: Point = field.BALL_START
         self.blockers = blockers
         self.time = 0.0  # s since the start
@@ -52,6 +53,15 @@ class Truth:
         self._return_time: float | None = None
 
     @property
+    def robot(self) -> Pose:
+        """The first, which is usually the only one."""
+        return self.robots[0]
+
+    @robot.setter
+    def robot(self, pose: Pose) -> None:
+        self.robots[0] = pose
+
+    @property
     def score(self) -> float:
         """Seconds to the goal. A failure counts as the time limit."""
         return self.outcome_time if self.outcome is Outcome.GOAL else field.TIME_LIMIT
@@ -59,14 +69,17 @@ class Truth:
     def place_ball(self, point: Point) -> None:
         self.ball, self.ball_speed, self._return_time = point, 0.0, None
 
-    def kick_ball(self, cause: str, heading: float, length: float) -> None:
+    def kick_ball(self, cause: str, heading: float, length: float, player: int = 0) -> None:
         if self._return_time is None:
             self._ball_heading, self.ball_speed = heading, sqrt(2 * ROLLING_DECELERATION * max(length, 0.0))
-            self._start_leg(cause)
+            self._start_leg(cause, player)
 
-    def move_robot(self, pose: Pose) -> None:
-        """Blockers and posts are solid, and the feet push the ball."""
+    def move_robot(self, pose: Pose, player: int = 0) -> None:
+        """Blockers, posts and other robots are solid, and the feet push the ball."""
         place = pose.x, pose.y
+        for other in self.others(player):
+            if dist(place, other) < BODY_RADIUS + field.BLOCKER_RADIUS:
+                place = pushed_clear(place, other, BODY_RADIUS + field.BLOCKER_RADIUS)
         for blocker in self.blockers:
             if dist(place, blocker) < BODY_RADIUS + field.BLOCKER_RADIUS:
                 place = pushed_clear(place, blocker, BODY_RADIUS + field.BLOCKER_RADIUS)
@@ -74,12 +87,15 @@ class Truth:
         for post in field.POSTS:
             if dist(place, post) < BODY_RADIUS + field.POST_RADIUS:
                 place = pushed_clear(place, post, BODY_RADIUS + field.POST_RADIUS)
-        self.robot = Pose(place[0], place[1], pose.heading)
+        self.robots[player] = Pose(place[0], place[1], pose.heading)
         if self._return_time is None and dist(place, self.ball) < FEET_RADIUS + field.BALL_RADIUS:
-            if not self.path or self.path[-1].cause != "push":
-                self._start_leg("push")
+            if not self.path or (self.path[-1].cause, self.path[-1].player) != ("push", player):
+                self._start_leg("push", player)
             self.ball_speed = 0.0
             self._move_ball(pushed_clear(self.ball, place, FEET_RADIUS + field.BALL_RADIUS))
+
+    def others(self, player: int) -> list[Point]:
+        return [(x, y) for each, (x, y, _) in enumerate(self.robots) if each != player]
 
     def advance(self, seconds: float) -> None:
         self.time += seconds
@@ -100,7 +116,8 @@ class Truth:
             self._move_ball((x + length / steps * cos(heading), y + length / steps * sin(heading)))
             if not self.ball_speed:
                 return
-            self._bounce(self.robot[:2], FEET_RADIUS, restitution=0.0)
+            for robot in self.robots:
+                self._bounce(robot[:2], FEET_RADIUS, restitution=0.0)
             if abs(x) > field.HALF_LENGTH - 0.2:
                 for post in field.POSTS:
                     self._bounce(post, field.POST_RADIUS, POST_RESTITUTION)
@@ -114,7 +131,7 @@ class Truth:
         if outward < 0:
             self._ball_heading = normal + atan2(along, -restitution * outward)
             self.ball_speed *= hypot(along, restitution * outward)
-            self._start_leg(self.path[-1].cause if self.path else "push")
+            self._start_leg(self.path[-1].cause if self.path else "push", None)
 
     def _move_ball(self, point: Point) -> None:
         x, y = self.ball = point
@@ -136,9 +153,9 @@ class Truth:
                 self.path.append(Leg("return", self.ball, field.BALL_START))
         self.place_ball(field.BALL_START)
 
-    def _start_leg(self, cause: str) -> None:
+    def _start_leg(self, cause: str, player: int | None) -> None:
         if self.outcome is None:
-            self.path.append(Leg(cause, self.ball, self.ball))
+            self.path.append(Leg(cause, self.ball, self.ball, player))
 
     def _end(self, outcome: Outcome) -> None:
         if self.outcome is None:

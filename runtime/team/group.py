@@ -1,0 +1,129 @@
+"""One group, as one of its members knows it: who is there, who leads, and what the orders are.
+
+A leader stays while it is heard. Then the lowest player number takes over, with a higher term. When two
+leaders meet, the higher term stays. A leader that is alone has term 0, so it disturbs nobody on its return.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from touchline.runtime.errors import TouchlineError
+from touchline.runtime.team.formation import Formation, players_in
+from touchline.runtime.team.messages import Directive, Order, Report, topic_of
+
+SILENCE = 1.2  # s, or six reports in a row, after which a member counts as gone
+ORDERS_LAST = 2.5  # s; bridges the time until a lost leader is replaced
+CLOCK_DRIFT = 0.01  # the most that two robots' clocks are taken to differ in rate
+
+
+class Heard(NamedTuple):
+    member: str
+    report: Report
+    time: float  # when it was sent, by this robot's clock
+    offset: float  # this clock less the sender's, plus the quickest delivery so far
+
+
+class Group:
+    def __init__(self, path: Sequence[str], formation: Formation, member: str, player: int) -> None:
+        self.name, self.topic = "/".join(path), topic_of(path)
+        self.formation, self.member, self.player = formation, member, player
+        self.members = {number: names[0] for names, number in players_in(formation)}
+        self.heard: dict[int, Heard] = {}  # by player; only those that are not gone
+        self.joined: float | None = None  # since when this robot speaks for its member here
+        self.term: int | None = None  # while this robot leads
+        self.order: Order | None = None  # what this robot's member carries out
+        self.outcome: str | None = None
+        self.directive: Directive | None = None
+        self.directive_time = float("-inf")
+        self.bundle: str | None = None  # this robot's; it leads and follows only those with the same
+        self.directed = False
+        # What the controller's present state ordered, and whether that state ran in this tick.
+        self.serial, self.in_force = 0, False
+        self.orders: Mapping[str, str] = {}
+        self.chosen: str | None = None
+        self._last: dict[int, Heard] = {}
+        self._highest_term = 0
+
+    def hear(self, report: Report, now: float) -> None:
+        if report.player not in self.members or report.player == self.player:
+            raise TouchlineError(f"a robot that calls itself player {report.player} has other team settings")
+        last, offset = self._last.get(report.player), now - report.time
+        if last is not None and last.report.run == report.run:
+            if report.time <= last.report.time:
+                return
+            # A stalled connection delivers its backlog late, and that must not pass for news.
+            offset = min(offset, last.offset + CLOCK_DRIFT * (report.time - last.report.time))
+        heard = Heard(self.members[report.player], report, report.time + offset, offset)
+        self._last[report.player] = self.heard[report.player] = heard
+        self._highest_term = max(self._highest_term, report.term or 0)
+
+    @property
+    def company(self) -> list[Heard]:
+        """The others that play under the same controllers."""
+        bundle = self.bundle
+        return [each for each in self.heard.values() if each.report.directed and each.report.bundle == bundle]
+
+    @property
+    def leader(self) -> int | None:
+        if self.term is not None:
+            return self.player
+        return None if (rival := _strongest(self.company)) is None else rival.report.player
+
+    def elect(self, now: float) -> None:
+        self.heard = {player: each for player, each in self.heard.items() if now - each.time < SILENCE}
+        company = self.company
+        rival = _strongest(company)
+        if not self.directed or self.joined is None:
+            self.term = None
+        elif rival is not None:
+            if self.term is not None and _strength(rival) > (self.term, -self.player):
+                self.term = None
+        elif self.term is not None or (
+            now - self.joined >= SILENCE and all(each.report.player > self.player for each in company)
+        ):
+            self.term = (self.term or self._highest_term + 1) if company else 0
+            self._highest_term = max(self._highest_term, self.term)
+        if self.term is None and rival is not None and rival.report.directive is not None:
+            self.directive, self.directive_time = rival.report.directive, rival.time
+            self.adopt(self.directive)
+        if now - self.directive_time > ORDERS_LAST:
+            self.directive = None
+
+    def issue(self, orders: Mapping[str, str]) -> None:
+        self.orders, self.serial = orders, self.serial + 1
+
+    def adopt(self, directive: Directive) -> None:
+        self.serial, self.orders, self.chosen = directive.serial, directive.orders, directive.chosen
+
+    def publish(self, controller: str | None, path: Sequence[str], now: float) -> None:
+        orders = self.orders if self.in_force else {}
+        self.directive, self.directive_time = (
+            Directive(controller, path, self.serial, orders, self.chosen),
+            now,
+        )
+
+    def obeying(self) -> dict[str, bool]:
+        """The members that are there and have an order, and whether each has taken it up."""
+        taken = {each.member: each.report.order for each in self.company} | {self.member: self.order}
+        return {
+            member: order == (self.orders[member], self.serial)
+            for member, order in taken.items()
+            if member in self.orders
+        }
+
+    def outcomes(self) -> dict[str, str | None]:
+        """Of those members' present orders; None while under way."""
+        ends = {each.member: each.report.outcome for each in self.company} | {self.member: self.outcome}
+        return {member: ends[member] if obeys else None for member, obeys in self.obeying().items()}
+
+    def leave(self) -> None:
+        self.joined = self.term = self.directive = self.order = self.outcome = None
+        self.heard = {}
+
+
+def _strength(heard: Heard) -> tuple[int, int]:
+    return heard.report.term or 0, -heard.report.player
+
+
+def _strongest(company: Sequence[Heard]) -> Heard | None:
+    return max((each for each in company if each.report.term is not None), key=_strength, default=None)

@@ -1,0 +1,61 @@
+"""How team messages travel. None is waited for, and any may be lost."""
+
+from collections.abc import Collection, Mapping
+from typing import Protocol
+
+import zmq
+
+from touchline.runtime.errors import TouchlineError
+from touchline.runtime.link.endpoints import is_private
+from touchline.runtime.link.gate import Gate
+from touchline.runtime.link.keys import Role
+from touchline.runtime.team.messages import MAX_BYTES
+
+
+class Radio(Protocol):
+    def listen(self, topic: bytes, players: Collection[int]) -> None:
+        """From now on receive what these players send under this topic."""
+
+    def ignore(self, topic: bytes) -> None: ...
+
+    def send(self, data: bytes) -> None: ...
+
+    def receive(self) -> bytes | None:
+        """The next message, if one is waiting."""
+
+
+class SocketRadio:
+    """Each robot publishes, and subscribes to its groups. ZeroMQ sends only to those who subscribe."""
+
+    def __init__(self, gate: Gate, player: int, endpoints: Mapping[int, str]) -> None:
+        if len(set(map(is_private, endpoints.values()))) > 1:
+            raise TouchlineError("the team's addresses must all be on this computer, or all on the network")
+        self._gate, self._unconnected = gate, {n: each for n, each in endpoints.items() if n != player}
+        self._publisher, self._subscriber = gate.socket(zmq.PUB), gate.socket(zmq.SUB)
+        self._publisher.sndhwm = self._subscriber.rcvhwm = 16
+        self._subscriber.maxmsgsize = 2 * MAX_BYTES
+        own = endpoints[player]
+        if not is_private(own):
+            # Any interface: the Wi-Fi may get its address after touchline has started.
+            own = f"tcp://0.0.0.0:{own.rpartition(':')[2]}"
+        gate.bind(self._publisher, own, Role.ROBOT)
+        self._partners = {n: gate.partner(each) for n, each in self._unconnected.items()}
+
+    def listen(self, topic: bytes, players: Collection[int]) -> None:
+        self._subscriber.subscribe(topic)
+        for player in self._unconnected.keys() & players:
+            self._gate.connect(self._subscriber, self._unconnected.pop(player), self._partners[player])
+
+    def ignore(self, topic: bytes) -> None:
+        self._subscriber.unsubscribe(topic)
+
+    def send(self, data: bytes) -> None:
+        self._publisher.send(data, zmq.DONTWAIT)
+
+    def receive(self) -> bytes | None:
+        if int(self._subscriber.get(zmq.EVENTS)) & _READABLE:
+            return self._subscriber.recv(zmq.DONTWAIT)
+        return None
+
+
+_READABLE = int(zmq.POLLIN)  # the enum's own `&` costs more than the call

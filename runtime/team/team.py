@@ -1,0 +1,226 @@
+"""A robot's place in its team. It talks within its own group, and in each higher one for which it leads."""
+
+import os
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+from touchline.runtime.errors import TouchlineError, describe
+from touchline.runtime.team import messages
+from touchline.runtime.team.formation import Formation, players_in
+from touchline.runtime.team.group import Group
+from touchline.runtime.team.messages import Report
+from touchline.runtime.team.radio import Radio
+from touchline.runtime.team.statistics import Sighting, Tally, best_sighting, combine
+from touchline.runtime.world import Place, World
+
+PERIOD = 0.2  # s between reports
+SOONEST = 0.06  # s; news goes out early, but no sooner than this after the last report
+MAX_MESSAGES_PER_TICK = 16
+PAUSE = 0.5  # s that a robot may stop following orders, as between two lessons, and keep its place
+LOCATED = 0.3  # the least confidence in its location with which a robot shares it, and uses others'
+BALL_MEMORY = 8.0  # s
+
+
+class Team:
+    """`listen` before the behaviour steps, and `speak` after. A robot with no radio is a team of one."""
+
+    world: World
+
+    def __init__(self, player: int = 1, formation: Formation | None = None) -> None:
+        self.player = player
+        self.radio: Radio | None = None
+        self.formation = formation = formation or {f"player {player}": player}
+        path = next((names for names, number in players_in(formation) if number == player), None)
+        if path is None:
+            raise TouchlineError(f"this robot is player {player}, who is not in the team's settings")
+        self.groups: list[Group] = []  # from the whole team down to its own
+        member: int | Formation = formation
+        for level, name in enumerate(path):
+            assert not isinstance(member, int)
+            self.groups.append(Group(path[:level], member, name, player))
+            member = member[name]
+        self._directed: Group | None = None
+        self.installed: str | None = None  # the bundle's checksum
+        self.signals: set[str] = set()
+        self.playing = self.solo = False
+        self.sent = self.received = 0
+        self.problem: str | None = None
+        self._by_topic = {group.topic: group for group in self.groups}
+        self._run = int.from_bytes(os.urandom(4))
+        self._following: tuple[float, int, str | None] = float("-inf"), 0, None
+        self._spoken: dict[Group, tuple[float, object]] = {}
+
+    def follow(self, level: int, bundle: str) -> None:
+        """Called in each tick in which the robot plays under controllers, from this level down."""
+        self._following = self.world.now, level, bundle
+
+    def listen(self, world: World) -> None:
+        self.world, now = world, world.now
+        if self.radio is None and now - self._following[0] > 2 * PAUSE:
+            return
+        self._receive(now)
+        followed_at, top, bundle = self._following
+        following, speaks_here = now - followed_at < PAUSE, True
+        for level in reversed(range(len(self.groups))):
+            group = self.groups[level]
+            if speaks_here != (group.joined is not None):
+                self._join_or_leave(group)
+            if speaks_here:
+                group.bundle = bundle if following else self.installed
+                group.directed = following and level >= top
+                group.elect(now)
+            speaks_here = group.term is not None and level > top
+
+    def _join_or_leave(self, group: Group) -> None:
+        if group.joined is None:
+            group.joined = self.world.now
+            if self.radio is not None:
+                self.radio.listen(group.topic, group.members)
+        else:
+            group.leave()
+            if self.radio is not None:
+                self.radio.ignore(group.topic)
+
+    def _receive(self, now: float) -> None:
+        for _ in range(MAX_MESSAGES_PER_TICK):
+            if self.radio is None or (data := self.radio.receive()) is None:
+                return
+            self.received += 1
+            try:
+                topic, report = messages.unpack(data)
+                if (group := self._by_topic.get(topic)) is not None and group.joined is not None:
+                    group.hear(report, now)
+            except TouchlineError as error:
+                self.problem = describe(error)
+
+    def speak(self, playing: bool) -> None:
+        self.playing, now = playing, self.world.now
+        if not playing:
+            self.signals.clear()
+            self.solo = False
+        if self.radio is None:
+            return
+        for group in self.groups:
+            if group.joined is None:
+                continue
+            issued = group.directive and group.directive.serial
+            news = (
+                group.term,
+                group.term is not None and issued,
+                group.order,
+                group.outcome,
+                len(self.signals),
+            )
+            spoken_at, old_news = self._spoken.get(group, (float("-inf"), None))
+            if now - spoken_at >= (PERIOD if news == old_news else SOONEST) - 1e-6:
+                self._spoken[group] = now, news
+                self.radio.send(messages.pack(group.topic, self._report(group)))
+                self.sent += 1
+
+    def _report(self, group: Group) -> Report:
+        directive = None if group.term is None else group.directive
+        location = self.world.location
+        return Report(
+            self.player,
+            self._run,
+            self.world.now,
+            group.bundle,
+            group.directed,
+            location.pose if location and location.confidence >= LOCATED else None,
+            self.own_tally(group),
+            group.order,
+            group.outcome,
+            group.term,
+            directive and directive._replace(ball=self._ball_above(group)),
+        )
+
+    def own_tally(self, group: Group) -> Tally:
+        """Of the member that this robot speaks for in the group."""
+        if group is not self.groups[-1]:
+            return combine(list(self.tallies(self.groups[self.groups.index(group) + 1]).values()))
+        if not self.playing:
+            return Tally()
+        world, signals = self.world, sorted(self.signals)
+        ball, location, fallen = world.ball, world.location, int(world.senses.fallen)
+        distance = None if ball is None or fallen else ball.distance
+        if location is None or location.confidence < LOCATED:
+            return Tally(1, fallen, ball_distance=distance, signals=signals)
+        x, y, _ = pose = location.pose
+        sighting = ball and Sighting(*pose.to_outer(ball.point), ball.age, ball.distance)
+        return Tally(1, fallen, 1, x, y, x * x + y * y, distance, sighting, signals)
+
+    def tallies(self, group: Group) -> dict[str, Tally]:
+        """By member, as of now."""
+        now, tallies = self.world.now, {}
+        for member, report, time, _ in group.heard.values():
+            ball = report.tally.ball
+            tallies[member] = report.tally._replace(ball=ball.older(now - time)) if ball else report.tally
+        return tallies | {group.member: self.own_tally(group)}
+
+    @property
+    def group(self) -> Group:
+        """What group features are about: a controller's group, or else the robot's own."""
+        return self._directed or self.groups[-1]
+
+    @contextmanager
+    def directing(self, group: Group) -> Iterator[None]:
+        """Around any use of a controller."""
+        before, self._directed = self._directed, group
+        try:
+            yield
+        finally:
+            self._directed = before
+
+    def nearest_to_ball(self, members: Collection[str]) -> str | None:
+        distances = [
+            (tally.ball_distance, member)
+            for member, tally in self.tallies(self.group).items()
+            if member in members and tally.ball_distance is not None
+        ]
+        return min(distances)[1] if distances else None
+
+    def hears(self, signal: str) -> bool:
+        """A robot hears the others. A controller hears every member that has taken up its present order."""
+        group = self.group
+        sources = group.obeying() if self._directed else {each.member: True for each in group.heard.values()}
+        return any(
+            sources.get(member) and signal in each.signals for member, each in self.tallies(group).items()
+        )
+
+    @property
+    def tally(self) -> Tally:
+        return combine(list(self.tallies(self.group).values()))
+
+    def _ball_above(self, group: Group) -> Sighting | None:
+        level = self.groups.index(group)
+        return self._ball_in(self.groups[level - 1]) if level else None
+
+    def _ball_in(self, group: Group) -> Sighting | None:
+        if group.term is not None:
+            outside = self._ball_above(group)
+        elif outside := group.directive and group.directive.ball:
+            outside = outside.older(self.world.now - group.directive_time)
+        best = best_sighting([outside, *(tally.ball for tally in self.tallies(group).values())])
+        return best if best and best.age < BALL_MEMORY else None
+
+    @property
+    def ball(self) -> Sighting | None:
+        """The best sighting of anyone in the team."""
+        return self._ball_in(self.group)
+
+    def place(self, x: float, y: float, age: float = 0.0) -> Place | None:
+        """A point of the field, from this robot."""
+        location = self.world.location
+        if location is None or location.confidence < LOCATED:
+            return None
+        return Place(*location.pose.to_local((x, y)), age)
+
+    def teammates(self) -> dict[str, Place]:
+        """The robots of its own group, by name."""
+        group = self.groups[-1]
+        places = {
+            member: self.place(report.pose.x, report.pose.y, self.world.now - time)
+            for member, report, time, _ in group.heard.values()
+            if report.pose is not None and isinstance(group.formation[member], int)
+        }
+        return {member: place for member, place in places.items() if place is not None}

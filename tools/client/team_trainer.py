@@ -1,0 +1,72 @@
+"""Teaching one automaton with several robots as clients at once."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from touchline.runtime.automata.lesson import Mode
+from touchline.runtime.automata.repertoire import Value
+from touchline.runtime.errors import TouchlineError
+from touchline.runtime.telemetry import StatusReport
+from touchline.tools.client.robot import Client
+from touchline.tools.client.trainer import Recording, Trainer
+from touchline.tools.library import Library
+
+
+class TeamTrainer(Trainer):
+    """All robots get each new model, and try it together. Samples come from `robot`, which `focus` changes.
+
+    For a controller, give every robot of one group, and as `level` how far below the whole team that group
+    stands. The focus then follows the robot that runs the controller.
+    """
+
+    def __init__(self, robots: Sequence[Client], library: Library, root: str, level: int = 0) -> None:
+        self.robots, self._level = list(robots), level
+        super().__init__(robots[0], library, root)
+        self.is_controller = "orders" in self.definition
+
+    def take_over(self) -> None:
+        for robot in self.robots:
+            with _naming(robot):
+                robot.take_over()
+        self.seen = self.robot.status()
+
+    def focus(self, robot: Client) -> None:
+        self.robot, self.seen = robot, robot.status()
+        self._forget_ticks()
+
+    def keep_up(self, status: StatusReport) -> None:
+        super().keep_up(status)
+        if self.lesson["leads"] is False and status["tick"] <= self._renewed:
+            for robot in self.robots:
+                if (lesson := robot.status()["lesson"]) and lesson["leads"]:
+                    self.focus(robot)
+                    return
+
+    def _store(self, state: str, values: Sequence[Value], to: str) -> Recording:
+        if self.lesson["leads"] is False:
+            raise TouchlineError("the robots have yet to agree on which runs the controller; wait a second")
+        return super()._store(state, values, to)
+
+    def _direct(self, mode: Mode | None, state: str | None = None) -> None:
+        super()._direct(mode, state)
+        if not self.is_controller:
+            mode, state = mode if mode is Mode.TRY else None, None  # a pick is for one robot
+        for robot in self.robots:
+            if robot is not self.robot:
+                with _naming(robot):
+                    robot.move("lesson", mode=mode, state=state)
+
+    def _open(self, bundle: bytes | None) -> None:
+        for robot in self.robots:
+            with _naming(robot):
+                robot.change("open_lesson", bundle=bundle, level=self._level)
+
+
+@contextmanager
+def _naming(robot: Client) -> Iterator[None]:
+    try:
+        yield
+    except TouchlineError as error:
+        if robot.endpoint in str(error):
+            raise
+        raise TouchlineError(f"{robot.endpoint}: {error}", error.code) from None
