@@ -73,6 +73,7 @@ class Player(Skill):
         return status
 
     def exit(self) -> None:
+        self.program.team.signals.clear()
         (self._team_play or self._root).exit()
 
     def _check_familiarity(self, top: Machine, world: World) -> None:

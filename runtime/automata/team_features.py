@@ -21,8 +21,8 @@ SPOTS = {
     "goal mouth": (1.0, 0.0),
     "left wing": (0.45, 0.45),
     "right wing": (0.45, -0.45),
-    "left back": (-0.5, 0.45),
-    "right back": (-0.5, -0.45),
+    "left back": (-0.65, 0.6),
+    "right back": (-0.65, -0.6),
 }
 GUARD_DISTANCE = 0.45  # m from the middle of the own goal
 SUPPORT_DISTANCE = 1.2  # m behind the ball

@@ -51,8 +51,9 @@ class Link:
         self._watchers: dict[bytes, Caller] = {}
         self._skipping = False  # the rest of a message with too many frames
         self._poller = zmq.Poller()
-        self._poller.register(self._socket, zmq.POLLIN)
-        self._poller.register(self._worker.descriptor, zmq.POLLIN)
+        self.sources = self._socket, self._worker.descriptor  # `serve` has work when one is readable
+        for source in self.sources:
+            self._poller.register(source, zmq.POLLIN)
 
     def serve(self, timeout: float) -> None:
         """Sleep until there is something to do, for at most `timeout` seconds, and do a little of it."""

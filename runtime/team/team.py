@@ -96,7 +96,6 @@ class Team:
     def speak(self, playing: bool) -> None:
         self.playing, now = playing, self.world.now
         if not playing:
-            self.signals.clear()
             self.solo = False
         if self.radio is None:
             return

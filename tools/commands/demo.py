@@ -1,3 +1,4 @@
+import logging
 from importlib import import_module
 from pathlib import Path
 
@@ -7,7 +8,9 @@ from touchline.tools.options import json_option, print_json
 
 
 @click.command("demo")
-@click.argument("name", type=click.Choice(["dribble", "soccer"], case_sensitive=False), default="dribble")
+@click.argument(
+    "name", type=click.Choice(["dribble", "soccer", "team"], case_sensitive=False), default="dribble"
+)
 @click.option("--trials", default=16, type=click.IntRange(1, 10_000), help="How many in each condition.")
 @click.option("--seed", default=0, help="The same seed gives the same result.")
 @click.option(
@@ -23,12 +26,14 @@ def command(name: str, trials: int, seed: int, out: Path, as_json: bool) -> None
     \b
     dribble  corrections to the hand-coded dribbler, among three blockers
     soccer   a whole striker, as automata taught from primitives
+    team     four roles and a controller for set plays, with and without lost messages
     """
     # Imported here, so that `touchline --help` does not wait for numpy and matplotlib.
     from rich.console import Console
 
     from touchline.tools.demos.reports import progress_bars, write_report
 
+    logging.getLogger("touchline").setLevel(logging.ERROR)  # a drill's falls are no news
     out.mkdir(parents=True, exist_ok=True)
     with progress_bars() as progress:
         report = import_module(f"touchline.tools.demos.{name}").demonstrate(trials, seed, out, progress)

@@ -6,10 +6,12 @@ It stands in for a person: it knows what it wants in each situation, but the rob
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from touchline.runtime.automata.bundle import Orders
 from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.lesson import Mode
 from touchline.runtime.loop import PERIOD
 from touchline.tools.client import Client
+from touchline.tools.client.team_trainer import TeamTrainer
 from touchline.tools.client.trainer import Trainer
 from touchline.tools.library import Library
 
@@ -30,6 +32,9 @@ class Drill(NamedTuple):
     prepare: Callable[[], None]  # sets the scene
     seconds: float = 20.0  # unless the automaton ends sooner
     events: Mapping[float, Callable[[], None]] = {}  # by the second at which they happen
+    partner: tuple[float, str, str] | None = (
+        None  # when a second robot starts which automaton, in which state
+    )
 
 
 class Course(NamedTuple):
@@ -37,6 +42,8 @@ class Course(NamedTuple):
     features: Sequence[str]
     wish: Wish
     drills: Sequence[Drill]
+    bindings: Mapping[str, str] = {"X": "ball", "Y": "goal"}  # what parameters stand for during the lesson
+    orders: Orders | None = None  # for a controller
 
 
 def wishing(*states: str) -> Callable[[Rule], Wish]:
@@ -63,24 +70,42 @@ def unless(condition: Callable[[str, Features], object], then: str, wish: Wish) 
     )
 
 
-def teach_course(robot: Client, library: Library, course: Course, bindings: Mapping[str, str]) -> None:
-    """`bindings` are the targets that parameters stand for during the lesson."""
+def teach_course(robots: Sequence[Client], library: Library, course: Course) -> None:
+    """A controller is taught with all the robots, and any other automaton with the first."""
     call = parse_call(course.name)
-    library.define(call.name, course.features, course.wish.states, call.targets)
-    trainer = Trainer(robot, library, str(call.bound(bindings)))
-    robot.take_over()
+    library.define(call.name, course.features, course.wish.states, call.targets, orders=course.orders)
+    trainer = TeamTrainer(robots if course.orders else robots[:1], library, str(call.bound(course.bindings)))
+    trainer.take_over()
     for number, drill in enumerate(course.drills):
         trainer.learn()
         drill.prepare()
         trainer.watch()
+        while trainer.lesson["leads"] is False:
+            trainer.watch()
         if number:
             trainer.try_out()
-        _run_drill(trainer, course, drill, showing=not number)
+        _run_drill(trainer, course, drill, _Partner(robots[-1], library, drill), showing=not number)
     trainer.save()
     trainer.close()
 
 
-def _run_drill(trainer: Trainer, course: Course, drill: Drill, showing: bool) -> None:
+class _Partner:
+    """A second robot, in a lesson of its own at the same time."""
+
+    def __init__(self, robot: Client, library: Library, drill: Drill) -> None:
+        self._robot, self._library, self._cue = robot, library, drill.partner
+        self._trainer: Trainer | None = None
+
+    def keep_up(self, second: float) -> None:
+        if self._trainer is not None:
+            self._trainer.keep_up(self._robot.status())
+        elif self._cue is not None and second >= self._cue[0]:
+            self._robot.take_over()
+            self._trainer = Trainer(self._robot, self._library, self._cue[1])
+            self._trainer.try_out(state=self._cue[2])
+
+
+def _run_drill(trainer: Trainer, course: Course, drill: Drill, partner: _Partner, showing: bool) -> None:
     def wish(state: str, values: Sequence[Any] | None) -> str:
         return course.wish.rule(state, dict(zip(course.features, values or (), strict=True))) or state
 
@@ -89,6 +114,7 @@ def _run_drill(trainer: Trainer, course: Course, drill: Drill, showing: bool) ->
     for tick in range(round(drill.seconds / PERIOD)):
         if tick in events:
             events[tick]()
+        partner.keep_up(tick * PERIOD)
         trainer.watch()
         lesson, picked = trainer.lesson, None
         transition = lesson["transition"]

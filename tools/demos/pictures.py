@@ -15,7 +15,8 @@ from touchline.tools.simulator import Outcome, field
 SCORED, FAILED = "#ffb020", "#ff4d6d"
 SOLID, DASHED, DOTTED = (0, ()), (0, (4, 2)), (0, (1, 2))
 STYLES = {"shot": SOLID, "pass": (0, (7, 1, 1, 1)), "dribble": DASHED, "push": DASHED, "return": DOTTED}
-MOST_PATHS = 30  # in one panel
+PLAYERS = ("#7fd4ff", "#d9a7ff", "#b8f27c", "#c8c8c8")
+MOST_PATHS, MOST_TRAILS = 30, 6  # trials in one panel
 
 
 def draw_field(axes: Axes) -> None:
@@ -33,6 +34,11 @@ def _draw_trials(axes: Axes, trials: Sequence[Trial]) -> None:
         for blocker in trial.blockers:
             axes.add_patch(
                 Circle(blocker, field.BLOCKER_RADIUS, facecolor="white", alpha=1 if alike else 0.15)
+            )
+    for trial in trials[:MOST_TRAILS]:
+        for trail, colour in zip(trial.trails.values(), PLAYERS, strict=False):
+            axes.plot(
+                *zip(*trail, strict=True), color=colour, linewidth=1, marker="o", markevery=[-1], markersize=4
             )
     for trial in trials:
         axes.add_collection(
@@ -65,6 +71,8 @@ def draw_paths(path: Path, title: str, rows: Sequence[Mapping[str, Sequence[Tria
         for cause, style in STYLES.items()
         if cause in causes - {"push"}
     ]
-    figure.legend(handles=legend, loc="outside lower center", ncols=len(legend), frameon=False)
+    names = next(iter(rows[0].values()))[0].trails
+    legend += [Line2D([], [], color=colour, label=name) for name, colour in zip(names, PLAYERS, strict=False)]
+    figure.legend(handles=legend, loc="outside lower center", ncols=min(len(legend), 6), frameon=False)
     figure.suptitle(title)
     figure.savefig(path, dpi=100)

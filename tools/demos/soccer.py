@@ -14,7 +14,7 @@ from touchline.tools.client import Client
 from touchline.tools.demos.coach import teach_course
 from touchline.tools.demos.scenes import Scenes
 from touchline.tools.demos.stage import Stage
-from touchline.tools.demos.striker_course import BINDINGS, striker_courses
+from touchline.tools.demos.striker_course import striker_courses
 from touchline.tools.demos.trials import (
     SEEDS_PER_RUN,
     Progress,
@@ -40,7 +40,7 @@ def teach(library: Library, data_dir: Path, seed: int, progress: Progress) -> No
 
         def conversation(robot: Client) -> None:
             for number, course in enumerate(courses, 1):
-                teach_course(robot, library, course, BINDINGS)
+                teach_course([robot], library, course)
                 progress("The scripted coach is teaching", number, len(courses))
             robot.install(library.bundle("striker"))
 

@@ -1,4 +1,4 @@
-"""A simulated robot with a real store and link, whose time stands still while a scripted coach talks."""
+"""Simulated robots with real stores and links, whose time stands still while a scripted coach talks."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -6,33 +6,95 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TypeVar
 
+import zmq
+
 from touchline.runtime.assembly import open_runtime
-from touchline.runtime.clock import SteppedClock
+from touchline.runtime.bridge import Bridge
+from touchline.runtime.clock import Clock, SteppedClock
 from touchline.runtime.geometry import Point, Pose
+from touchline.runtime.loop import Runtime
 from touchline.runtime.settings import Settings
 from touchline.runtime.skills.head import look_at
+from touchline.runtime.team.formation import Formation, TeamSettings, players_in
 from touchline.runtime.world.ball import SIGHTINGS_NEEDED
 from touchline.tools.client import Client
 from touchline.tools.simulator import SimulatedRobot, field
+from touchline.tools.simulator.air import Air
 
 T = TypeVar("T")
+SETTINGS = Settings(listen="tcp://127.0.0.1:*")
 
 
-class Stage(ExitStack):
-    def __init__(self, data_dir: Path, **robot_options: Any) -> None:
+class Cast(ExitStack):
+    """Any number of runtimes that tick in step."""
+
+    def __init__(self) -> None:
         super().__init__()
+        self.runtimes: list[Runtime] = []
+        self.clients: list[Client] = []
+
+    def add(self, settings: Settings, make_bridge: Callable[[Clock], Bridge], air: Air | None = None) -> None:
         clock = SteppedClock()
-        self.robot = SimulatedRobot(clock, **robot_options)
-        settings = Settings(listen="tcp://127.0.0.1:*", data_dir=data_dir)
-        self.runtime = self.enter_context(open_runtime(settings, clock, self.robot))
-        assert self.runtime.link is not None
-        self.client = self.enter_context(Client(self.runtime.link.endpoint, timeout=30.0))
-        self._coach = self.enter_context(ThreadPoolExecutor(1, "coach"))
-        self.tick()
+        radio = None if air is None else air.radio(settings.player, clock)
+        runtime = self.enter_context(open_runtime(settings, clock, make_bridge(clock), radio))
+        assert runtime.link is not None
+        self.runtimes.append(runtime)
+        self.clients.append(self.enter_context(Client(runtime.link.endpoint, timeout=30.0)))
+
+    def add_team(
+        self, folder: Path, formation: Formation, make_bridge: Callable[[Clock], Bridge], air: Air
+    ) -> None:
+        """In the order of their numbers. Each has its data in a subfolder."""
+        for player in sorted(player for _, player in players_in(formation)):
+            team, data_dir = TeamSettings({}, formation), folder / str(player)
+            self.add(SETTINGS._replace(player=player, team=team, data_dir=data_dir), make_bridge, air)
 
     def tick(self) -> None:
-        self.runtime.tick()
-        self.runtime.wait()
+        for runtime in self.runtimes:
+            runtime.tick()
+        for runtime in self.runtimes:
+            runtime.wait()
+
+    def serve(self, conversation: Callable[[], T]) -> T:
+        """Serve the links until the coach has finished, ticking only when it waits for a tick."""
+        links = [runtime.link for runtime in self.runtimes if runtime.link]
+        owners, poller = {source: link for link in links for source in link.sources}, zmq.Poller()
+        for source in owners:
+            poller.register(source, zmq.POLLIN)
+        with ThreadPoolExecutor(1, "coach") as coach:
+            result = coach.submit(conversation)
+            try:
+                while not result.done():
+                    for source, _ in poller.poll(1):
+                        owners[source].serve(0.0)
+                    if any(link.watched for link in links):
+                        self.tick()
+            except KeyboardInterrupt:
+                for client in self.clients:
+                    client.timeout = 0.0  # nobody will answer any more
+                raise
+        return result.result()
+
+
+class Stage(Cast):
+    """One simulated field. `robot`, `runtime` and `client` are those of the first player."""
+
+    def __init__(
+        self, data_dir: Path, formation: Formation | None = None, air: Air | None = None, **robot_options: Any
+    ) -> None:
+        super().__init__()
+        self.robots: list[SimulatedRobot] = []
+
+        def join(clock: Clock) -> SimulatedRobot:
+            self.robots.append(SimulatedRobot(clock, beside=next(iter(self.robots), None), **robot_options))
+            return self.robots[-1]
+
+        if formation is None:
+            self.add(SETTINGS._replace(data_dir=data_dir), join)
+        else:
+            self.add_team(data_dir, formation, join, air or Air())
+        self.robot, self.runtime, self.client = self.robots[0], self.runtimes[0], self.clients[0]
+        self.tick()
 
     def set_scene(self, pose: Pose, ball: Point, ball_known: bool = True, goal_known: bool = True) -> None:
         """Carry the robot and the ball to their places, and hold its head towards what it should know of.
@@ -50,14 +112,4 @@ class Stage(ExitStack):
                 world.update(world.now, senses, self.runtime.vision.see(senses.frame, senses.camera))
 
     def talk(self, conversation: Callable[[Client], T]) -> T:
-        """Serve the link until the coach has finished, ticking only when it waits for a tick."""
-        result = self._coach.submit(conversation, self.client)
-        try:
-            while not result.done():
-                self.runtime.serve(0.001)
-                if self.runtime.link and self.runtime.link.watched:
-                    self.tick()
-        except KeyboardInterrupt:
-            self.client.timeout = 0.0  # nobody will answer any more
-            raise
-        return result.result()
+        return self.serve(lambda: conversation(self.client))

@@ -6,7 +6,6 @@ from math import pi
 from touchline.tools.demos.coach import Course, Features, Wish, sequence, unless, wishing
 from touchline.tools.demos.scenes import Scenes
 
-BINDINGS = {"X": "ball", "Y": "goal"}
 FLAGS = ["done", "failed"]
 AT_BALL = 0.21  # m
 KICK_DISTANCE, FOOT = 0.17, 0.05  # m ahead and aside
@@ -77,12 +76,16 @@ def _has_arrived(state: str, features: Features) -> bool:
     return state == "face(X)" and features["done"] and features["distance(X)"] < AT_BALL + 0.03
 
 
+def face_course(scene: Scenes) -> Course:
+    drills = [scene(1.0, bearing) for bearing in (0.85, -0.85, 0.75, -0.75, 2.9, -2.9)]
+    drills += [scene(None), scene.losing(1.0, 1.5), scene.losing(1.0, -1.5)]
+    return Course("face(X)", ["bearing(X)"], _steer("bearing(X)", 0, 0.8, "turn left", "turn right"), drills)
+
+
 def _approach_courses(scene: Scenes) -> Iterator[Course]:
     drills = [scene(distance) for distance in (1.5, 1.3, 0.6, 0.7, 3.0, 0.2)]
     yield Course("servo head(X)", ["distance(X)"], _servo_head, drills)
-    drills = [scene(1.0, bearing) for bearing in (0.85, -0.85, 0.75, -0.75, 2.9, -2.9)]
-    drills += [scene(None), scene.losing(1.0, 1.5), scene.losing(1.0, -1.5)]
-    yield Course("face(X)", ["bearing(X)"], _steer("bearing(X)", 0, 0.8, "turn left", "turn right"), drills)
+    yield face_course(scene)
     drills = [scene(1.0, bearing, seconds=2) for bearing in (0.1, -0.1, 0.06, -0.06, 0.4, -0.4)]
     yield Course("home in(X)", ["bearing(X)"], _home_in, drills)
     drills = [*map(scene, (0.8, 0.4, 3.0, 0.7, 0.55)), scene.losing(1.0)]

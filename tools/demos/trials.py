@@ -1,7 +1,7 @@
 """Seeded trials in the simulator, on every core, and their statistics."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from math import sqrt
 from statistics import fmean, stdev
@@ -24,6 +24,7 @@ class Trial(NamedTuple):
     seconds: float  # a failure counts as the time limit
     path: list[Leg]
     blockers: list[Point]
+    trails: Mapping[str, Sequence[Point]] = {}  # where each robot of a team walked, by its name
 
 
 class Summary(NamedTuple):
