@@ -64,6 +64,10 @@ class Trainer:
         if status["coach"] == self.robot.name and status["tick"] - self._renewed >= RENEW_AFTER:
             self._direct(None)
 
+    def renew(self) -> None:
+        """Keep the lesson going for another quarter of a second, for a caller that keeps its own time."""
+        self._direct(None)
+
     def _direct(self, mode: Mode | None, state: str | None = None) -> None:
         tick = self.robot.move("lesson", mode=mode, state=state)["tick"]
         self._renewed = tick
@@ -112,6 +116,15 @@ class Trainer:
         self.try_out(state=state)
         return recording
 
+    def respond(self, state: str, seen: StatusReport, overruling: bool = False) -> Recording:
+        """What a state's key means: a pick, or a correction while the automaton tries."""
+        self.seen = seen
+        if overruling:
+            return self.overrule(state)
+        if self.lesson["mode"] == Mode.TRY and state != "start":
+            return self.correct(state)
+        return self.pick(state, paused=self.lesson["mode"] == Mode.PAUSE)
+
     def pause(self, paused: bool = True) -> None:
         self._direct(Mode.PAUSE if paused else Mode.SHOW)
 
@@ -131,7 +144,9 @@ class Trainer:
     def why(self) -> Rule:
         """The rule behind the automaton's latest transition, or else the one that holds now."""
         situation = self.lesson["transition"] or self.lesson
-        return why(self.model, situation["state"], situation["values"] or [])
+        has_run = self.lesson["transition"] or self.lesson["mode"] == Mode.TRY
+        model = self.model if has_run else self.library.model(self.name)  # with what was just shown
+        return why(model, situation["state"], situation["values"] or [])
 
     def undo(self) -> list[int]:
         return self.library.undo(self.name)

@@ -2,7 +2,7 @@
 
 from touchline.runtime.automata.lesson import Mode
 from touchline.runtime.telemetry import StatusReport
-from touchline.tools.client.trainer import Recording, Trainer
+from touchline.tools.client.trainer import Trainer
 from touchline.tools.describing import printable
 from touchline.tools.learn.rules import value_in_words
 from touchline.tools.library.options import rule_lines
@@ -58,14 +58,7 @@ class TeachingPanel:
         return None
 
     def _pick(self, state: str, overruling: bool) -> str:
-        trainer, mode = self._trainer, self._trainer.lesson["mode"]
-        recording: Recording
-        if overruling:
-            recording = trainer.overrule(state)
-        elif mode == Mode.TRY and state != "start":
-            recording = trainer.correct(state)
-        else:
-            recording = trainer.pick(state, paused=mode == Mode.PAUSE)
+        recording = self._trainer.respond(state, self._trainer.seen, overruling)
         self._contradicted = [sample.id for sample in recording.contradicted]
         if self._contradicted:
             return (

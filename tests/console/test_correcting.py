@@ -1,0 +1,124 @@
+"""Correcting the dribbler and teaching colours on a simulated robot, in Chromium."""
+
+from math import atan2, degrees
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.console import next_call, open_view, play_until, shows
+from tests.support.doubles import OPEN
+from tests.support.rigs import CHOOSER, PATIENCE, Rig, wait_until
+from touchline.runtime.fan import Fan
+from touchline.runtime.settings import Settings
+from touchline.runtime.vision import Colour, ColourTable
+from touchline.tools.frames.teaching import teach_colours
+from touchline.tools.simulator.field import BALL_START, ROBOT_START
+
+pytestmark = pytest.mark.browser
+
+
+@pytest.fixture
+def rig(tmp_path, opened):
+    return opened(Rig(tmp_path / "robot", Settings().behaviour, robot="sim"))
+
+
+def play_to_a_pending_decision(rig):
+    """Time stands still between the test's ticks, so a second is played for each reminder of the page."""
+    corrections = rig.runtime.corrections
+    while not corrections.pending:
+        if rig.behaviour.state == "scan":
+            assert rig.between_ticks(lambda: next_call(corrections, "attend")).wait(PATIENCE)
+        until = rig.runtime.ticks + (55 if rig.behaviour.state == "scan" else 1)
+        play_until(rig, lambda until=until: corrections.pending or rig.runtime.ticks >= until)
+
+
+def play_again(rig):
+    """From the start, with nobody waited for. Gives the direction that is decided."""
+    rig.client.stop()
+    rig.tick(100)
+    rig.between_ticks(lambda: (rig.bridge.put(ROBOT_START), rig.bridge.truth.place_ball(BALL_START)))
+    rig.between_ticks(rig.runtime.world.forget)
+    rig.client.go()
+    play_until(rig, lambda: rig.behaviour.state == "line up")
+    return rig.client.status()["decision"]
+
+
+def test_a_corrected_dribble_changes_the_decision_until_it_is_undone(coach, rig):
+    page = coach(rig)
+    page.keyboard.press("p")
+    page.keyboard.press("g")
+    shows(page, "#driver", "BEHAVIOUR DRIVES")
+    play_to_a_pending_decision(rig)
+    shows(page, "#choice", "dribble?")
+    page.keyboard.press("Enter")
+    wait_until(lambda: not rig.runtime.corrections.pending)
+    play_to_a_pending_decision(rig)
+    shows(page, "#choice", "left?")
+    shows(page, "#states .active", "select direction")
+    page.click('#fan [data-slot="4"]')
+    shows(page, "#source", "by the coach")
+    expect(page.locator("#choice")).to_have_text("36° right")
+    open_view(page, "corrections")
+    truth = rig.bridge.truth
+    play_until(rig, lambda: any(leg.cause == "dribble" for leg in truth.path) and not truth.ball_speed)
+    assert -65 < degrees(atan2(truth.ball[1] - BALL_START[1], truth.ball[0] - BALL_START[0])) < -15
+
+    decision = play_again(rig)
+    assert (decision["source"], decision["correction"]) == ("correction", 1)
+    assert decision["choice"] < 7 < decision["proposal"]
+    shows(page, "#stored-rows tr", "36° right1")
+    page.keyboard.press("u")
+    shows(page, "#stored-rows tr", "undone")
+    assert play_again(rig)["source"] == "controller"
+    for button, in_force in (("Restore", 1), ("Disable", 0)):
+        page.get_by_role("button", name=button, exact=True).click()
+        shows(page, "#stored-count", f"{in_force} of 1")
+        assert rig.client.status()["corrections"] == in_force
+
+
+def test_one_key_overrules_and_a_late_word_is_for_the_decision_on_show(coach, tmp_path, opened):
+    rig = opened(Rig(tmp_path / "robot", CHOOSER))
+    page = coach(rig)
+    rig.client.attend(60, lease=60)
+    rig.decide(OPEN)
+    shows(page, "#choice", "shoot?")
+    shows(page, "#choices", "dribble X")
+    page.keyboard.press("x")
+    shows(page, "#message", "Stored correction 1")
+    rig.tick()
+    assert rig.behaviour.acted == ["dribble"]
+    page.keyboard.press("ArrowLeft")
+    rig.decide(Fan((1.0,) * 15, 2))
+    rig.bridge.set(battery=0.5)
+    rig.tick()
+    shows(page, ".robot", "50%")
+    page.keyboard.press("Enter")
+    shows(page, "#message", "Stored correction 2")
+    assert rig.client.corrections().corrections[1][:4] == ("direction", 8, list(OPEN.slots), 7)
+
+
+def test_a_click_teaches_the_ball_and_survives_a_reload(coach, rig):
+    _, _, radius = ball = rig.client.picture().ball
+    rig.client.set_colours(
+        teach_colours([(Colour.ORANGE, 120, 150, 60)]).to_bytes(), bytes([3, 120, 150, 60])
+    )
+    rig.tick()
+    assert rig.client.picture().ball is None
+    page = coach(rig)
+    open_view(page, "colours")
+    shows(page, "#brushes", "Ball (1)")
+    shows(page, "#colours-found", "no ball")
+    photo = page.locator("#colours-picture .photo").bounding_box()
+    scale = photo["width"] / 320
+    page.mouse.click(photo["x"] + scale * ball[0], photo["y"] + scale * ball[1])
+    expect(page.locator("#colours-preview .ball")).to_be_visible()
+    page.reload()
+    shows(page, "#colours-state", "Not sent")
+    page.click("#send-colours")
+    shows(page, "#message", "robot 1 has the colours")
+    rig.tick()
+    assert rig.client.picture().ball == pytest.approx(ball, abs=radius / 3)
+    colours = rig.client.colours()
+    assert (len(colours.samples), ColourTable.from_bytes(colours.table).colours) == (8, {Colour.ORANGE})
+    page.click("#previous-colours")
+    shows(page, "#brushes", "Ball (1)")

@@ -1,0 +1,115 @@
+"""Teaching automata in Chromium."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.console import coached_until, define, open_view, pick, play_until, shows, start_lesson
+from tests.support.rigs import Rig
+from touchline.tools.library import Library
+from touchline.tools.simulator.field import ROBOT_START
+
+pytestmark = pytest.mark.browser
+
+HEATED = {"extensions": ["tests.support.doubles:extend"]}
+
+
+def test_a_two_level_automaton_is_taught_sent_played_and_rolled_back(coach, tmp_path, opened):
+    rig, other = (opened(Rig(tmp_path / name, robot="sim")) for name in ("one", "two"))
+    page = coach(rig, other)
+
+    def back_to_the_start():
+        rig.between_ticks(lambda: (rig.bridge.put(ROBOT_START), rig.runtime.world.forget()))
+        rig.tick(5)
+
+    back_to_the_start()
+    define(page, "go to(X)", ["distance(X)"], ["walk to(X)", "done"])
+    start_lesson(page, rig)
+    pick(page, rig, "1", "walk to(X)")
+    coached_until(rig, lambda: rig.runtime.world.ball.distance < 0.7)
+    near = rig.runtime.world.ball.distance
+    expect(page.locator("#features dd")).to_have_text(f"{near:.2f}")
+    pick(page, rig, "2", "done")
+    shows(page, "#rules", "walk to(X) → done when distance(X) <=")
+    page.keyboard.press("s")
+    shows(page, "#message", "Saved go to.")
+
+    back_to_the_start()
+    define(page, "fetch", ["done"], ["go to(ball)", "turn left"])
+    start_lesson(page, rig)
+    pick(page, rig, "1", "go to(ball)")
+    coached_until(rig, lambda: rig.client.status()["lesson"]["values"] == [True])
+    shows(page, "#features", "true")
+    pick(page, rig, "2", "turn left")
+    page.check("#teach-everyone")
+    page.click("#send")
+    shows(page, "#message", "'fetch' has unsaved changes")
+    page.click("#save")
+    shows(page, "#message", "Saved fetch.")
+    page.click("#send")
+    shows(page, "#message", "robot 2 has fetch as version 1")
+    with Library(tmp_path / "library") as library:
+        assert rig.client.bundle() == other.client.bundle() == library.bundle("fetch")
+
+    open_view(page, "play")
+    page.keyboard.press(" ")
+    shows(page, "#driver", "STOPPED")
+    rig.tick()
+    back_to_the_start()
+    page.keyboard.press("g")
+    shows(page, "#driver", "BEHAVIOUR DRIVES")
+    rig.tick(5)
+    expect(page.locator("#overview .active text")).to_have_text(["fetch", "go to"])
+    shows(page, "#states .active", "go to(ball)")
+    places = [box.bounding_box() for box in page.locator("#states .box rect").all()]
+    play_until(rig, lambda: rig.runtime.supervisor.running.state == "fetch > turn left")
+    assert rig.runtime.world.ball.distance == pytest.approx(near, abs=0.05)
+    shows(page, "#states .active", "turn left")
+    assert [box.bounding_box() for box in page.locator("#states .box rect").all()] == places
+
+    open_view(page, "teach")
+    page.uncheck("#teach-everyone")
+    page.click("#roll-back")
+    shows(page, "#message", "robot 1 is back on its hand-coded behaviour")
+    assert (rig.client.bundle(), other.client.status()["bundle"]["root"]) == (None, "fetch")
+
+
+def test_a_lesson_resumes_after_a_crash_and_is_tried_corrected_and_undone(console, tabs, tmp_path, opened):
+    rig = opened(Rig(tmp_path / "robot", **HEATED))
+
+    def heat(degrees):
+        rig.bridge.set(temperature=degrees)
+        coached_until(rig, lambda: True)
+        shows(page, "#features", f"heat{degrees:.0f}")
+
+    first = console(rig)
+    page = tabs(first.address)
+    define(page, "cool", ["heat"], ["walk forward", "stand"])
+    start_lesson(page, rig)
+    pick(page, rig, "1", "walk forward")
+    heat(50.0)
+    pick(page, rig, "2", "stand")
+    first.process.kill()
+    first.process.wait()
+    page.close()
+    rig.bridge.set(temperature=20.0)
+    rig.tick(70)
+
+    page = tabs(console(rig, port=first.port).address)
+    shows(page, "#sample-count", "4 in use")
+    start_lesson(page, rig)
+    page.keyboard.press("l")
+    coached_until(rig, lambda: rig.bridge.moving)
+    heat(55.0)
+    shows(page, "#lesson-states [aria-current=true]", "stand")
+    page.keyboard.press("w")
+    shows(page, "#message", "walk forward -> stand when heat >= 50 (samples 3)")
+    page.keyboard.press("Backspace")
+    shows(page, "#advice", "It went from walk forward to stand")
+    pick(page, rig, "1", "walk forward")
+    shows(page, "#advice", "contradicts samples 3")
+    page.keyboard.press("r")
+    shows(page, "#samples .off", "Restore")
+    page.keyboard.press("u")
+    expect(page.locator("#samples .off")).to_have_count(0)
+    page.keyboard.press("u")
+    shows(page, "#sample-count", "4 in use")

@@ -1,0 +1,119 @@
+import asyncio
+import signal
+import webbrowser
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from threading import Thread
+
+import click
+from click.core import ParameterSource
+
+from touchline.runtime import schema
+from touchline.runtime.link.protocol import DEFAULT_ENDPOINT
+from touchline.tools.client import Client
+from touchline.tools.console.server import open_console
+from touchline.tools.console.session import Setup
+from touchline.tools.console.simulation import simulate
+from touchline.tools.library.options import library_option
+from touchline.tools.options import json_option, print_result
+from touchline.tools.robot_settings import chosen_settings
+from touchline.tools.simulator import LAYOUTS
+from touchline.tools.simulator.bodies import MODELS
+
+LINK_TIMEOUT = 2.0  # s
+MAX_ROBOTS = 20
+SIMULATOR_FOLDER = Path("~/.local/share/touchline/simulator")
+
+
+@click.command("coach")
+@click.option(
+    "--connect",
+    multiple=True,
+    envvar="TOUCHLINE_CONNECT",
+    show_envvar=True,
+    metavar="[NAME=]ENDPOINT",
+    help=f"Where a robot listens; repeat it for a team.  [default: {DEFAULT_ENDPOINT}]",
+)
+@click.option("--sim", is_flag=True, help="Start a simulated robot, and coach that.")
+@click.option("--layout", type=click.Choice(LAYOUTS), help="With --sim: where the blockers stand.")
+@click.option("--body", type=click.Choice(list(MODELS)), help="With --sim: the kind of robot.")
+@click.option("--config", type=click.Path(path_type=Path), help="With --sim: the robot's settings file.")
+@click.option(
+    "--data-dir",
+    type=click.Path(path_type=Path),
+    help=f"With --sim: where the robot keeps what it is taught.  [default: {SIMULATOR_FOLDER}]",
+)
+@library_option
+@click.option(
+    "--wait",
+    default=5.0,
+    type=click.FloatRange(0.1, 600),
+    metavar="SECONDS",
+    help="How long a robot holds each decision, while you have it wait for you.",
+)
+@click.option(
+    "--port", default=5760, type=click.IntRange(0, 65535), help="On 127.0.0.1; 0 takes any free one."
+)
+@click.option("--open/--no-open", "show", default=True, help="Open the page in your browser.")
+@json_option
+def command(
+    connect: tuple[str, ...],
+    sim: bool,
+    layout: str | None,
+    body: str | None,
+    config: Path | None,
+    data_dir: Path | None,
+    folder: Path,
+    wait: float,
+    port: int,
+    show: bool,
+    as_json: bool,
+) -> None:
+    """Watch, drive, correct and teach robots in the browser, until Ctrl-C."""
+    if not sim and (layout or body or config or data_dir):
+        raise click.UsageError("--layout, --body, --config and --data-dir need --sim")
+    if sim and click.get_current_context().get_parameter_source("connect") is ParameterSource.COMMANDLINE:
+        raise click.UsageError("give --sim or --connect, not both")
+    with ExitStack() as resources:
+        simulation = None
+        if sim:
+            # Never the folder or the port of a real robot's settings.
+            settings = chosen_settings(
+                config, robot="sim", listen="tcp://127.0.0.1:*", data_dir=data_dir or SIMULATOR_FOLDER
+            )
+            options = {name: value for name, value in (("layout", layout), ("body", body)) if value}
+            settings = settings._replace(robot_options={**settings.robot_options, **options})
+            simulation = resources.enter_context(simulate(settings))
+        endpoints = simulation.endpoints if simulation else _named(connect or (DEFAULT_ENDPOINT,))
+        robots = {name: partial(Client, endpoint, LINK_TIMEOUT) for name, endpoint in endpoints.items()}
+        for connect_to in robots.values():
+            connect_to().close()  # names what is wrong with an endpoint, before anything is served
+
+        def announce(address: str) -> None:
+            print_result(as_json, {"address": address, "robots": endpoints}, f"The console is at {address}")
+            if show:
+                Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+        asyncio.run(_serve(Setup(robots, folder, wait, simulation), port, announce))
+
+
+def _named(given: tuple[str, ...]) -> dict[str, str]:
+    endpoints: dict[str, str] = {}
+    for each in schema.list_of(schema.text(), MAX_ROBOTS)(given, "--connect"):
+        front, separator, address = each.partition("://")
+        name, _, transport = front.rpartition("=")
+        if (name := name.strip() or address or each) in endpoints:
+            raise click.UsageError(f"two robots are called {name}")
+        endpoints[name] = transport.strip() + separator + address
+    return endpoints
+
+
+async def _serve(setup: Setup, port: int, announce: Callable[[str], None]) -> None:
+    ended = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(number, ended.set)
+    async with open_console(setup, port) as address:
+        announce(address)
+        await ended.wait()

@@ -1,0 +1,1 @@
+"""The coach's console: a page, and the server between it and the robots. See docs/console.md."""

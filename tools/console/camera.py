@@ -1,0 +1,77 @@
+"""A robot's pictures, fetched only when a page asks, and drawn for it."""
+
+import time
+from base64 import b64encode
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from touchline.runtime.vision import COLUMN_STEP, ColourTable, Vision
+from touchline.tools.client import Client
+from touchline.tools.client.robot import Picture
+from touchline.tools.console.lane import Lane
+from touchline.tools.frames.findings import PALETTE
+from touchline.tools.frames.pictures import Pixels, to_picture
+
+SHARED_FOR = 0.15  # s in which other tabs get the same picture
+TRIES = 4  # not every tick has a frame
+TRY_GAP = 0.02  # s
+
+
+def frame_of(picture: Picture) -> Pixels:
+    return np.frombuffer(picture.pixels, np.uint8).reshape(picture.height, picture.width, 2)
+
+
+def _data_url(image: Image.Image, kind: str, **options: Any) -> str:
+    image.save(file := BytesIO(), kind, **options)
+    return f"data:image/{kind};base64,{b64encode(file.getvalue()).decode()}"
+
+
+def draw(picture: Picture, vision: Vision, own_findings: bool = False) -> dict[str, Any]:
+    """The classes come from `vision`. Free space, ball and posts are the robot's, unless `own_findings`."""
+    frame = frame_of(picture)
+    classes = Image.fromarray(np.asarray(vision.segment(frame)))
+    classes.putpalette(PALETTE.tobytes())
+    step, rows, ball, posts = picture.step, picture.free_rows, picture.ball, picture.posts
+    if own_findings:
+        sight = vision.see(frame)
+        step, rows, posts = 1, sight.rows.tolist(), [post[:3] for post in sight.posts]
+        ball = None if sight.ball is None else list(sight.ball[:3])
+    return {
+        "photo": _data_url(to_picture(frame), "jpeg", quality=85, subsampling=0),
+        "classes": _data_url(classes, "png", transparency=0, compress_level=1),
+        "width": picture.width * step,
+        "height": picture.height * step,
+        "free": [(COLUMN_STEP * scanline, row) for scanline, row in enumerate(rows)],
+        "ball": ball,
+        "posts": posts,
+    }
+
+
+class Camera:
+    """Its methods run on its lane. The laptop segments, with the robot's table, to spare the robot."""
+
+    def __init__(self, lane: Lane[Client]) -> None:
+        self.lane = lane
+        self.vision = Vision()
+        self._colours: tuple[str | None, int] | None = None
+        self._latest: dict[int, tuple[float, Picture]] = {}  # by size
+
+    def fetch(self, client: Client, size: int) -> Picture | None:
+        if size in self._latest and time.monotonic() - self._latest[size][0] < SHARED_FOR:
+            return self._latest[size][1]
+        for _ in range(TRIES):
+            if (picture := client.picture(size)) is not None:
+                self._follow_colours(client, picture.colours)
+                self._latest[size] = time.monotonic(), picture
+                return picture
+            time.sleep(TRY_GAP)
+        return None
+
+    def _follow_colours(self, client: Client, version: int) -> None:
+        if self._colours != (client.run, version):
+            table = client.colours().table
+            self.vision.use_colours(None if table is None else ColourTable.from_bytes(table))
+            self._colours = client.run, version

@@ -1,0 +1,52 @@
+// The robot's stored corrections.
+
+import { decisionPoints } from "./decision.js";
+import { $, html, rebuild, write } from "./dom.js";
+import { drawFan } from "./fan.js";
+import { bind } from "./keys.js";
+import { Fetched, act } from "./link.js";
+import { paint, paints, state } from "./state.js";
+
+const CHANGES = { active: ["disable", "Disable"], disabled: ["enable", "Enable"], undone: ["enable", "Restore"] };
+
+const list = new Fetched();
+let page = 0;
+let inspected = null;
+
+const change = (action, args) => act(action, args).then(() => list.refresh());
+
+function inspect(id) {
+  inspected = id;
+  paint();
+}
+
+function row({ id, point, choice, fired, created, state: standing }, current, inWords) {
+  const [action, label] = CHANGES[standing];
+  const given = created ? new Date(created * 1000).toLocaleString([], { dateStyle: "short", timeStyle: "short" }) : "";
+  return html(
+    "tr", { class: standing === "active" ? "" : "off", "aria-current": id === current?.id, onclick: () => inspect(id) },
+    [id, point, inWords(point, choice), `${fired}×`, given, standing].map((cell) => html("td", {}, cell)),
+    html("td", {}, html("button", { onclick: () => change(action, { ids: [id] }) }, label)),
+  );
+}
+
+bind("corrections", "u", () => change("undo"));
+$("disable-all").onclick = () => change("disable", { ids: null });
+$("enable-all").onclick = () => change("enable", { ids: null });
+$("older").onclick = () => page++;
+$("newer").onclick = () => page--;
+document.querySelector("[data-view=corrections]").addEventListener("click", () => list.refresh());
+
+paints("corrections", () => {
+  list.follow("corrections", { page }, state.status?.corrections, state.status?.decision?.tick);
+  const { corrections = [], total = 0, more = false } = list.value ?? {};
+  const { direction, inWords } = decisionPoints();
+  const current = corrections.find(({ id }) => id === inspected) ?? corrections[0];
+  rebuild($("stored-rows"), [corrections, current, direction], () => corrections.map((each) => row(each, current, inWords)));
+  write($("stored-count"), `${state.status?.corrections ?? 0} of ${total} in force`);
+  write($("stored-note"), list.problem || (list.value && !total ? "None yet. Overrule a decision under Play." : ""));
+  $("older").hidden = !more;
+  $("newer").hidden = page <= 0;
+  write($("inspected-choice"), current ? `${current.id}: ${inWords(current.point, current.choice)}` : "");
+  drawFan($("inspected-fan"), current, { choice: current && current.point === direction ? current.choice : null });
+});

@@ -1,0 +1,129 @@
+// The latest decision, and the ways to accept or overrule it.
+
+import { $, html, rebuild, set, watcher, write } from "./dom.js";
+import { isAttentive } from "./driving.js";
+import { SLOTS, choiceInWords, drawFan, isDirection } from "./fan.js";
+import { bind } from "./keys.js";
+import { Fetched, act, ask, say } from "./link.js";
+import { isLive, paints, state } from "./state.js";
+
+export const CHOICE_KEYS = "zxcvbnm";
+const ATTEND_PERIOD = 500; // ms; the robot stops waiting after 2 s without a reminder
+
+const offered = new Fetched();
+const isAnotherRobot = watcher();
+let waiting; // whether the robot should hold its decisions
+let choosing = null; // from the first arrow key until Enter: the decision, which stays on show, and a slot
+
+export function decisionPoints() {
+  offered.follow("decision_points", {}, state.status?.decision?.point);
+  const points = offered.value ?? [];
+  return {
+    direction: points.find(([, choices]) => isDirection(choices))?.[0],
+    others: points
+      .filter(([, choices]) => !isDirection(choices))
+      .flatMap(([point, choices]) => choices.map((choice) => ({ point, choice }))),
+    inWords: (point, choice) => choiceInWords(choice, isDirection(new Map(points).get(point))),
+  };
+}
+
+export function sourceInWords(decision, inWords) {
+  const { point, source, correction, similarity, choice, proposal } = decision;
+  const by = source === "correction" ? `correction ${correction} (${similarity.toFixed(2)} alike)` : `the ${source}`;
+  return `${point}, by ${by}${choice === proposal ? "" : `, in place of ${inWords(point, proposal)}`}`;
+}
+
+function shown() {
+  const latest = state.status?.decision && { ...state.status.decision, run: state.robot.run };
+  if (!choosing) return latest;
+  const same = ["run", "tick", "point"].every((key) => latest?.[key] === choosing.decision[key]);
+  return same ? latest : { ...choosing.decision, seconds_left: 0 };
+}
+
+function answer(decision, point, choice) {
+  const { run, tick } = decision;
+  choosing = null;
+  if (point !== decision.point || choice !== decision.choice) return act("correct", { run, tick, point, choice });
+  return decision.seconds_left ? act("accept", { run, tick }) : say("That is what the robot chose.");
+}
+
+async function pointAt(slot) {
+  const [decision, { direction, others }] = [shown(), decisionPoints()];
+  const stored = await answer(decision, direction, slot);
+  // A direction is of no use to a dribbler that is about to shoot.
+  if (stored && decision.seconds_left && others.some((each) => each.point === decision.point && each.choice === "dribble")) {
+    const also = await answer(decision, decision.point, "dribble");
+    if (also !== undefined) say(`${stored} ${also ?? ""}`);
+  }
+}
+
+bind("play", [...CHOICE_KEYS], (key) => {
+  const picked = decisionPoints().others[CHOICE_KEYS.indexOf(key)];
+  if (picked && shown()) answer(shown(), picked.point, picked.choice);
+});
+
+bind("play", ["arrowleft", "arrowright"], (key) => {
+  const [decision, { direction }] = [shown(), decisionPoints()];
+  if (!decision || !direction) return;
+  const from = choosing?.slot ?? (decision.point === direction ? decision.choice : 7);
+  choosing = { decision, slot: Math.min(Math.max(from + (key === "arrowleft" ? 1 : -1), 0), SLOTS - 1) };
+});
+
+// For the gamepad, which has no Z and X.
+bind("play", ["arrowup", "arrowdown"], (key) => {
+  const [decision, { others }] = [shown(), decisionPoints()];
+  if (!decision || !others.length) return;
+  const from = choosing?.other ?? others.findIndex((each) => each.choice === decision.choice);
+  choosing = { decision, other: (from + (key === "arrowdown" ? 1 : 2 * others.length - 1)) % others.length };
+});
+
+bind("play", "enter", () => {
+  const decision = shown();
+  if (!decision) return;
+  const { point, choice } = decisionPoints().others[choosing?.other] ?? decision;
+  if (choosing?.slot !== undefined) pointAt(choosing.slot);
+  else answer(decision, point, choice);
+});
+
+bind("play", "backspace", () => (choosing = null));
+bind("play", "u", () => act("undo"));
+bind("play", "p", () => act("attend", { waiting: (waiting = !waiting) }));
+
+setInterval(() => {
+  if (waiting && state.view === "play" && isLive(state.robot) && isAttentive()) {
+    ask("attend", { waiting }).catch(() => {});
+  }
+}, ATTEND_PERIOD);
+
+function confirmInWords({ direction, others, inWords }) {
+  if (!choosing) return "Accept";
+  return `Store ${others[choosing.other]?.choice ?? inWords(direction, choosing.slot)}`;
+}
+
+paints("play", () => {
+  if (isAnotherRobot(state.robot.name)) choosing = null;
+  waiting ??= state.setup.simulated; // merely looking at a real robot must not slow its play
+  const [decision, points, sweep] = [shown(), decisionPoints(), state.status?.fan];
+  const { direction, others, inWords } = points;
+  const pending = decision?.seconds_left > 0 && isLive(state.robot);
+  const fan = !decision || String(sweep?.slots) === String(decision.slots) ? sweep : decision;
+  const own = decision && decision.point === direction ? { proposal: decision.proposal, choice: decision.choice } : {};
+  drawFan($("fan"), fan, { ...own, yours: choosing?.slot }, decision && direction ? pointAt : null);
+
+  $("decision").classList.toggle("pending", pending);
+  $("wait").ariaPressed = waiting;
+  write($("choice"), decision ? inWords(decision.point, decision.choice) + (pending ? "?" : "") : "none yet");
+  write($("source"), decision ? sourceInWords(decision, inWords) : "Once the robot has swept the field, its choice shows here.");
+  set($("countdown"), { max: state.setup.wait, value: decision?.seconds_left ?? 0 });
+  rebuild($("choices"), [others, Boolean(decision)], () =>
+    others.map(({ point, choice }, place) =>
+      html(
+        "button", { title: point, disabled: decision ? null : "", onclick: () => answer(shown(), point, choice) },
+        `${choice} `, CHOICE_KEYS[place] && html("kbd", {}, CHOICE_KEYS[place].toUpperCase()),
+      ),
+    ),
+  );
+  write($("confirm").firstChild, confirmInWords(points));
+  $("confirm").disabled = !pending && !choosing;
+  write($("fan-hint"), decision && direction ? "Direction: click the fan, or ← →" : "");
+});

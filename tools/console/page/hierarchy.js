@@ -1,0 +1,68 @@
+// The behaviour: which automaton uses which, and the states of one, with the active path lit.
+
+import { $, write } from "./dom.js";
+import { drawGraph } from "./graph.js";
+import { Fetched } from "./link.js";
+import { isLive, paint, paints, state } from "./state.js";
+import { lesson, taught } from "./shelf.js";
+
+const UNFAMILIAR_FOR = 10; // s
+
+const running = new Fetched();
+const history = new Map(); // by automaton: its latest state and the one before
+let chosen = null;
+
+function choose(name) {
+  chosen = name;
+  $("follow").checked = false;
+  paint();
+}
+
+// Pairs of automaton and state, from the top.
+function activePath(hierarchy) {
+  const status = isLive(state.robot) ? state.status : null;
+  if (state.view === "teach") return lesson() ? (status?.automata?.path ?? [[hierarchy.root, lesson().state]]) : [];
+  if (status?.driver !== "behaviour") return [];
+  return status.automata?.path ?? [["", status.activity]];
+}
+
+function paintHierarchy(hierarchy) {
+  const path = activePath(hierarchy);
+  const [active, graphs] = [new Map(path), new Map(hierarchy.automata)];
+  for (const [name, now] of path) {
+    if (history.get(name)?.[0] !== now) history.set(name, [now, history.get(name)?.[0]]);
+  }
+  if ($("follow").checked && path.length) chosen = path.at(-1)[0];
+  const shown = graphs.has(chosen) ? chosen : hierarchy.root;
+  if (hierarchy.overview) {
+    const below = new Map(path.slice(1).map(([name], level) => [path[level][0], name]));
+    drawGraph($("overview"), hierarchy.overview, {
+      boxClass: (name) => `${active.has(name) ? "active" : ""} ${name === shown ? "shown" : ""}`,
+      arrowClass: ({ from, to }) => (below.get(from) === to ? "taken" : ""),
+      onBox: choose,
+    });
+  }
+  const [now, before] = active.has(shown) ? history.get(shown) : [];
+  drawGraph($("states"), graphs.get(shown), {
+    boxClass: (name) => (name === now ? "active" : ""),
+    arrowClass: ({ from, to }) => (from === now ? "open" : from === before && to === now ? "taken" : ""),
+  });
+  return graphs.get(shown);
+}
+
+$("enlarge").onclick = () => write($("enlarge"), $("hierarchy").classList.toggle("large") ? "Shrink" : "Enlarge");
+
+paints("play teach", () => {
+  const teaching = state.view === "teach";
+  if (!teaching) running.follow("robot_graph", {}, state.status?.bundle);
+  const hierarchy = teaching ? taught()?.graph : running.value;
+  $("overview").toggleAttribute("hidden", !hierarchy?.overview);
+  $("states").toggleAttribute("hidden", !hierarchy);
+  $("follow-label").hidden = !hierarchy?.overview;
+  const graph = hierarchy && paintHierarchy(hierarchy);
+  const nothing = teaching ? "" : running.problem || "This behaviour declares no outline.";
+  write($("graph-note"), hierarchy ? "" : nothing);
+  const recent = state.status?.automata?.unfamiliar.find(({ age }) => age < UNFAMILIAR_FOR);
+  const leftOut = graph?.left_out ? `${graph.left_out} arrows are left out` : "";
+  write($("unfamiliar"), recent ? `untaught situation: ${recent.automaton}, in ${recent.state}` : leftOut);
+});

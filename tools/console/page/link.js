@@ -1,0 +1,90 @@
+// Requests to the console, and what the coach is told of them.
+
+import { $, watcher, write } from "./dom.js";
+import { paint, remember, remembered, state } from "./state.js";
+
+const waiting = new Map();
+let socket;
+let lastId = 0;
+
+function takeToken() {
+  if (!location.hash) return;
+  remember("token", location.hash.slice(1));
+  history.replaceState(null, "", "/");
+}
+addEventListener("hashchange", takeToken);
+takeToken();
+
+export function connect() {
+  socket?.close();
+  socket = new WebSocket(`ws://${location.host}/socket?token=${encodeURIComponent(remembered("token", ""))}`);
+  socket.onmessage = (event) => {
+    const { id, result, error } = JSON.parse(event.data);
+    if (error) waiting.get(id)?.reject(Object.assign(new Error(error.message), error));
+    else waiting.get(id)?.resolve(result);
+    waiting.delete(id);
+  };
+  return new Promise((resolve, reject) => {
+    socket.onopen = resolve;
+    socket.onclose = () => {
+      const error = new Error("The console has gone.");
+      for (const request of waiting.values()) request.reject(error);
+      waiting.clear();
+      reject(error);
+    };
+  });
+}
+
+export function ask(action, args = {}, robot = state.robot?.name) {
+  if (socket?.readyState !== WebSocket.OPEN) return Promise.reject(new Error("There is no link to the console."));
+  socket.send(JSON.stringify({ id: ++lastId, action, robot, stamp: state.stamp, arguments: args }));
+  return new Promise((resolve, reject) => waiting.set(lastId, { resolve, reject }));
+}
+
+export function say(text, warning = false) {
+  write($("message"), text);
+  $("message").classList.toggle("warning", warning);
+}
+
+// Asks on the coach's behalf and shows the answer. Gives undefined if it failed.
+export async function act(action, args) {
+  try {
+    const result = await ask(action, args);
+    say(typeof result === "string" ? result : "");
+    return result;
+  } catch (error) {
+    say(error.message, true);
+  }
+}
+
+// Something that the console is asked for again whenever what it depends on changes.
+export class Fetched {
+  value = null;
+  problem = "";
+  #changed = watcher();
+  #revision = 0;
+  #busy = false;
+
+  follow(action, args = {}, ...dependsOn) {
+    const robot = state.robot;
+    if (this.#busy || !this.#changed(action, args, robot.name, robot.run, dependsOn, this.#revision)) return;
+    this.#busy = true;
+    ask(action, args)
+      .then(
+        (value) => Object.assign(this, { value, problem: "" }),
+        (error) => {
+          Object.assign(this, { value: null, problem: error.message });
+          setTimeout(() => this.#revision++, 2000);
+        },
+      )
+      .then(() => {
+        this.#busy = false;
+        paint();
+      });
+  }
+
+  refresh() {
+    this.#revision++;
+    paint();
+  }
+}

@@ -1,0 +1,72 @@
+// Who drives, in the banner and on each robot's card.
+
+import { $, html, rebuild, set, write } from "./dom.js";
+import { chooseRobot } from "./driving.js";
+import { isLive, paints, state } from "./state.js";
+
+const LOW_BATTERY = 0.2;
+
+// A colour's name, a headline and the detail.
+function driver(robot) {
+  if (!state.connected) {
+    return ["lost", "NO CONSOLE", "Run `touchline coach`, and open the address that it prints."];
+  }
+  if (!isLive(robot)) {
+    const headline = robot?.stopping ? "NO LINK: STOP NOT DELIVERED" : "NO LINK";
+    return ["lost", headline, robot?.problem ?? "waiting for the robot"];
+  }
+  const { driver: who, reason, activity } = robot.status;
+  if (who === "safety") return [who, "STOPPED", reason];
+  if (who !== "coach") return [who, `${who.toUpperCase()} DRIVES`, reason ?? activity ?? "standing"];
+  return [robot.mine ? "you" : who, robot.mine ? "YOU DRIVE" : "ANOTHER COACH DRIVES", activity ?? "standing"];
+}
+
+// A label, a value, and whether it is a worry.
+function readings(robot) {
+  const { status, link_age: age } = robot;
+  if (!status) return [];
+  const bundle = status.bundle;
+  return [
+    ["link", isLive(robot) ? `${Math.ceil(age * 10) / 10} s` : `${age.toFixed(0)} s ago`, !isLive(robot)],
+    ["battery", `${Math.round(status.battery * 100)}% · ${Math.round(status.temperature)} °C`, status.battery < LOW_BATTERY],
+    ["tick", `${(status.tick_seconds * 1000).toFixed(1)} ms`, status.tick_seconds > 1 / 30],
+    ["bundle", bundle ? `v${bundle.version} ${bundle.checksum}` : "hand-coded", bundle && !bundle.root],
+  ];
+}
+
+function card({ name }) {
+  return html(
+    "button", { class: "robot", title: name, onclick: () => chooseRobot(name) },
+    html("span", { class: "name" }, name),
+    html("span", { class: "who" }),
+    html("dl"),
+    html("span", { class: "fault warning" }),
+  );
+}
+
+function paintCard(element, robot) {
+  const [colour, headline] = driver(robot);
+  const [, who, list, fault] = element.children;
+  const rows = readings(robot);
+  set(element, { "data-driver": colour, "aria-current": robot === state.robot });
+  write(who, headline);
+  rebuild(list, rows.map(([label]) => label), () => rows.map(([label]) => [html("dt", {}, label), html("dd")]));
+  rows.forEach(([, value, worry], row) => {
+    write(list.children[2 * row + 1], value);
+    list.children[2 * row + 1].classList.toggle("warning", Boolean(worry));
+  });
+  write(fault, robot.status?.last_error ?? "");
+}
+
+paints(null, () => {
+  const [colour, headline, detail] = driver(state.robot);
+  const several = state.robots.length > 1;
+  $("banner").dataset.driver = colour;
+  write($("driver"), headline);
+  write($("doing"), several && state.connected ? `${state.robot.name}: ${detail}` : String(detail));
+  write($("go").firstChild, state.robot?.mine ? "Hand back " : "Go ");
+  write($("stop").firstChild, several ? "STOP ALL " : "STOP ");
+  document.body.classList.toggle("several", several);
+  rebuild($("robots"), state.robots.map((robot) => robot.name), () => state.robots.map(card));
+  state.robots.forEach((robot, place) => paintCard($("robots").children[place], robot));
+});

@@ -1,0 +1,42 @@
+// What the page shows. Each part registers a function that brings its elements up to date.
+
+export const LOST_AFTER = 1; // s without a status
+
+export const remembered = (name, otherwise) => JSON.parse(localStorage.getItem(name)) ?? otherwise;
+export const remember = (name, value) => localStorage.setItem(name, JSON.stringify(value));
+
+export const state = {
+  setup: null, // from the console's `hello`
+  robots: [],
+  scene: null, // the simulator's truth
+  stamp: 0,
+  connected: false,
+  chosen: remembered("robot", null),
+  view: remembered("view", "play"),
+  get robot() {
+    return this.robots.find((robot) => robot.name === this.chosen) ?? this.robots[0];
+  },
+  get status() {
+    return this.robot?.status;
+  },
+};
+
+export const isLive = (robot) => state.connected && robot?.status != null && robot.link_age < LOST_AFTER;
+
+const painters = [];
+
+export function paints(views, painter) {
+  painters.push([views?.split(" "), painter]);
+}
+
+export function paint() {
+  for (const [views, painter] of painters) {
+    if (!views || (state.setup && state.robot && views.includes(state.view))) painter();
+  }
+}
+
+export function showView(view) {
+  state.view = view;
+  if (view !== "define") remember("view", view);
+  paint();
+}

@@ -1,0 +1,131 @@
+// A lesson: demonstrating states, letting the automaton try, and the rules and samples that result.
+
+import { $, html, rebuild, watcher, write } from "./dom.js";
+import { bind } from "./keys.js";
+import { act, say } from "./link.js";
+import { changeLibrary, definition, leaveLesson, lesson, root, taught } from "./shelf.js";
+import { paint, paints, state } from "./state.js";
+
+const STATE_KEYS = "0123456789abcdefhijkmnoqvz"; // as in teleop
+const MODES = { show: "you show it", try: "it tries", pause: "paused" };
+
+const isAnotherLesson = watcher();
+let overruling = false;
+let contradicted = [];
+let explained = null; // a rule, whose samples are marked
+let cursor = null; // for arrows and Enter
+
+const seen = () => ({ run: state.robot.run, tick: state.status.tick });
+
+function inLesson(handler) {
+  return (key) => (lesson() ? handler(key) : say("Start the lesson first.", true));
+}
+
+const pick = inLesson(async (picked) => {
+  if (picked === undefined) return;
+  const request = { ...seen(), state: picked, overruling };
+  overruling = false;
+  const recording = await changeLibrary("pick", request);
+  if (!recording) return;
+  contradicted = recording.contradicted;
+  say(recording.samples.length ? `Recorded: ${picked}.` : "Nothing is recorded into start.");
+});
+
+function explain(rule) {
+  explained = rule;
+  paint();
+}
+
+bind("teach", [...STATE_KEYS], (key) => pick(definition()?.states[STATE_KEYS.indexOf(key)]));
+bind("teach", ["arrowup", "arrowdown"], (key) => {
+  const count = definition()?.states.length ?? 1;
+  cursor = ((cursor ?? 0) + (key === "arrowdown" ? 1 : count - 1)) % count;
+});
+bind("teach", "enter", () => cursor !== null && pick(definition().states[cursor]));
+bind("teach", "l", inLesson(() => act("try_out")));
+bind("teach", "p", inLesson(() => act("pause", { paused: lesson().mode !== "pause" })));
+bind("teach", "backspace", inLesson(() => (overruling = !overruling && Boolean(lesson().transition))));
+bind("teach", "w", inLesson(async () => {
+  const rule = await act("why", seen());
+  if (!rule) return;
+  say(`${rule.words} (${rule.samples.length ? `samples ${rule.samples.slice(-8).join(", ")}` : "no sample shows this"})`);
+  explain(rule);
+}));
+bind("teach", "r", () => {
+  if (contradicted.length) changeLibrary("set_samples", { name: definition().name, ids: contradicted, active: false });
+  contradicted = [];
+});
+$("start-lesson").onclick = () => (lesson() ? leaveLesson() : act("start_lesson", { root: root() }));
+
+function advice(report) {
+  if (!definition()) return "The library is empty. Press New to define an automaton.";
+  if (!report) return "Starting the lesson takes the robot over.";
+  if (report.error) return report.error;
+  if (!state.robot.mine) return "Press T to take over and carry on.";
+  if (overruling) return `It went from ${report.transition.state} to ${report.transition.to}. Which state should it have been?`;
+  if (contradicted.length) return `That contradicts samples ${contradicted.join(", ")}.`;
+  if (report.mode === "pause") return "Picks are recorded, but the robot stands.";
+  return report.mode === "try" ? "Pick a state to correct it." : "Pick each state at the moment when it should begin.";
+}
+
+function valueInWords(value) {
+  if (value === undefined) return "";
+  return typeof value === "number" && !Number.isInteger(value) ? value.toFixed(2) : String(value ?? "missing");
+}
+
+function paintLesson() {
+  const [report, { states = [], features = [] } = {}] = [lesson(), definition()];
+  rebuild($("lesson-states"), states, () =>
+    states.map((name, place) =>
+      html("button", { onclick: () => pick(name) }, STATE_KEYS[place] && html("kbd", {}, STATE_KEYS[place].toUpperCase()), ` ${name}`),
+    ),
+  );
+  [...$("lesson-states").children].forEach((button, place) => {
+    button.ariaCurrent = states[place] === report?.state;
+    button.disabled = !report;
+    button.classList.toggle("cursor", place === cursor);
+  });
+  rebuild($("features"), [features, report?.values], () =>
+    features.map(({ name }, place) => [html("dt", {}, name), html("dd", {}, valueInWords(report?.values?.[place]))]),
+  );
+  write($("lesson-mode"), MODES[report?.mode] ?? "");
+  write($("start-lesson"), report ? "End lesson" : "Start lesson");
+  $("start-lesson").classList.toggle("primary", !report);
+  $("start-lesson").disabled = !definition();
+  for (const button of $("lesson-keys").children) button.disabled = !report;
+  $("overrule").disabled = !report?.transition;
+  $("overrule").ariaPressed = overruling &&= Boolean(report?.transition);
+  $("pause").ariaPressed = report?.mode === "pause";
+  $("retire").hidden = !contradicted.length;
+  write($("advice"), advice(report));
+}
+
+function sampleRow({ id, from, values, to, active }) {
+  const onclick = () => changeLibrary("set_samples", { name: definition().name, ids: [id], active: !active });
+  return html(
+    "tr", { class: active ? "" : "off", "aria-current": Boolean(explained?.samples.includes(id)) },
+    [id, from, ...values, to === from ? "stay" : to].map((cell) => html("td", {}, cell)),
+    html("td", {}, html("button", { onclick }, active ? "Retire" : "Restore")),
+  );
+}
+
+function paintLearned() {
+  const { rules = [], samples = [], count = 0 } = taught() ?? {};
+  write($("sample-count"), `${count} in use`);
+  rebuild($("rules"), [rules, explained], () =>
+    rules.map((rule) =>
+      html("li", { "aria-current": rule.words === explained?.words, onclick: () => explain(rule) }, rule.words.replace("->", "→")),
+    ),
+  );
+  const headings = ["No.", "In", ...(definition()?.features.map(({ name }) => name) ?? []), "To", ""];
+  rebuild($("samples"), [samples, explained], () => samples.length ? [
+    html("thead", {}, html("tr", {}, headings.map((heading) => html("th", {}, heading)))),
+    html("tbody", {}, samples.map(sampleRow)),
+  ] : []);
+}
+
+paints("teach", () => {
+  if (isAnotherLesson(state.robot.name, root())) [overruling, contradicted, explained, cursor] = [false, [], null, null];
+  paintLesson();
+  paintLearned();
+});

@@ -1,0 +1,126 @@
+"""Serves the page on loopback, and answers its requests over one WebSocket."""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import orjson
+from aiohttp import WSMsgType, web
+
+from touchline.runtime import schema
+from touchline.runtime.errors import TouchlineError, describe
+from touchline.tools.console.actions import ACTIONS
+from touchline.tools.console.session import Call, Console, Setup, Tab
+
+log = logging.getLogger(__name__)
+
+PAGE = Path(__file__).with_name("page")
+MAX_MESSAGE_BYTES = 128 * 1024
+MAX_TABS = 16
+MAX_UNANSWERED = 64  # requests of one tab
+HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; "
+    "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+
+_check_request = schema.record(
+    {"id": schema.integer(), "action": schema.name},
+    {"robot": schema.or_none(schema.text()), "stamp": schema.number(), "arguments": schema.table},
+)
+
+
+def _plain(value: object) -> object:
+    return list(value) if isinstance(value, tuple) else repr(value)
+
+
+class Door:
+    """Lets in only its own page, and only with the token of the address that the console printed."""
+
+    def __init__(self, console: Console) -> None:
+        self.token = secrets.token_urlsafe(16)
+        self._console = console
+        self._sockets: set[web.WebSocketResponse] = set()
+
+    async def talk(self, request: web.Request) -> web.WebSocketResponse:
+        # The name is checked too: another site can make its own name stand for 127.0.0.1.
+        own = request.url.host in ("127.0.0.1", "localhost")
+        own &= request.headers.get("Origin") == f"http://{request.host}"
+        if not own or not secrets.compare_digest(
+            request.query.get("token", "").encode(), self.token.encode()
+        ):
+            raise web.HTTPForbidden(text="Open the address that `touchline coach` printed.")
+        if len(self._sockets) >= MAX_TABS:
+            raise web.HTTPServiceUnavailable(text=f"At most {MAX_TABS} tabs can be open.")
+        socket = web.WebSocketResponse(max_msg_size=MAX_MESSAGE_BYTES, compress=False)
+        await socket.prepare(request)
+        self._sockets.add(socket)
+        tab, answering = Tab(self._console), set[asyncio.Task[None]]()
+        try:
+            async for message in socket:
+                if message.type is WSMsgType.TEXT:
+                    task = asyncio.create_task(_answer(socket, tab, message.data, len(answering)))
+                    answering.add(task)
+                    task.add_done_callback(answering.discard)
+        finally:
+            self._sockets.discard(socket)
+            await asyncio.gather(*answering)  # a demonstration given just before closing is still stored
+            await tab.close()
+        return socket
+
+    async def shut(self, application: web.Application) -> None:
+        await asyncio.gather(*(socket.close() for socket in self._sockets))
+
+
+async def _answer(socket: web.WebSocketResponse, tab: Tab, text: str, unanswered: int) -> None:
+    reply: dict[str, Any] = {"id": None}
+    try:
+        request = _check_request(orjson.loads(text), "request")
+        reply["id"], name = request["id"], request["action"]
+        if name not in ACTIONS:
+            raise schema.unknown("action", name, ACTIONS)
+        if unanswered >= MAX_UNANSWERED and name != "stop":
+            raise TouchlineError(f"more than {MAX_UNANSWERED} requests are waiting", "limit")
+        function, check = ACTIONS[name]
+        call = Call(tab, request.get("robot"), request.get("stamp", float("-inf")))
+        reply["result"] = await function(call, **check(request.get("arguments", {}), name))
+    except Exception as error:
+        if not isinstance(error, (TouchlineError, orjson.JSONDecodeError)):
+            log.exception("a request failed")
+        reply["error"] = {"message": describe(error), "code": getattr(error, "code", "internal")}
+    with suppress(ConnectionError):
+        await socket.send_frame(orjson.dumps(reply, _plain, orjson.OPT_NON_STR_KEYS), WSMsgType.TEXT)
+
+
+async def _index(request: web.Request) -> web.FileResponse:
+    return web.FileResponse(PAGE / "index.html")
+
+
+async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
+    response.headers.update(HEADERS)
+
+
+@asynccontextmanager
+async def open_console(setup: Setup, port: int) -> AsyncIterator[str]:
+    """Gives the address to open. Port 0 takes any free one."""
+    async with AsyncExitStack() as resources:
+        console = Console(setup)
+        resources.push_async_callback(console.close)
+        door, application = Door(console), web.Application()
+        application.add_routes([web.get("/", _index), web.get("/socket", door.talk), web.static("/", PAGE)])
+        application.on_response_prepare.append(_add_headers)
+        application.on_shutdown.append(door.shut)
+        runner = web.AppRunner(application, access_log=None)
+        await runner.setup()
+        resources.push_async_callback(runner.cleanup)
+        try:
+            await web.TCPSite(runner, "127.0.0.1", port).start()
+        except OSError as error:
+            raise TouchlineError(f"cannot serve on port {port} ({error.strerror}); try --port 0") from error
+        yield f"http://127.0.0.1:{runner.addresses[0][1]}/#{door.token}"
