@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import atan2, degrees, hypot
 
 from touchline.runtime.corrections.decisions import DecisionReport
+from touchline.runtime.team.status import TeamReport
 from touchline.runtime.telemetry import StatusReport
 
 
@@ -28,6 +29,19 @@ def _place(point: Sequence[float] | None) -> str:
     return f"{hypot(*point):.2f} m at {degrees(atan2(point[1], point[0])):+.0f} deg"
 
 
+def _team_lines(team: TeamReport) -> list[str]:
+    lines = [f"player {team['player']}" + ", cut off and playing solo" * team["solo"]]
+    for group in team["groups"]:
+        led = f"player {group['leader']} runs {' > '.join([group['controller'] or '', *group['path']])}"
+        lines.append(f"{group['name'] or 'team'}: {led if group['leader'] else 'no controller runs'}")
+        lines += [
+            f"  {mate['member']} (player {mate['player']}, {mate['age']:.1f} s, bundle {mate['bundle']}): "
+            + ((mate["role"] or "playing") if mate["playing"] else "not playing")
+            for mate in group["heard"]
+        ]
+    return lines + ([f"team problem: {team['problem']}"] if team["problem"] else [])
+
+
 def readings(status: StatusReport) -> list[str]:
     lines = [
         f"{status['robot']}   tick {status['tick']} ({status['tick_seconds'] * 1000:.1f} ms)   "
@@ -42,6 +56,8 @@ def readings(status: StatusReport) -> list[str]:
         lines.append(
             f"untaught situation {latest['age']:.0f} s ago: {latest['automaton']}, in {latest['state']}"
         )
+    if team := status["team"]:
+        lines += _team_lines(team)
     if status["last_error"]:
         lines.append(f"last error: {status['last_error']}")
     return [printable(line) for line in lines]

@@ -22,26 +22,33 @@ def print_result(as_json: bool, result: object, *lines: str) -> None:
         click.echo("\n".join(lines))
 
 
-def with_robot(function: Callable[..., None]) -> Callable[..., None]:
-    """Adds the options that name a robot, and passes a connected client as the first argument."""
+def connect_options(several: bool = False) -> Callable[[Callable[..., None]], Callable[..., None]]:
     from touchline.runtime.link.protocol import DEFAULT_ENDPOINT
-    from touchline.tools.client import Client
 
-    @click.option(
+    connect = click.option(
         "--connect",
-        default=DEFAULT_ENDPOINT,
+        default=[DEFAULT_ENDPOINT] if several else DEFAULT_ENDPOINT,
+        multiple=several,
         envvar="TOUCHLINE_CONNECT",
         show_envvar=True,
         metavar="ROBOT",
-        help="A paired robot's name, or the endpoint where it listens.",
+        help="A paired robot's name, or the endpoint where it listens." + " Repeat for a team." * several,
     )
-    @click.option(
+    timeout = click.option(
         "--timeout",
         default=5.0,
         type=click.FloatRange(0.01, 3600),
         metavar="SECONDS",
         help="How long to wait for an answer.",
     )
+    return lambda function: connect(timeout(function))
+
+
+def with_robot(function: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options that name a robot, and passes a connected client as the first argument."""
+    from touchline.tools.client import Client
+
+    @connect_options()
     @functools.wraps(function)
     def connected(connect: str, timeout: float, **options: Any) -> None:
         with Client(connect, timeout) as robot:

@@ -69,6 +69,10 @@ class Group:
             return self.player
         return None if (rival := _strongest(self.company)) is None else rival.report.player
 
+    def has_listened(self, now: float) -> bool:
+        """Long enough to have heard a leader, if there is one."""
+        return self.joined is not None and now - self.joined >= SILENCE
+
     def elect(self, now: float) -> None:
         self.heard = {player: each for player, each in self.heard.items() if now - each.time < SILENCE}
         company = self.company
@@ -79,7 +83,8 @@ class Group:
             if self.term is not None and _strength(rival) > (self.term, -self.player):
                 self.term = None
         elif self.term is not None or (
-            now - self.joined >= SILENCE and all(each.report.player > self.player for each in company)
+            self.has_listened(now)
+            and not any(each.report.ready and each.report.player < self.player for each in company)
         ):
             self.term = (self.term or self._highest_term + 1) if company else 0
             self._highest_term = max(self._highest_term, self.term)

@@ -46,7 +46,8 @@ class Report(NamedTuple):
     run: int  # differs after each start
     time: float  # by the sender's clock
     bundle: str | None  # the checksum of what it has installed, or is being taught
-    directed: bool  # whether it follows orders, and would lead
+    directed: bool  # whether it follows orders
+    ready: bool  # whether it has listened long enough to lead soon
     pose: Pose | None
     tally: Tally
     order: Order | None  # its role
@@ -87,6 +88,7 @@ _check_report = _row(
     _whole,
     _number,
     _any_text,
+    schema.boolean,
     schema.boolean,
     schema.or_none(_row(Pose, _number, _number, _number)),
     _tally,

@@ -125,6 +125,7 @@ class Team:
             self.world.now,
             group.bundle,
             group.directed,
+            group.has_listened(self.world.now + 2 * PERIOD),
             location.pose if location and location.confidence >= LOCATED else None,
             self.own_tally(group),
             group.order,

@@ -12,6 +12,7 @@ from touchline.runtime.automata.table import checksum
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.client import Client
 from touchline.tools.describing import printable
+from touchline.tools.fleet import Answer, Fleet, with_fleet
 from touchline.tools.learn import Sample
 from touchline.tools.learn.rules import all_rules, value_in_words, why
 from touchline.tools.library import Library
@@ -58,14 +59,31 @@ def offer(robot: Client, library: Library, as_json: bool) -> None:
 @command.command("define")
 @click.argument("name")
 @click.option("--feature", "-f", "features", multiple=True, help="Such as 'distance(X)'. Repeat for each.")
-@click.option("--state", "-s", "states", multiple=True, required=True, help="Such as 'walk forward'. Repeat.")
+@click.option("--state", "-s", "states", multiple=True, help="Such as 'walk forward'. Repeat for each.")
+@click.option(
+    "--order",
+    "-o",
+    "orders",
+    type=(str, str, str),
+    multiple=True,
+    metavar="STATE MEMBER BEHAVIOUR",
+    help="Makes it a controller: in STATE, this member (or 'nearest', or 'all' others) does BEHAVIOUR.",
+)
 @click.option("--one-shot", is_flag=True, help="Picking it as a state records no stay sample.")
 @with_library
 @json_option
-def define(library: Library, name: str, as_json: bool, **options: Any) -> None:
+def define(
+    library: Library, name: str, orders: Iterable[tuple[str, str, str]], as_json: bool, **options: Any
+) -> None:
     """Make or change an automaton. NAME has its parameters in brackets: 'go to(X)'."""
     call = parse_call(name, "the name")
-    library.define(call.name, parameters=call.targets, **options)
+    if not orders and not options["states"]:
+        raise click.UsageError("give at least one --state or --order")
+    by_state: dict[str, dict[str, str]] = {}
+    for state, member, behaviour in orders:
+        if by_state.setdefault(state, {}).setdefault(member, behaviour) != behaviour:
+            raise click.UsageError(f"'{member}' has two orders in '{state}'")
+    library.define(call.name, parameters=call.targets, orders=by_state, **options)
     print_result(as_json, library.entry(call.name).definition, f"Defined '{call}'.")
 
 
@@ -246,30 +264,47 @@ def import_file(library: Library, file: Path, as_json: bool) -> None:
 @command.command("send")
 @click.argument("root")
 @click.option("--as-saved", is_flag=True, help="Send it even though some changes are not saved.")
-@with_robot
+@with_fleet
 @with_library
 @json_option
-def send(robot: Client, library: Library, root: str, as_saved: bool, as_json: bool) -> None:
-    """Check ROOT, such as 'go to(ball)', and make it the robot's behaviour."""
+def send(fleet: Fleet, library: Library, root: str, as_saved: bool, as_json: bool) -> None:
+    """Check ROOT, such as 'go to(ball)', and make it the behaviour of a robot or a team."""
     findings = library.check(parse_call(root).name)
     if not as_saved and (unsaved := [finding.automaton for finding in findings if finding.kind == "unsaved"]):
         raise TouchlineError(f"'{unsaved[0]}' has unsaved changes: save it, or pass --as-saved")
     bundle = library.bundle(root)
-    version = robot.install(bundle)
-    print_result(
-        as_json,
-        {"version": version, "checksum": checksum(bundle), "findings": [each._asdict() for each in findings]},
-        *(printable(f"warning: {finding}") for finding in findings),
-        f"The robot has '{root}' as version {version}.",
-    )
+    for finding in findings:
+        click.echo(printable(f"warning: {finding}"), err=True)
+
+    def install(robot: Client) -> Answer:
+        try:
+            version = robot.install(bundle)
+        except TouchlineError as error:
+            if error.code == "timeout":
+                raise
+            raise TouchlineError(f"{error}; it still has {_holding(robot)}", error.code) from None
+        result = {
+            "version": version,
+            "checksum": checksum(bundle),
+            "findings": [each._asdict() for each in findings],
+        }
+        return result, [f"The robot has {_holding(robot)}."]
+
+    fleet.ask(install, as_json)
+
+
+def _holding(robot: Client) -> str:
+    if (bundle := robot.status()["bundle"]) is None:
+        return "its hand-coded behaviour"
+    return printable(f"'{bundle['root']}' as version {bundle['version']} ({bundle['checksum']})")
 
 
 @command.command("rollback")
 @click.option("--to", "version", type=click.IntRange(0), help="Any version; 0 is the hand-coded behaviour.")
-@with_robot
+@with_fleet
 @json_option
-def rollback(robot: Client, version: int | None, as_json: bool) -> None:
-    """Put the robot back on the bundle that it had before."""
-    version = robot.roll_back(version)
-    now = f"version {version}" if version else "its hand-coded behaviour"
-    print_result(as_json, {"version": version}, f"The robot has {now}.")
+def rollback(fleet: Fleet, version: int | None, as_json: bool) -> None:
+    """Put a robot or a team back on the bundle that it had before."""
+    fleet.ask(
+        lambda robot: ({"version": robot.roll_back(version)}, [f"The robot has {_holding(robot)}."]), as_json
+    )

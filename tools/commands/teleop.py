@@ -1,6 +1,6 @@
 import curses
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import click
@@ -8,13 +8,12 @@ import click
 from touchline.runtime.clock import RealClock
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.client import Client
-from touchline.tools.client.trainer import Trainer
+from touchline.tools.client.team_trainer import TeamTrainer
+from touchline.tools.fleet import Fleet, with_fleet
 from touchline.tools.library import Library
 from touchline.tools.library.options import library_option
-from touchline.tools.options import with_robot
 from touchline.tools.teleop.correcting import CorrectingPanel
 from touchline.tools.teleop.driving import DrivingPanel
-from touchline.tools.teleop.panel import Panel
 from touchline.tools.teleop.session import Session
 from touchline.tools.teleop.teaching import TeachingPanel
 from touchline.tools.teleop.terminal import run_in_terminal
@@ -31,26 +30,30 @@ LINK_TIMEOUT = 1.0  # s; no key waits longer than this for a robot that is gone
     help="How long the robot holds each decision for you; 0 leaves its play undisturbed.",
 )
 @click.option("--teach", metavar="AUTOMATON", help="Teach this one, with its targets bound: 'go to(ball)'.")
+@click.option("--level", default=0, type=click.IntRange(0), help="For a subgroup's controller: its depth.")
 @library_option
-@with_robot
-def command(robot: Client, wait: float, teach: str | None, folder: Path) -> None:
-    """Watch, drive, correct and teach a robot from the terminal. Space stops it."""
+@with_fleet
+def command(fleet: Fleet, wait: float, teach: str | None, level: int, folder: Path) -> None:
+    """Watch, drive, correct and teach a robot from the terminal, or teach several. Space stops them."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise click.UsageError("teleop needs a terminal; over SSH, use ssh -t")
-    if teach is None:
-        clock = RealClock()
-        _run(robot, [DrivingPanel(robot, clock), CorrectingPanel(robot, clock, wait)])
-    else:
-        with Library(folder) as library:
-            trainer = Trainer(robot, library, teach)
-            _run(robot, [TeachingPanel(trainer)])
-            with suppress(TouchlineError):  # the link may be gone
-                trainer.close()
+    if teach is None and len(fleet.names) > 1:
+        raise click.UsageError("several robots can only be taught together: add --teach")
+    with ExitStack() as resources:
+        robots = [resources.enter_context(Client(name, fleet.timeout)) for name in fleet.names]
+        if teach is None:
+            clock, (robot,) = RealClock(), robots
+            _run(Session(robots, [DrivingPanel(robot, clock), CorrectingPanel(robot, clock, wait)]), robots)
+            return
+        trainer = TeamTrainer(robots, resources.enter_context(Library(folder)), teach, level)
+        _run(Session(robots, [TeachingPanel(trainer)], lambda: trainer.robot), robots)
+        with suppress(TouchlineError):  # the link may be gone
+            trainer.close()
 
 
-def _run(robot: Client, panels: list[Panel]) -> None:
-    session = Session(robot, panels)
-    robot.timeout = min(robot.timeout, LINK_TIMEOUT)
+def _run(session: Session, robots: list[Client]) -> None:
+    for robot in robots:
+        robot.timeout = min(robot.timeout, LINK_TIMEOUT)
     try:
         run_in_terminal(session)
     except curses.error as error:

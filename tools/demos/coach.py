@@ -26,6 +26,7 @@ class Wish(NamedTuple):
 
 
 PATIENCE = 2  # ticks that the coach waits for a transition before it jumps in
+SETTLING = 10  # ticks until a team has heard of a new scene
 
 
 class Drill(NamedTuple):
@@ -70,16 +71,18 @@ def unless(condition: Callable[[str, Features], object], then: str, wish: Wish) 
     )
 
 
-def teach_course(robots: Sequence[Client], library: Library, course: Course) -> None:
+def teach_course(robots: Sequence[Client], library: Library, course: Course, level: int = 0) -> None:
     """A controller is taught with all the robots, and any other automaton with the first."""
     call = parse_call(course.name)
     library.define(call.name, course.features, course.wish.states, call.targets, orders=course.orders)
-    trainer = TeamTrainer(robots if course.orders else robots[:1], library, str(call.bound(course.bindings)))
+    root = str(call.bound(course.bindings))
+    trainer = TeamTrainer(robots if course.orders else robots[:1], library, root, level)
     trainer.take_over()
     for number, drill in enumerate(course.drills):
         trainer.learn()
         drill.prepare()
-        trainer.watch()
+        for _ in range(SETTLING if course.orders else 1):
+            trainer.watch()
         while trainer.lesson["leads"] is False:
             trainer.watch()
         if number:

@@ -97,6 +97,7 @@ def demonstrate(trials: int, seed: int, out: Path, progress: Progress) -> Report
         "mean_s": round(taught.mean, 2),
         "hand_goal_rate": hand.goals / trials,
         "hand_mean_s": round(hand.mean, 2),
+        "moving_ticks": {name: sum(trial.work.get(name, 0) for trial in played) for name in names},
     }
     title = f"A simulated striker: {len(names)} automata, {samples} samples by a scripted coach"
     return Report(title, [{"hand-coded": played[::2], "taught": played[1::2]}], dict(figures))

@@ -1,6 +1,6 @@
 """What the scripted coach teaches a team: shared behaviours, four roles, and a controller for set plays."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from math import pi
 from random import Random
@@ -10,6 +10,7 @@ from touchline.tools.demos.coach import Course, Drill, Features, sequence, unles
 from touchline.tools.demos.scenes import HIDDEN, Scenes
 from touchline.tools.demos.stage import Stage
 from touchline.tools.demos.striker_course import FLAGS, face_course
+from touchline.tools.simulator import SimulatedRobot
 
 FORMATION = {"goalie": 1, "passer": 2, "receiver": 3, "supporter": 4}
 HOMES = [(-2.6, 0.0), (-1.9, -0.3), (0.3, 0.0), (-2.0, 1.3)]
@@ -24,12 +25,18 @@ ORDERS = {
 }
 
 
-def kick_off(stage: Stage, seed: int, ball: Point | None = None) -> None:
-    """The ball lies in the own half. Each robot stands near its home, facing anywhere, and knows nothing."""
+def line_up(robots: Sequence[SimulatedRobot], seed: int, ball: Point | None = None) -> None:
+    """The ball lies in the own half. Each robot stands near its home, facing anywhere."""
     random = Random(f"kick-off {seed}")
-    stage.robot.truth.place_ball(ball or (random.uniform(-1.2, -0.4), random.uniform(-1.0, 1.0)))
-    for robot, runtime, (x, y) in zip(stage.robots, stage.runtimes, HOMES, strict=True):
+    robots[0].truth.place_ball(ball or (random.uniform(-1.2, -0.4), random.uniform(-1.0, 1.0)))
+    for robot, (x, y) in zip(robots, HOMES, strict=True):
         robot.put(Pose(x + random.uniform(-0.2, 0.2), y + random.uniform(-0.4, 0.4), random.uniform(-pi, pi)))
+
+
+def kick_off(stage: Stage, seed: int, ball: Point | None = None) -> None:
+    """The robots are told nothing of where they are."""
+    line_up(stage.robots, seed, ball)
+    for runtime in stage.runtimes:
         runtime.world.forget()
 
 
@@ -108,7 +115,7 @@ def _role_courses(stage: Stage) -> Iterator[Course]:
         sequence(*steps, *then, on_failure="go to(ball)"),
     )
     drills = [passing(0.6, 20, 12), passing(0.2, 18, 0), passing(0.5, 22, 14)]
-    drills += [passing(-1.0, 4, 99, 3), passing(0.4, 12, 99, 11)]
+    drills += [passing(-1.0, 4, 99, 3), passing(0.4, 12, 99, 11), passing(0.4, 13, 12, 12.1)]
     yield Course("passer(X)", [*FLAGS, "heard ready"], passer, drills, {"X": "left wing"})
 
 

@@ -1,12 +1,15 @@
 """Seeded trials in the simulator, on every core, and their statistics."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from math import sqrt
 from statistics import fmean, stdev
 from typing import NamedTuple, TypeVar
 
+from touchline.runtime.automata.player import Player
+from touchline.runtime.bridge import Motion
 from touchline.runtime.geometry import Point
 from touchline.runtime.loop import Runtime
 from touchline.tools.simulator import Outcome, Truth
@@ -25,6 +28,7 @@ class Trial(NamedTuple):
     path: list[Leg]
     blockers: list[Point]
     trails: Mapping[str, Sequence[Point]] = {}  # where each robot of a team walked, by its name
+    work: Mapping[str, int] = {}  # for each automaton, the ticks in which it moved the robot or its head
 
 
 class Summary(NamedTuple):
@@ -44,10 +48,14 @@ class Report(NamedTuple):
 
 def play_out(runtime: Runtime, truth: Truth) -> Trial:
     runtime.supervisor.go()
+    work: Counter[str] = Counter()
     while truth.outcome is None:
         runtime.tick()
+        motion, skill = runtime.telemetry.motion, runtime.supervisor.running
+        if isinstance(skill, Player) and motion != Motion(driver=motion.driver):
+            work.update(name for name, _ in skill.program.root.active())
         runtime.wait()
-    return Trial(truth.outcome, truth.score, truth.path, truth.blockers)
+    return Trial(truth.outcome, truth.score, truth.path, truth.blockers, work=work)
 
 
 def run_trials(play: Callable[[Job], Trial], jobs: Sequence[Job], progress: Progress) -> list[Trial]:

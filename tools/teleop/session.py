@@ -1,6 +1,7 @@
 """What teleop does with keys and what it shows, whatever the terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from touchline.runtime.errors import TouchlineError
@@ -18,37 +19,45 @@ class Page(NamedTuple):
 
 
 class Session:
-    def __init__(self, robot: Client, panels: Sequence[Panel]) -> None:
-        self._robot, self._panels = robot, panels
-        self._status = robot.status()
+    """Stop, go and take over are for all the robots. `shown` gives the one on the screen."""
+
+    def __init__(
+        self, robots: Sequence[Client], panels: Sequence[Panel], shown: Callable[[], Client] | None = None
+    ) -> None:
+        self._robots, self._panels, self._shown = robots, panels, shown or (lambda: robots[0])
+        self._status = self._shown().status()
         self._message = ""
-        self._must_stop = False
+        self._to_stop: list[Client] = []
 
     def step(self, keys: Sequence[str]) -> Page:
         """Act on the keys pressed since the last page, and return the next page."""
         # A stop goes before whatever else was typed, and is tried until it gets through.
-        self._must_stop |= " " in keys
+        if " " in keys:
+            self._to_stop = list(self._robots)
         lines: list[str] = []
         try:
-            if self._must_stop:
-                self._robot.stop()
-                self._must_stop, self._message = False, "Stopped."
+            if self._to_stop:
+                self._stop()
             else:
                 for key in keys:
                     self._message = self._press(key) or self._message
         except TouchlineError as error:
             self._message = str(error)
         try:
-            self._status = self._robot.watch()
+            robot = self._shown()
+            self._status = robot.watch()
             for panel in self._panels:
                 lines += panel.refresh(self._status)
+            if self._shown() is not robot:
+                robot = self._shown()
+                self._status = robot.status()
         except TouchlineError as error:
             if error.code == "timeout":
                 return Page("lost", "NO LINK", [str(error), self._message, HELP])
             self._message = str(error)
         return Page(
             self._status["driver"],
-            describing.driver(self._status, self._robot.name),
+            describing.driver(self._status, robot.name),
             [
                 *describing.readings(self._status),
                 *lines,
@@ -58,13 +67,25 @@ class Session:
             ],
         )
 
+    def _stop(self) -> None:
+        for robot in list(self._to_stop):
+            with suppress(TouchlineError):
+                robot.stop()
+                self._to_stop.remove(robot)
+        self._message = "Still trying to stop." if self._to_stop else "Stopped."
+
     def _press(self, key: str) -> str | None:
         if key == "g":
-            self._robot.go()
+            for robot in self._robots:
+                robot.go()
             return "Handed to the behaviour."
         if key == "t":
-            self._robot.take_over()
-            self._status = self._robot.status()
+            for robot in self._robots:
+                robot.take_over()
+            self._status = self._shown().status()
             return "You have taken over."
+        shown = self._shown()
         messages = [panel.press(key, self._status) for panel in self._panels]
+        if self._shown() is not shown:
+            self._status = self._shown().status()
         return next(filter(None, messages), None)

@@ -2,7 +2,7 @@
 
 from touchline.runtime.automata.lesson import Mode
 from touchline.runtime.telemetry import StatusReport
-from touchline.tools.client.trainer import Trainer
+from touchline.tools.client.team_trainer import TeamTrainer
 from touchline.tools.describing import printable
 from touchline.tools.learn.rules import value_in_words
 from touchline.tools.library.options import rule_lines
@@ -14,10 +14,10 @@ KEYS_PER_LINE = 3
 class TeachingPanel:
     help = (
         "a state's key: demonstrate, or correct while it tries  Backspace, key: overrule\n"
-        "l learn and try  p pause  w why  u undo  r retire contradicted  s save"
+        "l learn and try  p pause  w why  u undo  r retire contradicted  s save  Tab next robot"
     )
 
-    def __init__(self, trainer: Trainer) -> None:
+    def __init__(self, trainer: TeamTrainer) -> None:
         self._trainer = trainer
         self._states = dict(zip(STATE_KEYS, trainer.definition["states"], strict=False))
         self._contradicted: list[int] = []
@@ -40,6 +40,9 @@ class TeachingPanel:
             return (
                 f"It went from {transition['state']} to {transition['to']}. Which state should it have been?"
             )
+        if key == "tab" and len(robots := trainer.robots) > 1 and not trainer.is_controller:
+            trainer.focus(robots[(robots.index(trainer.robot) + 1) % len(robots)])
+            return f"Your picks now go to {trainer.robot.endpoint}."
         if key == "p":
             trainer.pause(paused := trainer.lesson["mode"] != Mode.PAUSE)
             return "Paused: picks are recorded, and the robot stands." if paused else "Showing."

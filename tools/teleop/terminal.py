@@ -15,6 +15,7 @@ KEY_NAMES: dict[int | str, str] = {
     curses.KEY_ENTER: "enter",
     curses.KEY_BACKSPACE: "backspace",
     "\n": "enter",
+    "\t": "tab",
     "\x7f": "backspace",
     "\x1b": "escape",
 }
