@@ -1,0 +1,173 @@
+"""The cases, by subject. Each suite gets an empty folder."""
+
+import json
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import count, cycle
+from pathlib import Path
+
+import numpy as np
+
+from touchline.runtime.assembly import make_repertoire
+from touchline.runtime.automata.bundle import pack_bundle
+from touchline.runtime.automata.program import Program
+from touchline.runtime.bridge import Motion
+from touchline.runtime.clock import SteppedClock
+from touchline.runtime.corrections import CorrectionIndex, Corrections, MatchSettings
+from touchline.runtime.vision import Vision
+from touchline.runtime.world import World
+from touchline.tools.bench import inputs
+from touchline.tools.bench.inputs import FEATURES, STATES, command, running_robot
+from touchline.tools.bench.timing import Case
+from touchline.tools.client import Client
+from touchline.tools.client.trainer import Trainer
+from touchline.tools.correction_files import write_corrections
+from touchline.tools.demos.stage import Stage
+from touchline.tools.learn import learn_transitions
+from touchline.tools.library import Library
+from touchline.tools.simulator import SimulatedRobot
+
+SIZES = (320, 240), (1012, 760)
+
+
+def _on_link(robot: Client, feature: str, what: str, run: Callable[[], object]) -> Case:
+    return Case(feature, "link", what, run, late_ticks=lambda: robot.watch()["late_ticks"])
+
+
+def vision(folder: Path) -> Iterator[Case]:
+    for width, height in SIZES:
+        senses = SimulatedRobot(SteppedClock(), width=width, height=height).sense()
+        field = np.array(senses.frame)
+        noise = np.random.default_rng(0).integers(0, 256, field.shape, np.uint8)
+        for name, frame in (("field", field), ("noise", noise), ("empty", np.full_like(field, 128))):
+            eyes, what = Vision(), f"{width}x{height} {name}"
+            yield Case("segment", "python", what, partial(eyes.segment, frame))
+            yield Case("free rows", "python", what, partial(eyes.free_rows, frame))
+            yield Case("see everything", "python", what, partial(eyes.see, frame, senses.camera))
+        (path := folder / f"{width}.yuyv").write_bytes(field.tobytes())
+        see = partial(command, "see", path, "--size", f"{width}x{height}", "--out", folder / "seen")
+        yield Case("see everything", "command", f"{width}x{height} field", see)
+
+
+def _index_cases(size: int) -> Iterator[Case]:
+    index, known, new = CorrectionIndex(), inputs.random_corrections(size), inputs.random_corrections(100, 1)
+    for number, each in enumerate(known):
+        index.add(number, each.slots, each.goal_slot)
+    asked = [([slot and slot + 0.1 for slot in each.slots], each.goal_slot) for each in known[:50] + new[:50]]
+
+    def edit() -> None:
+        for number, each in enumerate(new, size):
+            index.add(number, each.slots, each.goal_slot)
+        for number in range(size, size + len(new)):
+            index.remove(number)
+
+    yield Case(
+        "look up", "python", f"{size:,} held", lambda: [index.match(*each) for each in asked], len(asked)
+    )
+    yield Case("add and remove one", "python", f"{size:,} held", edit, len(new))
+
+
+def _store_cases(folder: Path, size: int) -> Iterator[Case]:
+    what, file, data_dir = f"{size:,} held", folder / f"{size}.json", folder / str(size)
+    write_corrections(file, inputs.random_corrections(size), MatchSettings())
+    with running_robot(data_dir) as robot:
+        command("corrections", "import", file, "--connect", robot.endpoint)
+        seeds = count(1)
+
+        def edit() -> None:
+            robot.import_corrections(inputs.random_corrections(1, next(seeds)))
+            robot.undo()
+
+        yield _on_link(robot, "add and undo one", what, edit)
+        yield _on_link(
+            robot, "disable and enable all", what, lambda: (robot.disable(None), robot.enable(None))
+        )
+        yield _on_link(robot, "list", what, robot.corrections)
+        yield Case(
+            "export",
+            "command",
+            what,
+            partial(command, "corrections", "export", file, "--connect", robot.endpoint),
+        )
+
+    def start() -> None:
+        with running_robot(data_dir) as robot:
+            robot.status()
+
+    yield Case("start a robot", "command", what, start)
+
+
+def corrections(folder: Path) -> Iterator[Case]:
+    for size in (63, 630, 10_000, 100_000):
+        yield from _index_cases(size)
+    for size in (1_000, 10_000):
+        yield from _store_cases(folder, size)
+
+
+def training(folder: Path) -> Iterator[Case]:
+    with running_robot(folder / "robot") as robot:
+        for size in (20, 200, 2_000):
+            samples, what, place = inputs.random_samples(size), f"{size:,} samples", folder / str(size)
+            yield Case("learn", "python", what, partial(learn_transitions, FEATURES, samples))
+            (file := folder / "steer.json").write_text(json.dumps({"features": FEATURES, "samples": samples}))
+            train = partial(command, "train", file, "--library", place)
+            train()
+            yield Case("learn", "command", what, train)
+            with Library(place) as library:
+                trainer = Trainer(robot, library, "steer")
+                robot.take_over()
+                trainer.watch()
+                yield _on_link(
+                    robot, "correct, retrain and run", what, partial(_correct, trainer, cycle(STATES))
+                )
+
+
+def _correct(trainer: Trainer, states: Iterator[str]) -> None:
+    """Up to the first tick of the new automaton. The samples are then taken back, which is timed too."""
+    trainer.correct(next(states))
+    trainer.watch()
+    trainer.undo()
+
+
+def automata(folder: Path) -> Iterator[Case]:
+    robot = SimulatedRobot(SteppedClock())
+    world, motion = World(robot.body), Motion()
+    world.update(0.0, robot.sense(), None)
+    for depth in (3, 30):
+        data = pack_bundle(f"level {depth - 1}", inputs.hierarchy(depth, depth))
+        root = Program(data, make_repertoire(Corrections(SteppedClock()))).root
+        root.enter(world)
+        yield Case("pulse", "python", f"{depth} levels", partial(root.step, world, motion))
+    with running_robot(folder) as client:
+        for size in (20, 200):
+            bundles = cycle([pack_bundle(f"level {top}", inputs.hierarchy(size, 10)) for top in (9, 19)])
+            yield _on_link(client, "send a bundle", f"{size} automata", partial(_send, client, bundles))
+
+
+def _send(robot: Client, bundles: Iterator[bytes]) -> None:
+    robot.install(next(bundles))
+
+
+def link(folder: Path) -> Iterator[Case]:
+    yield Case("start up", "command", "--version", partial(command, "--version"))
+    yield Case("start up", "command", "--help", partial(command, "--help"))
+    with running_robot(folder) as robot:
+        robot.go()
+        for _ in range(10):
+            robot.watch()
+        yield Case("status", "command", "", partial(command, "status", "--connect", robot.endpoint))
+        yield _on_link(robot, "status", "", robot.status)
+        robot.take_over()
+        yield _on_link(robot, "drive", "", partial(robot.drive, turn=0.1))
+
+
+def simulator(folder: Path) -> Iterator[Case]:
+    for players, (width, height) in ((1, SIZES[0]), (1, SIZES[1]), (10, SIZES[0])):
+        formation = {str(each): each for each in range(1, players + 1)} if players > 1 else None
+        with Stage(folder / f"{players}", formation, width=width, height=height) as stage:
+            for runtime in stage.runtimes:
+                runtime.supervisor.go()
+            yield Case("render and tick", "python", f"{players} at {width}x{height}", stage.tick)
+
+
+SUITES = {suite.__name__: suite for suite in (vision, corrections, training, automata, link, simulator)}
