@@ -1,6 +1,6 @@
 """A ten-level pulse beside the equivalent py_trees tree. Run as `python -m benchmarks.pulse`.
 
-At each level both read a feature of their own, compare it, and descend. At the bottom both run the same skill.
+At each level both read a feature of their own, compare it, and descend. At the bottom is the same skill.
 """
 
 from timeit import repeat

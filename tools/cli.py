@@ -1,6 +1,8 @@
 """The `touchline` command."""
 
+import ast
 from importlib import import_module
+from pathlib import Path
 from pkgutil import iter_modules
 
 import click
@@ -8,6 +10,15 @@ import click
 from touchline.runtime import VERSION
 from touchline.runtime.errors import TouchlineError
 from touchline.tools import commands
+
+
+def _summary(name: str) -> str:
+    """The first line of a command's help, read without importing it."""
+    module = ast.parse(Path(commands.__path__[0], f"{name}.py").read_text(encoding="utf-8"))
+    function = next(
+        node for node in module.body if isinstance(node, ast.FunctionDef) and node.name == "command"
+    )
+    return (ast.get_docstring(function) or "").partition("\n")[0]
 
 
 class LazyCommands(click.Group):
@@ -21,6 +32,10 @@ class LazyCommands(click.Group):
             return None
         command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, _summary(name)) for name in self.list_commands(ctx)])
 
     def invoke(self, ctx: click.Context) -> object:
         try:

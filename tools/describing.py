@@ -1,11 +1,15 @@
 """A robot's reports in words, for the command line and teleop."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from math import atan2, degrees, hypot
+from typing import TYPE_CHECKING
 
-from touchline.runtime.corrections.decisions import DecisionReport
-from touchline.runtime.team.status import TeamReport
-from touchline.runtime.telemetry import StatusReport
+if TYPE_CHECKING:
+    from touchline.runtime.corrections.decisions import DecisionReport
+    from touchline.runtime.team.status import TeamReport
+    from touchline.runtime.telemetry import StatusReport
 
 
 def printable(text: str) -> str:

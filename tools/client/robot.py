@@ -1,14 +1,18 @@
 """One method for each thing that a coach can ask of a robot."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from __future__ import annotations
 
-from touchline.runtime.automata.repertoire import Offer
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
 from touchline.runtime.corrections.correction import Choice, Correction, MatchSettings, check_correction
-from touchline.runtime.corrections.decisions import DecisionReport
 from touchline.runtime.link.protocol import PAGE
-from touchline.runtime.telemetry import StatusReport
 from touchline.tools.client.connection import Connection
+
+if TYPE_CHECKING:  # `touchline stop` must not wait for the whole runtime to load
+    from touchline.runtime.automata.repertoire import Offer
+    from touchline.runtime.corrections.decisions import DecisionReport
+    from touchline.runtime.telemetry import StatusReport
 
 
 class CorrectionList(NamedTuple):

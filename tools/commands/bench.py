@@ -11,7 +11,8 @@ from touchline.tools.options import json_option, print_json
 def _line(timing: Timing) -> str:
     scale, unit = (1e6, "us") if timing.seconds < 1e-3 else (1e3, "ms")
     late = "" if timing.late_ticks is None else f"{timing.late_ticks:6} late ticks"
-    return f"  {timing.feature:26}{timing.interface:9}{timing.input:18}{timing.seconds * scale:8.1f} {unit}{late}"
+    case = f"{timing.feature:26}{timing.interface:9}{timing.input:18}"
+    return f"  {case}{timing.seconds * scale:8.1f} {unit}{late}"
 
 
 @click.command("bench")
