@@ -25,16 +25,17 @@ FEATURES = [
 STATES = ["stand", "turn left", "turn right", "walk forward"]
 
 
-def random_corrections(count: int, seed: int = 0) -> list[Correction]:
+def random_fans(count: int, seed: int = 0) -> list[tuple[list[float], int]]:
     random = Random(seed)
     return [
-        Correction(
-            "direction",
-            random.randrange(SLOTS),
-            [round(random.uniform(0.2, MAX_DISTANCE), 3) for _ in range(SLOTS)],
-            random.randrange(SLOTS),
-        )
+        ([round(random.uniform(0.2, MAX_DISTANCE), 3) for _ in range(SLOTS)], random.randrange(SLOTS))
         for _ in range(count)
+    ]
+
+
+def random_corrections(count: int, seed: int = 0) -> list[Correction]:
+    return [
+        Correction("direction", number % SLOTS, *fan) for number, fan in enumerate(random_fans(count, seed))
     ]
 
 

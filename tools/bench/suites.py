@@ -50,14 +50,14 @@ def vision(folder: Path) -> Iterator[Case]:
 
 
 def _index_cases(size: int) -> Iterator[Case]:
-    index, known, new = CorrectionIndex(), inputs.random_corrections(size), inputs.random_corrections(100, 1)
-    for number, each in enumerate(known):
-        index.add(number, each.slots, each.goal_slot)
-    asked = [([slot and slot + 0.1 for slot in each.slots], each.goal_slot) for each in known[:50] + new[:50]]
+    index, known, new = CorrectionIndex(), inputs.random_fans(size), inputs.random_fans(100, 1)
+    for number, fan in enumerate(known):
+        index.add(number, *fan)
+    asked = [([slot + 0.1 for slot in slots], goal_slot) for slots, goal_slot in known[:50] + new[:50]]
 
     def edit() -> None:
-        for number, each in enumerate(new, size):
-            index.add(number, each.slots, each.goal_slot)
+        for number, fan in enumerate(new, size):
+            index.add(number, *fan)
         for number in range(size, size + len(new)):
             index.remove(number)
 
