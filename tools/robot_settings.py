@@ -1,14 +1,12 @@
 """The options that say which robot a command opens."""
 
-import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import click
 
 from touchline.runtime.assembly import BRIDGES
-from touchline.runtime.settings import Settings, read_settings
+from touchline.runtime.settings import Settings
 
 
 def robot_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -26,9 +24,3 @@ def robot_options(function: Callable[..., None]) -> Callable[..., None]:
         help=f"Where what is taught is kept.  [default: {Settings().data_dir}]",
     )
     return config(robot(data_dir(function)))
-
-
-def chosen_settings(config: Path | None, **options: Any) -> Settings:
-    sys.path.append(str(Path.cwd()))  # for a user's own bridge or behaviour
-    settings = Settings() if config is None else read_settings(config)
-    return settings._replace(**{name: value for name, value in options.items() if value is not None})

@@ -67,6 +67,12 @@ def _report(settings: Settings, findings: Sequence[Finding], complete: bool) -> 
 
 
 def visit(settings: Settings, operator: Operator | None, as_json: bool, report: Path | None = None) -> bool:
+    return present(check_robot(settings, operator), settings, as_json, report)
+
+
+def present(
+    checks: Generator[Finding, None, None], settings: Settings, as_json: bool, report: Path | None = None
+) -> bool:
     """Print the findings, and say whether all passed. An interrupted visit still writes its report."""
     findings: list[Finding] = []
     complete = False
@@ -74,7 +80,7 @@ def visit(settings: Settings, operator: Operator | None, as_json: bool, report: 
         # Opened first, so that a wrong path costs no walk. An earlier report is never overwritten.
         file = report and resources.enter_context(report.open("x", encoding="utf-8"))
         try:
-            for finding in resources.enter_context(closing(check_robot(settings, operator))):
+            for finding in resources.enter_context(closing(checks)):
                 findings.append(finding)
                 if not as_json:
                     _show(finding)

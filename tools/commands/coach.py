@@ -11,6 +11,7 @@ import click
 from click.core import ParameterSource
 
 from touchline.runtime import schema
+from touchline.runtime.launch import chosen_settings
 from touchline.runtime.link.protocol import DEFAULT_ENDPOINT
 from touchline.tools.client import Client
 from touchline.tools.console.server import open_console
@@ -18,7 +19,6 @@ from touchline.tools.console.session import Setup
 from touchline.tools.console.simulation import simulate
 from touchline.tools.library.options import library_option
 from touchline.tools.options import json_option, print_result
-from touchline.tools.robot_settings import chosen_settings
 from touchline.tools.simulator import LAYOUTS
 from touchline.tools.simulator.bodies import MODELS
 

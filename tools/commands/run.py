@@ -3,11 +3,10 @@ from typing import Any
 import click
 
 from touchline.runtime.clock import RealClock, SteppedClock
+from touchline.runtime.launch import chosen_settings, launch
 from touchline.runtime.link.protocol import DEFAULT_ENDPOINT
-from touchline.runtime.loop import Runtime
-from touchline.runtime.service import serve
-from touchline.tools.options import json_option, print_result
-from touchline.tools.robot_settings import chosen_settings, robot_options
+from touchline.tools.options import json_option
+from touchline.tools.robot_settings import robot_options
 
 
 @click.command("run")
@@ -21,13 +20,4 @@ def command(flat_out: bool, as_json: bool, **options: Any) -> None:
     settings = chosen_settings(**options)
     if flat_out and settings.robot != "sim":
         raise click.UsageError("only the simulated robot can run flat out")
-
-    def announce(runtime: Runtime) -> None:
-        endpoint = runtime.link and runtime.link.endpoint
-        print_result(
-            as_json,
-            {"listen": endpoint, "robot": settings.robot, "data_dir": str(settings.data_dir)},
-            f"Listening on {endpoint}. Use `touchline teleop` or `touchline go` to start playing.",
-        )
-
-    serve(settings, SteppedClock() if flat_out else RealClock(), announce)
+    launch(settings, SteppedClock() if flat_out else RealClock(), as_json)

@@ -1,0 +1,28 @@
+"""From a command line to a running robot: what `touchline run` and `touchline-robot` share."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from touchline.runtime.clock import Clock
+from touchline.runtime.loop import Runtime
+from touchline.runtime.service import serve
+from touchline.runtime.settings import Settings, read_settings
+
+
+def chosen_settings(config: Path | None, **options: Any) -> Settings:
+    """The options that were given outrank the file."""
+    sys.path.append(str(Path.cwd()))  # for a user's own bridge or behaviour
+    settings = Settings() if config is None else read_settings(config)
+    return settings._replace(**{name: value for name, value in options.items() if value is not None})
+
+
+def launch(settings: Settings, clock: Clock, as_json: bool) -> None:
+    def announce(runtime: Runtime) -> None:
+        endpoint = runtime.link and runtime.link.endpoint
+        report = {"listen": endpoint, "robot": settings.robot, "data_dir": str(settings.data_dir)}
+        advice = f"Listening on {endpoint}. Use `touchline teleop` or `touchline go` to start playing."
+        print(json.dumps(report) if as_json else advice, flush=True)
+
+    serve(settings, clock, announce)

@@ -1,0 +1,57 @@
+"""What a cross-built bundle says about itself, and whether this processor can run it."""
+
+import json
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from touchline.runtime import schema
+from touchline.runtime.errors import TouchlineError
+from touchline.runtime.files import read_text
+
+MANIFEST = "bundle.json"
+FORMAT, FORMAT_VERSION = "touchline-robot-bundle", 1
+MAX_BYTES = 4096
+
+
+class Manifest(NamedTuple):
+    format: str
+    version: int
+    touchline: str
+    cpu: str
+    needs: list[str]  # processor flags
+
+
+_check = schema.record(
+    dict.fromkeys(Manifest._fields, schema.text())
+    | {"version": schema.anything, "needs": schema.list_of(schema.text(), 64)}
+)
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    """None if the folder is no bundle."""
+    path = folder / MANIFEST
+    if not path.exists():
+        return None
+    try:
+        document = json.loads(read_text(path, MAX_BYTES))
+    except (ValueError, RecursionError) as error:
+        raise TouchlineError(f"{path} is damaged: {error}", "invalid") from None
+    schema.check_format(document, FORMAT, FORMAT_VERSION, str(path))
+    return Manifest(**_check(document, str(path)))
+
+
+def check_processor(manifest: Manifest | None) -> str:
+    """Names the processor, or refuses one on which the kernels would die of an illegal instruction."""
+    facts: dict[str, str] = dict(
+        re.findall(r"^(.*?)\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    )
+    name = facts.get("model name", "unnamed")
+    if manifest is None:
+        return name
+    if lacking := [flag for flag in manifest.needs if flag not in facts.get("flags", "").split()]:
+        raise TouchlineError(
+            f"this bundle was built with --cpu {manifest.cpu}, and the processor ({name}) "
+            f"lacks {', '.join(lacking)}. A bundle built with --cpu geode asks for the least"
+        )
+    return f"{name}; the bundle was built with --cpu {manifest.cpu}"

@@ -1,0 +1,1 @@
+"""Cross-building: a relocatable 32-bit folder that runs touchline on a robot. See docs/bundle.md."""

@@ -1,0 +1,11 @@
+"""The sources that a bundle is built from. An installed touchline holds them as a checkout does."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+BUILD_FILES = ("setup.py", "pyproject.toml", "README.md", "LICENSE")
+KERNEL_PATTERNS = ("*.pyx", "*.pxi", "*.pxd", "*.h", "*.hpp", "*.c", "*.cpp")
+
+
+def robot_folders() -> list[Path]:
+    return [ROOT / "ext", ROOT / "runtime", *sorted(ROOT.glob("*_bridge"))]
