@@ -35,14 +35,18 @@ from touchline.runtime.team.team import Team
 BRIDGES = {"sim": "touchline.tools.simulator:SimulatedRobot"}
 
 
-def _make(path: str, *arguments: object, **options: object) -> Any:
-    """Call the class or function that `module:name` stands for."""
+def _find(path: str, *arguments: object, **options: object) -> Any:
+    """The class or function that `module:name` stands for, if it takes such arguments."""
     try:
         kind = pkgutil.resolve_name(path)
         inspect.signature(kind).bind(*arguments, **options)
-    except (ImportError, AttributeError, ValueError, TypeError) as error:
+    except (ImportError, AttributeError, ValueError, TypeError, SyntaxError) as error:
         raise TouchlineError(f"cannot use {path}: {error}") from error
-    return kind(*arguments, **options)
+    return kind
+
+
+def _make(path: str, *arguments: object, **options: object) -> Any:
+    return _find(path, *arguments, **options)(*arguments, **options)
 
 
 def open_bridge(settings: Settings, clock: Clock) -> Bridge:
@@ -89,12 +93,14 @@ def open_runtime(
         behaviour = _make(settings.behaviour, corrections)
         store.read(lambda connection: corrections.apply(table.active(connection)))
         colours = settings.colours.read() if settings.colours else None
+        detector = _find(settings.ball_detector, "frame", "camera") if settings.ball_detector else None
         team = _join_team(settings, gate, radio)
         repertoire = make_repertoire(corrections, settings.extensions, team)
         if bridge is None:
             bridge = resources.enter_context(closing(open_bridge(settings, clock)))
         runtime = Runtime(bridge, clock, behaviour, corrections, settings.safety, settings.field, team)
         runtime.world.attack(settings.attacked)
+        runtime.vision.ball_detector = detector
         host = runtime.telemetry.host = Host(runtime.supervisor, repertoire)
         host.restore(store.read(bundles.current))
         handlers = handlers_of(

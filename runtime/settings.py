@@ -28,6 +28,7 @@ class Settings(NamedTuple):
     field: Field = Field()
     behaviour: str = "touchline.runtime.dribbling:Dribbler"
     extensions: Sequence[str] = ()  # each is module:function, and is called with the Repertoire
+    ball_detector: str | None = None  # module:function
     listen: str = DEFAULT_ENDPOINT
     keys: Path | None = None  # None: `keys` in the data folder, and no keys are asked for on loopback
     data_dir: Path = Path("~/.local/share/touchline")
@@ -47,6 +48,7 @@ _check = schema.record(
         "field": check_field,
         "behaviour": schema.text(),
         "extensions": schema.list_of(schema.text(), 64),
+        "ball_detector": schema.text(),
         "listen": schema.text(),
         "keys": schema.text(4096),
         "data_dir": schema.text(4096),

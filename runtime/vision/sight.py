@@ -7,6 +7,7 @@ from touchline.ext.vision import Scanner
 from touchline.runtime.bridge import Camera, Frame
 from touchline.runtime.geometry import Point
 from touchline.runtime.vision.colours import ColourTable
+from touchline.runtime.vision.own_detector import BallDetector, detect_ball
 
 COLUMN_STEP = 5  # pixels between scanlines
 
@@ -51,6 +52,7 @@ class Vision(Scanner):
     """Finds the field's colour in each frame, and remembers it through frames that show too little field."""
 
     def __init__(self, colours: ColourTable | None = None) -> None:
+        self.ball_detector: BallDetector | None = None  # a user's own
         self.use_colours(colours)
 
     def use_colours(self, table: ColourTable | None) -> None:
@@ -63,4 +65,6 @@ class Vision(Scanner):
     def see(self, frame: Frame, camera: Camera | None = None) -> Sight:
         """The robot's path: reads a small share of the pixels, and allocates no buffer."""
         ball, posts, rows, boundary, lines = self.scan(frame, camera)
+        if self.ball_detector is not None:
+            ball = detect_ball(self.ball_detector, frame, camera)
         return Sight(Ball(*ball) if ball else None, tuple(map(Post._make, posts)), rows, boundary, lines)
