@@ -59,6 +59,7 @@ cdef class Trees:
     cdef readonly int feature_count
     cdef Node *nodes
     cdef int *roots
+    cdef public object watcher  # called with a machine and the world before each choice from these trees
     cdef list cases
     cdef uint64_t seed
 
@@ -197,7 +198,7 @@ cdef class Machine:
     cdef bint done, failed
     cdef long long counter
     cdef double timer_start
-    cdef uint64_t seed
+    cdef public uint64_t seed
 
     def __cinit__(self, str name, Trees trees not None, readings, make, statuses):
         self.name, self.trees, self.make, self.seed = name, trees, make, trees.seed
@@ -240,6 +241,24 @@ cdef class Machine:
         cdef uint64_t pulse = pulses
         return [self.read(feature, world, pulse) for feature in range(len(self.readings))]
 
+    def foresee(self, Machine like not None, world):
+        """The state that it would choose with the state, flags, counter, timer and luck of `like`.
+
+        None if it has no state of that name. Neither machine changes.
+        """
+        global pulses
+        name = like.trees.states[like.state]
+        if name not in self.trees.states:
+            return None
+        own = self.state, self.done, self.failed, self.counter, self.timer_start, self.seed
+        self.state, self.done, self.failed = self.trees.states.index(name), like.done, like.failed
+        self.counter, self.timer_start, self.seed = like.counter, like.timer_start, like.seed
+        pulses += 1
+        try:
+            return self.trees.states[self.choose(world, pulses)]
+        finally:
+            self.state, self.done, self.failed, self.counter, self.timer_start, self.seed = own
+
     def path(self):
         """This machine and the running ones below it."""
         cdef Machine machine = self
@@ -254,6 +273,8 @@ cdef class Machine:
         return [((<Machine>each).name, (<Machine>each).trees.states[(<Machine>each).state]) for each in self.path()]
 
     cdef int pulse(self, world, motion, uint64_t pulse, bint choosing) except -1:
+        if choosing and self.trees.watcher is not None:
+            self.trees.watcher(self, world)
         cdef int outcome, chosen = self.choose(world, pulse) if choosing else self.state
         if chosen != self.state:
             self.change_to(chosen, world)

@@ -87,6 +87,25 @@ cdef class Obstacles:
         memset(self.cells, 0, sizeof(self.cells))
         self.last_sighting = -1e18
 
+    def save(self):
+        """Plain data for `load`. Cells that are forgotten are left out."""
+        cdef int row, column
+        cdef Cell *cell
+        cells = []
+        for row in range(CELLS):
+            for column in range(CELLS):
+                cell = &self.cells[row][column]
+                if cell.sightings and self.now - cell.seen <= MEMORY:
+                    cells.append((row, column, cell.x, cell.y, cell.sightings, cell.seen))
+        return self.now, self.x, self.y, self.heading, self.last_sighting, cells
+
+    def load(self, saved):
+        cdef int row, column
+        self.clear()
+        self.now, self.x, self.y, self.heading, self.last_sighting, cells = saved
+        for row, column, x, y, sightings, seen in cells:
+            self.cells[row & (CELLS - 1)][column & (CELLS - 1)] = Cell(x, y, sightings, seen)
+
     def update(self, double now, odometry, const float[::1] boundary):
         """`boundary` is None when there is no new frame."""
         cdef double x, y, heading

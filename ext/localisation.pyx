@@ -144,6 +144,26 @@ cdef class Localiser:
         )
         return belief.mean[X], belief.mean[Y], belief.mean[HEADING], confidence
 
+    def save(self):
+        """Plain data for `load`."""
+        return (
+            self.belief, self.memory, self.search, self.tracking, self.trusted, self.line_doubt, self.post_doubt,
+            self.odometry, self.now, self.used_time, self.used_walked, self.used_yaw, self.used_pitch,
+        )
+
+    def load(self, saved):
+        cdef Search search = saved[2]
+        if not (
+            0 <= search.posts <= MAX_POSTS and 0 <= search.lines <= REMEMBERED_POINTS
+            and 0 <= search.count <= MAX_CANDIDATES and 0 <= search.leader < MAX_CANDIDATES
+            and 0 <= search.seed and 0 <= search.seeds < 10**6
+        ):
+            raise ValueError("the search's counts are out of range")
+        (
+            self.belief, self.memory, self.search, self.tracking, self.trusted, self.line_doubt, self.post_doubt,
+            self.odometry, self.now, self.used_time, self.used_walked, self.used_yaw, self.used_pitch,
+        ) = saved
+
     def state(self):
         """The filter's mean and covariance: x, y, heading, the pitch correction and the odometry's scales."""
         return self.belief.mean, self.belief.covariance

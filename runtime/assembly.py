@@ -14,9 +14,10 @@ from touchline.runtime.automata.soccer_features import add_features
 from touchline.runtime.automata.soccer_skills import add_skills
 from touchline.runtime.automata.team_features import add_team
 from touchline.runtime.bridge import Bridge
-from touchline.runtime.clock import Clock, RealClock
+from touchline.runtime.clock import Clock, HeldClock, RealClock
 from touchline.runtime.commands.correcting import Correcting
 from touchline.runtime.commands.driving import Driving
+from touchline.runtime.commands.fetching import Fetching
 from touchline.runtime.commands.looking import Looking
 from touchline.runtime.commands.observing import Observing
 from touchline.runtime.commands.teaching import Teaching
@@ -27,6 +28,8 @@ from touchline.runtime.link.handlers import handlers_of
 from touchline.runtime.link.listener import Listener
 from touchline.runtime.link.server import Link
 from touchline.runtime.loop import Runtime
+from touchline.runtime.recording.folder import folder_in
+from touchline.runtime.recording.recorder import Recorder
 from touchline.runtime.settings import Settings
 from touchline.runtime.store import Store
 from touchline.runtime.team.radio import Radio, SocketRadio
@@ -87,8 +90,9 @@ def open_runtime(
         key_folder = (settings.keys or settings.data_dir / "keys").expanduser()
         gate = resources.enter_context(closing(Gate(key_folder, always=settings.keys is not None)))
         listener = Listener(gate, settings.listen)
+        held = HeldClock(clock)
         corrections = Corrections(
-            clock, store.write(lambda db: table.match_settings(db, settings.corrections))
+            held, store.write(lambda db: table.match_settings(db, settings.corrections))
         )
         behaviour = _make(settings.behaviour, corrections)
         store.read(lambda connection: corrections.apply(table.active(connection)))
@@ -103,13 +107,20 @@ def open_runtime(
         runtime.vision.ball_detector = detector
         host = runtime.telemetry.host = Host(runtime.supervisor, repertoire)
         host.restore(store.read(bundles.current))
+        recorder = None
+        if settings.recording.megabytes:
+            recorder = resources.enter_context(closing(Recorder(runtime, host, held, settings)))
+            store.read(lambda connection: recorder.start(table.active(connection)))
         handlers = handlers_of(
             Observing(runtime.telemetry),
             Driving(runtime.supervisor, runtime.world),
             Looking(runtime.world, runtime.vision, store, colours),
             Correcting(corrections, store),
             Teaching(host, runtime.supervisor, store, lambda: runtime.ticks),
+            Fetching(folder_in(settings.data_dir), recorder),
         )
+        if recorder is not None:
+            handlers = recorder.noting(handlers)
         # Messages age in real time, even while a simulation runs flat out.
         runtime.link = resources.enter_context(closing(Link(listener, handlers, store.receipt, RealClock())))
         yield runtime

@@ -34,3 +34,17 @@ class SteppedClock:
     def wait_needed(self, deadline: float) -> float:
         self._now = max(self._now, deadline)
         return 0.0
+
+
+class HeldClock:
+    """Stands still at `held`, so that all of a tick or command happens at one time, which can be replayed."""
+
+    def __init__(self, source: Clock) -> None:
+        self.source = source
+        self.held: float | None = None
+
+    def now(self) -> float:
+        return self.source.now() if self.held is None else self.held
+
+    def wait_needed(self, deadline: float) -> float:
+        return self.source.wait_needed(deadline)

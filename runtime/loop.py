@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from time import perf_counter, sleep
+from typing import Protocol
 
 from touchline.runtime.bridge import Bridge, Camera, Motion, Posture, Senses
 from touchline.runtime.clock import Clock
@@ -26,6 +27,14 @@ MAX_SIT_TIME = 5.0  # s
 _NO_READINGS = Senses(None, Camera(0.0, 0.0, 0.5, 0.0, 0.0, 0.0, 1.0, 0.8), Pose())
 
 
+class Witness(Protocol):
+    """The recorder, as the loop knows it."""
+
+    def begin_tick(self, now: float) -> None: ...
+
+    def end_tick(self) -> None: ...
+
+
 class Runtime:
     """A robot that plays by itself. `touchline.runtime.assembly.open_runtime` adds the store and link."""
 
@@ -43,9 +52,10 @@ class Runtime:
         self.vision = Vision()
         self.world = World(bridge.body, field=field)
         self.team = team or Team()
-        self.supervisor = Supervisor(behaviour, clock, corrections.release)
+        self.supervisor = Supervisor(behaviour, corrections.clock, corrections.release)
         self.telemetry = Telemetry(self.world, self.supervisor, corrections)
         self.link: Link | None = None
+        self.recorder: Witness | None = None
         self.ticks = 0
         self._safety = Safety(limits or SafetyLimits())
         self._senses = _NO_READINGS
@@ -57,6 +67,8 @@ class Runtime:
 
     def tick(self) -> None:
         started, now = perf_counter(), self.clock.now()
+        if self.recorder is not None:
+            self.recorder.begin_tick(now)
         self.ticks += 1
         self.corrections.start_tick(self.ticks)
         senses = self._perceive(now)
@@ -67,6 +79,8 @@ class Runtime:
         self.team.speak(playing=self.supervisor.running is not None)
         if self.link is not None:
             self.link.publish(self.telemetry.status)
+        if self.recorder is not None:
+            self.recorder.end_tick()
         self.telemetry.tick_seconds = perf_counter() - started
 
     def wait(self) -> None:

@@ -11,6 +11,7 @@ from touchline.runtime.corrections.correction import MATCH_SETTING_CHECKS
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.files import read_text
 from touchline.runtime.link.protocol import DEFAULT_ENDPOINT
+from touchline.runtime.recording.settings import RecordingSettings, check_recording
 from touchline.runtime.safety import SafetyLimits
 from touchline.runtime.team.formation import MAX_PLAYERS, TeamSettings, check_team
 from touchline.runtime.vision.table_files import TABLE_FILE_CHECK, TableFile
@@ -35,6 +36,7 @@ class Settings(NamedTuple):
     safety: SafetyLimits = SafetyLimits()
     corrections: Mapping[str, Any] = MappingProxyType({})  # those left out keep their stored value
     colours: TableFile | None = None
+    recording: RecordingSettings = RecordingSettings()
 
 
 _check = schema.record(
@@ -57,6 +59,7 @@ _check = schema.record(
         ),
         "corrections": schema.record({}, MATCH_SETTING_CHECKS),
         "colours": TABLE_FILE_CHECK,
+        "recording": check_recording,
     },
 )
 

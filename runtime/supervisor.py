@@ -43,6 +43,11 @@ class Supervisor:
             return Driver.SAFETY
         return Driver.BEHAVIOUR if self.coach is None else Driver.COACH
 
+    @property
+    def idle(self) -> bool:
+        """No skill runs, and no coach's order waits for its turn."""
+        return self.running is None and (self.coach is None or self._wanted() is None)
+
     def stop(self, reason: str) -> None:
         self._stop_reason, self.coach, self._order = reason, None, None
 

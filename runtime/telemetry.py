@@ -1,7 +1,7 @@
 """What the robot tells about itself. Every report is complete, so a missed one does not matter."""
 
-from collections.abc import Sequence
-from typing import TypedDict
+from collections.abc import Callable, Sequence
+from typing import Any, TypedDict
 
 from touchline.runtime.automata.host import BundleReport, Host
 from touchline.runtime.automata.lesson import LessonReport
@@ -43,6 +43,7 @@ class StatusReport(TypedDict):
     tick_seconds: float
     late_ticks: int
     last_error: str | None
+    recording_problem: str | None
 
 
 class Telemetry:
@@ -53,6 +54,17 @@ class Telemetry:
         self.tick_seconds = 0.0
         self.late_ticks = 0
         self.last_error: str | None = None
+        self.recording_problem: Callable[[], str | None] = lambda: None
+
+    def activity(self) -> str | None:
+        skill = self._supervisor.running
+        return None if skill is None else getattr(skill, "state", type(skill).__name__)
+
+    def outcome(self) -> tuple[Any, ...]:
+        """What the latest tick came to, in brief: what a replay must arrive at again."""
+        motion = self.motion
+        walk = motion.forward, motion.sideways, motion.turn
+        return motion.driver, self.activity(), walk, motion.look, motion.kick, motion.foot, motion.posture
 
     def status(self) -> StatusReport:
         world, supervisor, corrections = self._world, self._supervisor, self._corrections
@@ -64,7 +76,7 @@ class Telemetry:
             "driver": supervisor.driver.value,
             "reason": supervisor.reason,
             "coach": supervisor.coach,
-            "activity": None if skill is None else getattr(skill, "state", type(skill).__name__),
+            "activity": self.activity(),
             "walk": (self.motion.forward, self.motion.sideways, self.motion.turn),
             "busy": senses.busy,
             "ball": world.ball and world.ball.point,
@@ -81,4 +93,5 @@ class Telemetry:
             "tick_seconds": self.tick_seconds,
             "late_ticks": self.late_ticks,
             "last_error": self.last_error,
+            "recording_problem": self.recording_problem(),
         }

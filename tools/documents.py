@@ -2,8 +2,10 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.files import read_text
@@ -49,18 +51,27 @@ def write_json(path: Path, document: Any) -> None:
 
 
 def write_whole(path: Path, content: str) -> None:
+    with replacing(path) as file:
+        file.write(content.encode())
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
     """Replace the file in one step, so that a crash leaves the old one or the new one."""
     if path.exists() and not path.is_file():
-        path.write_text(content, encoding="utf-8")  # a pipe or a terminal cannot be replaced
+        with path.open("wb") as file:  # a pipe or a terminal cannot be replaced
+            yield file
         return
     target = path.resolve()
     partial = target.with_name(f".{target.name}.{os.getpid()}")
     try:
-        with partial.open("w", encoding="utf-8") as file:
-            file.write(content)
+        with partial.open("wb") as file:
+            yield file
             file.flush()
             os.fsync(file.fileno())
         partial.replace(target)
     except OSError as error:
-        partial.unlink(missing_ok=True)
         raise TouchlineError(f"cannot write {path}: {error.strerror}") from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()

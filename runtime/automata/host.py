@@ -37,6 +37,7 @@ class Host:
     def __init__(self, supervisor: Supervisor, repertoire: Repertoire) -> None:
         self.repertoire = repertoire
         self.bundle: BundleReport | None = None
+        self.installed = Installed()
         self.lesson: Lesson | None = None
         self._supervisor = supervisor
         self._untaught = supervisor.behaviour
@@ -47,11 +48,16 @@ class Host:
 
     def swap(self, installed: Installed, behaviour: Skill) -> None:
         """Between ticks. A robot that is playing starts the new behaviour; one that is stopped stays so."""
-        self._supervisor.behaviour = behaviour
+        self.installed, self._supervisor.behaviour = installed, behaviour
         root = behaviour.program.bundle["root"] if isinstance(behaviour, Player) else None
         report = BundleReport(version=installed.version, checksum=checksum(installed.data), root=root)
         self.bundle = report if installed.version else None
         self.repertoire.team.installed = self.bundle and self.bundle["checksum"]
+
+    def open_lesson(self, lesson: Lesson | None) -> None:
+        before, self.lesson = self.lesson, lesson
+        if before is not None:
+            self._supervisor.withdraw(before)
 
     def restore(self, installed: Installed) -> None:
         """At start-up. The link must come up even so, for a coach to roll back or send another."""

@@ -25,7 +25,7 @@ class Program:
 
     def __init__(self, data: bytes, repertoire: Repertoire, level: int = 0) -> None:
         """`level` is how far below the whole team the group stands that a controller at the root directs."""
-        self.bundle, self.checksum = read_bundle(data), checksum(data)
+        self.data, self.bundle, self.checksum = data, read_bundle(data), checksum(data)
         self.team, self.level = repertoire.team, level
         if level >= len(self.team.groups):
             raise TouchlineError(f"this robot is in no group {level} levels below the whole team", "invalid")
@@ -37,7 +37,7 @@ class Program:
             if "shown" in each
         }
         self._repertoire = repertoire
-        self._trees = {
+        self.trees = {
             name: Trees(each["states"], len(each["features"]), each["trees"], each.get("seed", 0))
             for name, each in self.automata.items()
         }
@@ -46,6 +46,11 @@ class Program:
         root = parse_call(self.bundle["root"])
         self.root = cast(Machine, self.behaviour(root))
         self.solo = self._orders(root).get(SOLO, {})
+
+    @property
+    def machines(self) -> dict[Call, Machine]:
+        """Those that have been bound so far."""
+        return {call: each for call, each in self._behaviours.items() if isinstance(each, Machine)}
 
     def is_controller(self, call: Call) -> bool:
         return "orders" in self.automata.get(call.name, ())
@@ -73,7 +78,7 @@ class Program:
 
         return Machine(
             call.name,
-            self._trees[call.name],
+            self.trees[call.name],
             [self._reading(parse_call(feature["name"]).bound(bindings)) for feature in automaton["features"]],
             make,
             _STATUSES,

@@ -8,6 +8,7 @@ from touchline.ext.automata import OWN_FEATURES, OWN_STATES
 from touchline.runtime import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.skills import Skill, Target
+from touchline.runtime.skills.primitives import Gaze
 from touchline.runtime.team.team import Team
 
 Value = float | int | bool | str | None  # None is a missing value
@@ -50,6 +51,7 @@ def _required_arguments(function: Callable[..., Any]) -> int:
 class Repertoire:
     def __init__(self, team: Team | None = None) -> None:
         self.team = team or Team()
+        self.gaze = Gaze()
         self.features = {name: Feature(name) for name in OWN_FEATURES}
         self.skills: dict[str, Callable[..., Skill]] = {}
         self.targets: dict[str, Target] = {}

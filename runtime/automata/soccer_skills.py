@@ -8,7 +8,7 @@ from touchline.runtime.corrections import Corrections
 from touchline.runtime.dribbling import Dribbler
 from touchline.runtime.skills import Approach, KickBall, LineUp, Scan, Search
 from touchline.runtime.skills.head import FAR_PITCH, NEAR_PITCH
-from touchline.runtime.skills.primitives import Gaze, Look, LookAt, StandUp, Walk
+from touchline.runtime.skills.primitives import Look, LookAt, StandUp, Walk
 
 # Forward, sideways and turn, as shares of the body's top speeds.
 WALKS = {
@@ -39,7 +39,7 @@ KICKS = {"dribble": Kick.DRIBBLE, "pass": Kick.PASS, "shoot": Kick.SHOT}
 
 
 def add_skills(repertoire: Repertoire, corrections: Corrections) -> None:
-    skill, gaze = repertoire.skill, Gaze()
+    skill, gaze = repertoire.skill, repertoire.gaze
     for name, shares in WALKS.items():
         skill(name)(partial(Walk, gaze, *shares))
     for name, look in LOOKS.items():

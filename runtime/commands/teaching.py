@@ -65,9 +65,7 @@ class Teaching:
         before = self._host.lesson
         if before is not None and before.client != request.client and self._supervisor.obeys(before):
             raise TouchlineError("another coach is teaching this robot; stop it first")
-        self._host.lesson = None if program is None else Lesson(program, request.client)
-        if before is not None:
-            self._supervisor.withdraw(before)
+        self._host.open_lesson(None if program is None else Lesson(program, request.client))
         return {}
 
     @command(

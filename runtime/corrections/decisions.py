@@ -1,7 +1,8 @@
 """Decision points: where a controller lets stored corrections, or a watching coach, overrule it."""
 
 from collections import Counter, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 from typing import Literal, TypedDict
 
 from touchline.ext.correction_index import CorrectionIndex
@@ -116,7 +117,8 @@ class Corrections:
         self.recent: deque[Decision] = deque(maxlen=DECISIONS_KEPT)
         self.fired: Counter[int] = Counter()
         self.tick = 0
-        self._clock = clock
+        self.clock = clock
+        self.on_apply: Callable[[Correction], None] | None = None
         self._unclaimed: dict[str, dict[int, Correction]] = {}  # for points that nobody has asked for yet
         self._wait = 0.0
         self._attended_until = 0.0
@@ -139,6 +141,8 @@ class Corrections:
     def apply(self, corrections: Iterable[Correction]) -> None:
         """Put new or changed corrections in or out of force, by their state. Ids must be distinct."""
         for correction in corrections:
+            if self.on_apply is not None:
+                self.on_apply(correction)
             if correction.point in self.points:
                 self.points[correction.point].apply(correction)
             else:
@@ -146,16 +150,16 @@ class Corrections:
 
     def attend(self, wait: float, lease: float) -> None:
         """For the next `lease` seconds, hold each decision for `wait` seconds."""
-        self._wait, self._attended_until = wait, self._clock.now() + lease
+        self._wait, self._attended_until = wait, self.clock.now() + lease
 
     def announce(self, point: str, fan: Fan, proposal: Choice) -> Decision:
-        wait = self._wait if self._clock.now() < self._attended_until else 0.0
-        self.recent.append(Decision(self._clock, self.tick, point, fan, proposal, wait))
+        wait = self._wait if self.clock.now() < self._attended_until else 0.0
+        self.recent.append(Decision(self.clock, self.tick, point, fan, proposal, wait))
         return self.recent[-1]
 
     def start_tick(self, tick: int) -> None:
         self.tick = tick
-        if self.recent and self._clock.now() >= self._attended_until:
+        if self.recent and self.clock.now() >= self._attended_until:
             self.release()  # the coach is gone
 
     @property
@@ -166,6 +170,10 @@ class Corrections:
     def release(self) -> None:
         if (decision := self.pending) is not None:
             decision.settle()
+
+    def made_in(self, tick: int) -> list[Decision]:
+        """The decisions of the latest tick, oldest first."""
+        return list(takewhile(lambda decision: decision.tick == tick, reversed(self.recent)))[::-1]
 
     def seen_at(self, tick: int, point: str | None = None) -> Decision:
         """The latest decision that a coach could see at `tick`; of several in one tick, that of `point`."""

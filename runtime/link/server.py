@@ -44,7 +44,7 @@ class Link:
         self.endpoint = listener.endpoint
         self.run = os.urandom(6).hex()  # tells this start's ticks and stamps from any other's
         self._socket = listener.socket
-        self._handlers, self._receipt, self._clock = handlers, receipt, clock
+        self.handlers, self._receipt, self._clock = handlers, receipt, clock
         self._admission = Admission(clock)
         self._worker = Worker()
         self._waiting: deque[tuple[Caller, Steps]] = deque()  # only the first is under way
@@ -106,9 +106,9 @@ class Link:
             self._send(route, request_id, _failure(error))
 
     def _dispatch(self, route: list[bytes], request: Request) -> None:
-        if request.command not in self._handlers:
-            raise schema.unknown("command", request.command, self._handlers)
-        function, effect, check = self._handlers[request.command]
+        if request.command not in self.handlers:
+            raise schema.unknown("command", request.command, self.handlers)
+        function, effect, check = self.handlers[request.command]
         if effect is not Effect.STOPS:
             self._admission.check_rate(route[0])
         arguments = check(request.arguments, request.command)

@@ -9,7 +9,8 @@ from touchline.runtime.world import World
 class Gaze:
     """Where the head was last sent. It carries on there while the legs walk."""
 
-    look: tuple[float, float] | None = None
+    def __init__(self) -> None:
+        self.look: tuple[float, float] | None = None
 
 
 class Walk(Skill):

@@ -184,3 +184,7 @@ class Client(Connection):
         """The states that a hand-coded behaviour declares, each with those that can follow it."""
         outline: dict[str, list[str]] = self.ask("outline")["states"]
         return outline
+
+    def recordings(self) -> dict[str, int]:
+        """The bytes of each recording on the robot, oldest first."""
+        return {each["name"]: each["bytes"] for each in self.ask("recordings")["recordings"]}

@@ -9,11 +9,10 @@ from tempfile import TemporaryDirectory
 from touchline.runtime.assembly import open_runtime
 from touchline.runtime.clock import SteppedClock
 from touchline.runtime.geometry import Point, Pose
-from touchline.runtime.settings import Settings
 from touchline.tools.client import Client
 from touchline.tools.demos.coach import teach_course
 from touchline.tools.demos.scenes import Scenes
-from touchline.tools.demos.stage import Stage
+from touchline.tools.demos.stage import SETTINGS, Stage
 from touchline.tools.demos.striker_course import striker_courses
 from touchline.tools.demos.trials import (
     SEEDS_PER_RUN,
@@ -71,9 +70,7 @@ def play(job: tuple[int, Path | None]) -> Trial:
     with TemporaryDirectory(prefix="touchline-") as folder:
         if taught is not None:
             shutil.copytree(taught, folder, dirs_exist_ok=True)
-        with open_runtime(
-            Settings(listen="tcp://127.0.0.1:*", data_dir=Path(folder)), clock, robot
-        ) as runtime:
+        with open_runtime(SETTINGS._replace(data_dir=Path(folder)), clock, robot) as runtime:
             return play_out(runtime, robot.truth)
 
 

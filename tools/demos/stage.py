@@ -13,6 +13,7 @@ from touchline.runtime.bridge import Bridge
 from touchline.runtime.clock import Clock, SteppedClock
 from touchline.runtime.geometry import Point, Pose
 from touchline.runtime.loop import Runtime
+from touchline.runtime.recording.settings import NO_RECORDING
 from touchline.runtime.settings import Settings
 from touchline.runtime.skills.head import look_at
 from touchline.runtime.team.formation import Formation, TeamSettings, players_in
@@ -22,7 +23,7 @@ from touchline.tools.simulator import SimulatedRobot, field
 from touchline.tools.simulator.air import Air
 
 T = TypeVar("T")
-SETTINGS = Settings(listen="tcp://127.0.0.1:*")
+SETTINGS = Settings(listen="tcp://127.0.0.1:*", recording=NO_RECORDING)
 
 
 class Cast(ExitStack):

@@ -1,0 +1,120 @@
+"""All that a runtime remembers while no skill runs, as plain data, so that a replay can start there.
+
+Attributes that are not data, such as skills, sockets and callbacks, are left as a new runtime makes them.
+Restoring calls no constructor, and makes only the classes named here and the runtime's tuples and enums.
+"""
+
+import sys
+from enum import Enum
+from typing import Any
+
+from touchline.runtime.automata.calls import parse_call
+from touchline.runtime.automata.player import Player
+from touchline.runtime.loop import Runtime
+from touchline.runtime.safety import Safety
+from touchline.runtime.world.ball import BallMemory, Track
+from touchline.runtime.world.goal import GoalMemory
+
+_PACKAGE = "touchline.runtime."
+_SCALARS = {type(None), bool, int, float, str, bytes}
+_COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set)}
+_HOLDERS = (BallMemory, Track, GoalMemory, Safety)
+# Corrections are recorded apart, and the next tick replaces the readings.
+_LEFT_OUT = {"_unclaimed", "senses", "_senses", "sight"}
+
+
+class _NotData(Exception):
+    pass
+
+
+def _encode(value: Any) -> Any:
+    kind = type(value)
+    if kind in _SCALARS:
+        return value
+    if kind in (list, tuple, set):
+        return [kind.__name__, *map(_encode, value)]
+    if kind is dict:
+        return ["dict", *map(_encode, value.items())]
+    if kind.__module__.startswith(_PACKAGE):
+        name = f"{kind.__module__.removeprefix(_PACKAGE)}:{kind.__name__}"
+        if isinstance(value, tuple):
+            return [name, *map(_encode, value)]
+        if isinstance(value, Enum):
+            return [name, value.name]
+        if kind in _HOLDERS:
+            return [name, _attributes(value)]
+    if isinstance(value, float):
+        return float(value)  # a user's bridge may report numpy's
+    raise _NotData
+
+
+def _decode(value: Any) -> Any:
+    if not isinstance(value, list | tuple):
+        return value
+    name, *items = value
+    if name == "dict":
+        return dict(map(_decode, items))
+    if name in _COLLECTIONS:
+        return _COLLECTIONS[name](map(_decode, items))
+    module, _, class_name = name.partition(":")
+    kind = vars(sys.modules[_PACKAGE + module])[class_name]
+    if issubclass(kind, tuple):
+        return tuple.__new__(kind, map(_decode, items))
+    if issubclass(kind, Enum):
+        return kind[items[0]]
+    if kind not in _HOLDERS:
+        raise ValueError(f"{name} holds no state")
+    holder = object.__new__(kind)
+    vars(holder).update({key: _decode(each) for key, each in items[0].items()})
+    return holder
+
+
+def _attributes(holder: object) -> dict[str, Any]:
+    found = {}
+    for name, value in vars(holder).items():
+        try:
+            if name not in _LEFT_OUT:
+                found[name] = _encode(value)
+        except _NotData:
+            continue
+    return found
+
+
+def _holders(runtime: Runtime) -> dict[str, object]:
+    assert runtime.telemetry.host is not None
+    return {
+        "runtime": runtime,
+        "world": runtime.world,
+        "supervisor": runtime.supervisor,
+        "corrections": runtime.corrections,
+        "gaze": runtime.telemetry.host.repertoire.gaze,
+        "team": runtime.team,
+        **{f"group {level}": group for level, group in enumerate(runtime.team.groups)},
+    }
+
+
+def capture(runtime: Runtime) -> dict[str, Any]:
+    world, behaviour = runtime.world, runtime.supervisor.behaviour
+    machines = behaviour.program.machines if isinstance(behaviour, Player) else {}
+    return {
+        "attributes": {name: _attributes(holder) for name, holder in _holders(runtime).items()},
+        "busy": world.senses.busy,  # a coach may ask for a kick before the next tick
+        "localiser": world.localiser.save(),
+        "obstacles": world.obstacles.save(),
+        "seeds": {str(call): machine.seed for call, machine in machines.items()},
+    }
+
+
+def restore(runtime: Runtime, saved: dict[str, Any]) -> None:
+    """The runtime must be new, with the same settings and bundle."""
+    for name, holder in _holders(runtime).items():
+        for key, value in saved["attributes"][name].items():
+            if key in vars(holder):
+                setattr(holder, key, _decode(value))
+    world, behaviour = runtime.world, runtime.supervisor.behaviour
+    world.localiser.load(saved["localiser"])
+    world.obstacles.load(saved["obstacles"])
+    world.senses = world.senses._replace(busy=saved["busy"])
+    if isinstance(behaviour, Player):
+        for call, seed in saved["seeds"].items():
+            behaviour.program.behaviour(parse_call(call)).seed = seed  # type: ignore[union-attr]

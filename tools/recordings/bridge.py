@@ -1,0 +1,51 @@
+"""A recording in the place of a robot."""
+
+from pathlib import Path
+
+from touchline.runtime.bridge import Camera, Frame, Motion, Senses
+from touchline.runtime.clock import Clock
+from touchline.runtime.vision import Sight, Vision
+from touchline.tools.recordings.recording import Recording
+from touchline.tools.recordings.ticks import Tick
+
+_GREY = memoryview(bytes([128] * 4)).cast("B", (1, 2, 2))
+
+
+class ReplayBridge:
+    """Each `sense` gives the next tick's readings, with the latest recorded picture. It never moves."""
+
+    def __init__(self, clock: Clock, file: Recording | Path | str) -> None:
+        recording = file if isinstance(file, Recording) else Recording(file)
+        self.body = recording.body
+        self._ticks, self._frame = recording.ticks(), _GREY
+        self.current = next(self._ticks)
+        self.upcoming: Tick | None = self.current
+
+    def sense(self) -> Senses:
+        if self.upcoming is None:
+            return self.current.senses._replace(button=False, fault="the recording has ended")
+        tick = self.current = self.upcoming
+        self.upcoming = next(self._ticks, None)
+        if tick.picture is not None:
+            self._frame = memoryview(tick.picture.pixels).cast(
+                "B", (tick.picture.height, tick.picture.width, 2)
+            )
+        return tick.senses if tick.sight is None else Senses(self._frame, *tick.senses[1:])
+
+    def act(self, motion: Motion) -> None:
+        pass
+
+    def close(self) -> None:
+        self.upcoming = None
+
+
+class RecordedVision(Vision):
+    """Whole frames are too large to record, so a replay starts from what the robot found in them."""
+
+    def __init__(self, bridge: ReplayBridge) -> None:
+        super().__init__()
+        self._bridge = bridge
+
+    def see(self, frame: Frame, camera: Camera | None = None) -> Sight:
+        assert self._bridge.current.sight is not None
+        return self._bridge.current.sight

@@ -1,0 +1,206 @@
+"""Runs a recording through the real runtime, and compares what comes out with what the robot did."""
+
+from collections import deque
+from collections.abc import Collection, Generator, Iterator
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from touchline.runtime import schema
+from touchline.runtime.assembly import open_runtime
+from touchline.runtime.automata.lesson import Lesson
+from touchline.runtime.automata.program import Program
+from touchline.runtime.automata.table import Installed
+from touchline.runtime.clock import SteppedClock
+from touchline.runtime.corrections import Correction
+from touchline.runtime.corrections.decisions import DecisionReport
+from touchline.runtime.errors import TouchlineError
+from touchline.runtime.link.protocol import Request
+from touchline.runtime.recording import checkpoint
+from touchline.runtime.recording.settings import NO_RECORDING
+from touchline.runtime.safety import SafetyLimits
+from touchline.runtime.settings import Settings
+from touchline.runtime.team.formation import TeamSettings
+from touchline.runtime.world import Field
+from touchline.tools.recordings.bridge import RecordedVision, ReplayBridge
+from touchline.tools.recordings.recording import Recording
+from touchline.tools.recordings.ticks import Event, Outcome, Tick
+
+ROUNDING = 1e-6  # m/s or rad; another kind of processor rounds sines in another way
+
+
+class RecordedRadio:
+    def __init__(self) -> None:
+        self.waiting: deque[bytes] = deque()
+
+    def listen(self, topic: bytes, players: Collection[int]) -> None:
+        pass
+
+    def ignore(self, topic: bytes) -> None:
+        pass
+
+    def send(self, data: bytes) -> None:
+        pass
+
+    def receive(self) -> bytes | None:
+        return self.waiting.popleft() if self.waiting else None
+
+
+def _settings(recording: Recording, folder: Path, trust: bool) -> Settings:
+    about = recording.about
+    own_code = [each for each in (about["behaviour"], *about["extensions"]) if each != Settings().behaviour]
+    if own_code and not trust:
+        raise TouchlineError(
+            f"replaying {recording.path} would import and run {', '.join(own_code)!r}. "
+            "If that is your own code, pass --trust",
+            "untrusted",
+        )
+    return Settings(
+        player=about["player"],
+        team=about["formation"] and TeamSettings({}, about["formation"]),
+        attacked=about["attacked"],
+        field=Field(**about["field"]),
+        behaviour=about["behaviour"],
+        extensions=about["extensions"],
+        safety=SafetyLimits(**about["safety"]),
+        corrections=about["matching"],
+        listen=f"ipc://{folder}/link",  # never served
+        data_dir=folder,
+        recording=NO_RECORDING,
+    )
+
+
+class Replay(ExitStack):
+    """`with Replay(recording) as replay: for tick in replay: ...` visits `replay.runtime` after each tick.
+
+    `trust` allows importing the behaviour and extensions that the recording names. With `bundle`, that one
+    is in force throughout, in place of the recorded ones.
+    """
+
+    def __init__(self, recording: Recording, trust: bool = False, bundle: bytes | None = None) -> None:
+        super().__init__()
+        self._recording, self._bundle = recording, bundle
+        self._clock, self._radio = SteppedClock(), RecordedRadio()
+        with ExitStack() as resources, recording.reading():
+            self._clock.wait_needed(recording.about["time"])
+            self._bridge = ReplayBridge(self._clock, recording)
+            folder = Path(resources.enter_context(TemporaryDirectory(prefix="touchline-")))
+            settings = _settings(recording, folder, trust)
+            runtime = resources.enter_context(open_runtime(settings, self._clock, self._bridge, self._radio))
+            assert runtime.link is not None and runtime.telemetry.host is not None
+            self.runtime, self.host, self._handlers = runtime, runtime.telemetry.host, runtime.link.handlers
+            runtime.link, runtime.vision = None, RecordedVision(self._bridge)
+            if bundle is not None:
+                self.host.swap(Installed(1, bundle), self.host.prepare(bundle))
+            self.push(resources.pop_all())
+
+    def __iter__(self) -> Iterator[Tick]:
+        for tick in self.prepared():
+            self.runtime.tick()
+            yield tick
+
+    def prepared(self) -> Iterator[Tick]:
+        """Stops just before each tick, which the caller must then run."""
+        while (tick := self._bridge.upcoming) is not None:
+            with self._recording.reading():
+                for event in tick.inputs:
+                    self._take(event)
+            self._clock.wait_needed(tick.time)
+            yield tick
+
+    def _take(self, event: Event) -> None:
+        match event:
+            case ["radio", data]:
+                self._radio.waiting.append(data)
+            case ["command", time, client, name, arguments]:
+                self._clock.wait_needed(time)
+                self._command(Request(client, 0, name, arguments))
+            case ["correction", fields]:
+                self.runtime.corrections.apply([Correction(*fields)])
+            case ["bundle", version, data] if self._bundle is None:
+                self.host.restore(Installed(version, data))
+            case ["lesson", None]:
+                self.host.open_lesson(None)
+            case ["lesson", [client, data, level]]:
+                self.host.open_lesson(Lesson(Program(data, self.host.repertoire, level), client))
+            case ["checkpoint", saved]:
+                checkpoint.restore(self.runtime, saved if self._bundle is None else saved | {"seeds": {}})
+
+    def _command(self, request: Request) -> None:
+        """A command runs until it needs the disk. What it did afterwards has events of its own."""
+        if request.command not in self._handlers:
+            raise schema.unknown(f"command in {self._recording.path}:", request.command, self._handlers)
+        function, _, check = self._handlers[request.command]
+        with suppress(TouchlineError):  # as on the robot, a refused command changes nothing
+            result = function(request, **check(request.arguments, request.command))
+            if isinstance(result, Generator):
+                next(result, None)
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(*self.runtime.telemetry.outcome())
+
+    @property
+    def decisions(self) -> list[DecisionReport]:
+        """Those of the latest tick."""
+        return [each.report() for each in self.runtime.corrections.made_in(self.runtime.ticks)]
+
+
+class Difference(NamedTuple):
+    tick: int
+    what: str
+    recorded: Any
+    replayed: Any
+
+
+class Verdict(NamedTuple):
+    ticks: int
+    decisions: int
+    differing_ticks: int
+    first_difference: Difference | None
+    rounding: float  # the largest difference in a speed or angle, among the ticks that agree
+
+
+def _essence(decisions: list[DecisionReport]) -> list[tuple[Any, ...]]:
+    return [
+        (each["point"], each["choice"], each["source"], each["correction"], each["goal_slot"], *each["slots"])
+        for each in decisions
+    ]
+
+
+def _gap(recorded: Outcome, replayed: Outcome) -> float:
+    if (recorded.look is None) != (replayed.look is None):
+        return float("inf")
+    first, second = ((*each.walk, *(each.look or ())) for each in (recorded, replayed))
+    return 0.0 if first == second else max(abs(a - b) for a, b in zip(first, second, strict=True))
+
+
+def _difference(
+    tick: Tick, replayed: Outcome, decisions: list[DecisionReport], gap: float
+) -> Difference | None:
+    recorded = tick.outcome
+    if (tick.decisions or decisions) and _essence(tick.decisions) != _essence(decisions):
+        return Difference(tick.number, "decisions", _essence(tick.decisions), _essence(decisions))
+    for name in ("driver", "activity", "kick", "foot", "posture"):
+        if getattr(recorded, name) != getattr(replayed, name):
+            return Difference(tick.number, name, getattr(recorded, name), getattr(replayed, name))
+    if gap > ROUNDING:
+        return Difference(tick.number, "walk and look", recorded[2:4], replayed[2:4])
+    return None
+
+
+def verify(recording: Recording, trust: bool = False) -> Verdict:
+    """Whether this touchline, given the recorded inputs, does in every tick what the robot did."""
+    ticks = differing = 0
+    first, rounding = None, 0.0
+    with Replay(recording, trust) as replay, recording.reading():
+        for tick in replay:
+            ticks += 1
+            outcome = replay.outcome
+            gap = _gap(tick.outcome, outcome)
+            if (difference := _difference(tick, outcome, replay.decisions, gap)) is None:
+                rounding = max(rounding, gap)
+            else:
+                first, differing = first or difference, differing + 1
+    return Verdict(ticks, len(recording.decisions), differing, first, rounding)

@@ -1,0 +1,92 @@
+"""A recording's events, gathered into ticks and given back their types."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from touchline.runtime.bridge import Body, Camera, Kick, Senses
+from touchline.runtime.corrections.decisions import DecisionReport
+from touchline.runtime.geometry import Point, Pose
+from touchline.runtime.telemetry import StatusReport
+from touchline.runtime.vision import Ball, Post, Sight
+from touchline.tools.client.robot import Picture
+
+Event = list[Any]  # its kind, then its fields
+
+
+class Outcome(NamedTuple):
+    """The fields of `Telemetry.outcome`."""
+
+    driver: str
+    activity: str | None
+    walk: Sequence[float]
+    look: Sequence[float] | None
+    kick: str | None
+    foot: str
+    posture: str
+
+
+class Tick(NamedTuple):
+    number: int
+    time: float  # by the robot's clock
+    inputs: list[Event]  # all else that reached the robot since the tick before, in order
+    senses: Senses  # without the frame
+    sight: Sight | None
+    ball: Sequence[float] | None  # as the robot believed
+    outcome: Outcome
+    decisions: list[DecisionReport]
+    status: StatusReport | None  # a few ticks a second have these
+    picture: Picture | None
+
+
+def _point(value: Sequence[float] | None) -> Point | None:
+    return None if value is None else (value[0], value[1])
+
+
+def read_body(fields: Sequence[Any]) -> Body:
+    body = Body(*fields)
+    lengths = {Kick(kick): length for kick, length in body.kick_lengths.items()}
+    return body._replace(kick_spot=(body.kick_spot[0], body.kick_spot[1]), kick_lengths=lengths)
+
+
+def _sight(ball: Any, posts: Any, rows: bytes, boundary: bytes, lines: bytes) -> Sight:
+    return Sight(
+        ball and Ball._make((*ball[:3], _point(ball[3]), *ball[4:])),
+        tuple(Post._make((*post[:4], _point(post[4]), *post[5:])) for post in posts),
+        memoryview(rows).cast("i"),
+        memoryview(boundary).cast("f"),
+        memoryview(lines).cast("f"),
+    )
+
+
+def _picture(sight: Sight, step: int, width: int, height: int, pixels: bytes) -> Picture:
+    if len(pixels) != 2 * width * height or not pixels:
+        raise ValueError("a picture has the wrong size")
+    ball, posts = (
+        sight.ball and list(sight.ball[:3]),
+        [(str(post.colour), post.column, post.row) for post in sight.posts],
+    )
+    return Picture(width, height, step, pixels, sight.rows.tolist(), ball, posts, 0)
+
+
+def gather(events: Iterable[Event]) -> Iterator[Tick]:
+    inputs: list[Event] = []
+    decisions: list[DecisionReport] = []
+    status: StatusReport | None = None
+    picture: Event | None = None
+    for event in events:
+        kind = event[0]
+        if kind == "tick":
+            _, number, time, (camera, odometry, *readings), seen, ball, outcome = event
+            senses = Senses(None, Camera(*camera), Pose(*odometry), *readings)
+            sight = seen and _sight(*seen)
+            shown = None if picture is None else _picture(sight, *picture)
+            yield Tick(number, time, inputs, senses, sight, ball, Outcome(*outcome), decisions, status, shown)
+            inputs, decisions, status, picture = [], [], None, None
+        elif kind == "status":
+            status = event[1]
+        elif kind == "picture":
+            picture = event[1:]
+        elif kind == "decision":
+            decisions.append(event[1])
+        else:
+            inputs.append(event)
