@@ -1,13 +1,15 @@
 """All that a runtime remembers while no skill runs, as plain data, so that a replay can start there.
 
 Attributes that are not data, such as skills, sockets and callbacks, are left as a new runtime makes them.
-Restoring calls no constructor, and makes only the classes named here and the runtime's tuples and enums.
+Restoring imports nothing, and makes only the classes named here and the runtime's named tuples and enums.
 """
 
 import sys
+from contextlib import suppress
 from enum import Enum
 from typing import Any
 
+from touchline.ext.automata import Machine
 from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.player import Player
 from touchline.runtime.loop import Runtime
@@ -21,6 +23,7 @@ _COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set)}
 _HOLDERS = (BallMemory, Track, GoalMemory, Safety)
 # Corrections are recorded apart, and the next tick replaces the readings.
 _LEFT_OUT = {"_unclaimed", "senses", "_senses", "sight"}
+_MISFITS = (LookupError, TypeError, ValueError)
 
 
 class _NotData(Exception):
@@ -59,7 +62,7 @@ def _decode(value: Any) -> Any:
     module, _, class_name = name.partition(":")
     kind = vars(sys.modules[_PACKAGE + module])[class_name]
     if issubclass(kind, tuple):
-        return tuple.__new__(kind, map(_decode, items))
+        return kind(*map(_decode, items))
     if issubclass(kind, Enum):
         return kind[items[0]]
     if kind not in _HOLDERS:
@@ -106,15 +109,21 @@ def capture(runtime: Runtime) -> dict[str, Any]:
 
 
 def restore(runtime: Runtime, saved: dict[str, Any]) -> None:
-    """The runtime must be new, with the same settings and bundle."""
+    """The runtime must be new, with the same settings and bundle.
+
+    A part that another version laid out otherwise starts afresh, and the replay may then differ.
+    """
     for name, holder in _holders(runtime).items():
-        for key, value in saved["attributes"][name].items():
-            if key in vars(holder):
-                setattr(holder, key, _decode(value))
+        for key, value in saved["attributes"].get(name, {}).items():
+            with suppress(*_MISFITS):
+                if key in vars(holder):
+                    setattr(holder, key, _decode(value))
     world, behaviour = runtime.world, runtime.supervisor.behaviour
-    world.localiser.load(saved["localiser"])
-    world.obstacles.load(saved["obstacles"])
     world.senses = world.senses._replace(busy=saved["busy"])
+    for kernel, name in ((world.localiser, "localiser"), (world.obstacles, "obstacles")):
+        with suppress(*_MISFITS):
+            kernel.load(saved[name])
     if isinstance(behaviour, Player):
         for call, seed in saved["seeds"].items():
-            behaviour.program.behaviour(parse_call(call)).seed = seed  # type: ignore[union-attr]
+            if isinstance(machine := behaviour.program.behaviour(parse_call(call)), Machine):
+                machine.seed = seed
