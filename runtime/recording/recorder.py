@@ -23,7 +23,7 @@ from touchline.runtime.link.protocol import Request
 from touchline.runtime.loop import PERIOD, Runtime
 from touchline.runtime.recording import checkpoint
 from touchline.runtime.recording.folder import folder_in
-from touchline.runtime.recording.writer import Tape, Writer
+from touchline.runtime.recording.writer import MAX_BACKLOG, Tape, Writer
 from touchline.runtime.settings import Settings
 from touchline.runtime.team.radio import Radio
 
@@ -75,6 +75,7 @@ class Recorder:
         self._tape, self._began, self._whole = Tape(), now, runtime.supervisor.idle
         self._events = []
         self._blocks: list[list[bytes]] = []  # that the writer has not got
+        self._commanded = 0  # bytes of commands among them
         self._played_at: float | None = None
         self._block_ends = runtime.ticks + BLOCK_TICKS
         self._status_tick, self._picture_time = -STATUS_TICKS, -inf
@@ -125,13 +126,20 @@ class Recorder:
         def call(request: Request, **arguments: Any) -> Any:
             now = self._clock.source.now()
             self.begin_tick(now)
-            self.note("command", now, request.client, request.command, request.arguments)
+            self._note_command(now, request)
             return function(request, **arguments)
 
         def steps(request: Request, **arguments: Any) -> Steps:
             return (yield from call(request, **arguments))  # type: ignore[no-any-return]
 
         return steps if isgeneratorfunction(function) else call
+
+    def _note_command(self, now: float, request: Request) -> None:
+        if self._commanded > MAX_BACKLOG:
+            self.writer.fail(self._tape, "more commands came than fit in memory")
+        else:
+            self.note("command", now, request.client, request.command, request.arguments)
+            self._commanded += sum(map(len, self._events[-1:]))
 
     def _note_correction(self, correction: Correction) -> None:
         self.note("correction", correction)
@@ -196,17 +204,17 @@ class Recorder:
 
     def flush(self) -> None:
         """Hand the writer all that is worth keeping. Until the robot has played, nothing is."""
-        self._block_ends = self._runtime.ticks + BLOCK_TICKS
         if self._events:
             self._blocks.append(self._events)
             self._events = []
         if self._played_at is not None:
             for block in self._blocks:
                 self.writer.write(self._tape, block)
-            self._blocks = []
+            self._blocks, self._commanded = [], 0
 
     def _end_block(self, now: float) -> None:
         idle, tape = self._runtime.supervisor.idle, self._tape
+        self._block_ends += BLOCK_TICKS
         if not idle:
             self._played_at = now
         self.flush()

@@ -49,9 +49,11 @@ class Writer:
             self.fail(tape, "the disk is too slow")
         if not tape.failed:
             size = sum(map(len, parts))
+            # The first block may be large with corrections, which are in memory anyway.
+            backlog = size if tape.size else 0
             tape.size += size
-            self._taken += size
-            self._jobs.put(partial(self._append, tape, parts, size))
+            self._taken += backlog
+            self._jobs.put(partial(self._append, tape, parts, backlog))
 
     def finish(self, tape: Tape) -> None:
         if tape.size:
@@ -77,7 +79,7 @@ class Writer:
         while job := self._jobs.get():
             job()
 
-    def _append(self, tape: Tape, parts: list[bytes], size: int) -> None:
+    def _append(self, tape: Tape, parts: list[bytes], backlog: int) -> None:
         try:
             if tape.writable:
                 tape.file = tape.file or GrowingFile(self.folder, self.limit)
@@ -88,7 +90,7 @@ class Writer:
             tape.writable = False
             cause = error.strerror if isinstance(error, OSError) else describe(error)
             self.fail(tape, f"cannot write in {self.folder}: {cause}")
-        self._written += size
+        self._written += backlog
 
     def _close(self, tape: Tape) -> None:
         with suppress(OSError):

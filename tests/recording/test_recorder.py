@@ -13,7 +13,7 @@ from tests.support.doubles import BenchRobot, Walker
 from tests.support.recorded import Session
 from tests.support.rigs import PATIENCE, WALKER, RobotProcess, wait_until
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.recording import folder, writer
+from touchline.runtime.recording import folder, recorder, writer
 from touchline.runtime.settings import read_settings
 from touchline.tools.demos.stage import Stage
 from touchline.tools.recordings import Recording, fetch, verify
@@ -50,8 +50,9 @@ def test_a_real_process_records_by_default_and_a_kill_leaves_a_file_that_replays
 
 def test_an_idle_robot_writes_nothing_but_keeps_the_seconds_before_it_plays(opened, tmp_path):
     session = opened(Session(tmp_path, BenchRobot))
-    session.run(25)
-    assert session.say("recordings") == {}
+    for _ in range(50):
+        session.run(0.5)
+        assert session.say("recordings") == {}
     started = session.runtime.ticks
     session.say("go")
     session.run(0.1)
@@ -139,7 +140,16 @@ def test_a_disk_that_hangs_delays_no_tick_and_takes_bounded_memory(walker, monke
     assert wait_until(lambda: waiting) == {"recording"}
     released.set()
     recording = session.fetch()
-    assert 30 <= recording.last_tick <= 90 and verify(recording, trust=True).first_difference is None
+    assert 30 <= recording.last_tick <= 120 and verify(recording, trust=True).first_difference is None
+
+
+def test_a_flood_of_large_commands_takes_bounded_memory(walker, monkeypatch):
+    monkeypatch.setattr(recorder, "MAX_BACKLOG", 100_000)
+    session = walker()
+    for _ in range(3):
+        with pytest.raises(TouchlineError):
+            session.say("install", bytes(60_000))
+    assert "more commands" in problem(session)
 
 
 def test_readings_of_odd_types_are_recorded_or_cost_only_the_recording(walker, monkeypatch):
