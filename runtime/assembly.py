@@ -112,7 +112,7 @@ def open_runtime(
             recorder = resources.enter_context(closing(Recorder(runtime, host, held, settings)))
             store.read(lambda connection: recorder.start(table.active(connection)))
         handlers = handlers_of(
-            Observing(runtime.telemetry),
+            Observing(runtime.telemetry, runtime.world, team),
             Driving(runtime.supervisor, runtime.world),
             Looking(runtime.world, runtime.vision, store, colours),
             Correcting(corrections, store),

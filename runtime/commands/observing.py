@@ -2,12 +2,14 @@
 
 from touchline.runtime.link.handlers import Effect, Result, command
 from touchline.runtime.link.protocol import Request
+from touchline.runtime.team.team import Team
 from touchline.runtime.telemetry import Telemetry
+from touchline.runtime.world import World
 
 
 class Observing:
-    def __init__(self, telemetry: Telemetry) -> None:
-        self._telemetry = telemetry
+    def __init__(self, telemetry: Telemetry, world: World, team: Team) -> None:
+        self._telemetry, self._world, self._team = telemetry, world, team
 
     @command(Effect.READS)
     def ping(self, request: Request) -> Result:
@@ -16,6 +18,16 @@ class Observing:
     @command(Effect.READS)
     def status(self, request: Request) -> Result:
         return self._telemetry.status()
+
+    @command(Effect.READS)
+    def surroundings(self, request: Request) -> Result:
+        team, world = self._team, self._world
+        return {
+            "player": team.player,
+            "formation": team.formation,
+            "field": world.field._asdict(),
+            "attacked": world.attacked,
+        }
 
     @command(Effect.READS)
     def watch(self, request: Request) -> None:

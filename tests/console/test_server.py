@@ -98,8 +98,8 @@ def test_bad_requests_are_named_and_the_link_lives_on(served):
             await page.ask("dance"),
             await page.ask("kick", strength=3),
         ]
-        replies += [await page.ask("place_ball", x=0, y=0), await page.ask("try_out")]
         await page.see()
+        replies += [await page.ask("place_ball", x=0, y=0), await page.ask("try_out")]
         return [reply["error"]["message"] for reply in replies]
 
     causes = ["JSONDecodeError", "unknown action", "dribble, pass, shot", "--sim", "start the lesson"]
@@ -111,7 +111,7 @@ def test_a_page_that_shows_an_old_view_moves_nothing(served):
     async def conversation(page):
         await page.see()
         page.stamp -= 5
-        return await page.ask("go")
+        return await page.ask("go", everyone=False)
 
     served.rig.client.stop()
     assert talk(served, conversation)["error"]["code"] == "late"
@@ -122,8 +122,9 @@ def test_no_go_outlives_the_stop_that_followed_it(served):
     async def conversation(page):
         for _ in range(10):
             await page.see()
-            for action in ("go", "go", "go", "stop"):
-                await page.send(action)
+            for _ in range(3):
+                await page.send("go", everyone=False)
+            await page.send("stop")
             for _ in range(4):
                 await page.link.receive_json()
             await page.see(lambda robot: not robot["stopping"])
@@ -142,10 +143,16 @@ def test_a_sample_is_of_the_moment_that_the_page_showed(served):
 
     async def conversation(page):
         await page.ask(
-            "define", title="rest", features=["battery"], states=["stand"], one_shot=False, new=True
+            "define",
+            title="rest",
+            features=["battery"],
+            states=["stand"],
+            one_shot=False,
+            orders=None,
+            new=True,
         )
         await page.see()
-        await page.ask("start_lesson", root="rest")
+        await page.ask("start_lesson", root="rest", everyone=False, level=None)
         shown = await page.see(lambda robot: robot["mine"])
         rig.bridge.set(battery=0.5)
         rig.tick()

@@ -3,8 +3,17 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.console import coached_until, define, open_view, pick, play_until, shows, start_lesson
-from tests.support.rigs import Rig
+from tests.support.console import (
+    ConsoleProcess,
+    coached_until,
+    define,
+    open_view,
+    pick,
+    play_until,
+    shows,
+    start_lesson,
+)
+from tests.support.rigs import Rig, wait_until
 from touchline.tools.library import Library
 from touchline.tools.simulator.field import ROBOT_START
 
@@ -113,3 +122,42 @@ def test_a_lesson_resumes_after_a_crash_and_is_tried_corrected_and_undone(consol
     expect(page.locator("#samples .off")).to_have_count(0)
     page.keyboard.press("u")
     shows(page, "#sample-count", "4 in use")
+
+
+def test_a_controller_is_taught_to_a_simulated_team(tabs, tmp_path, opened):
+    served = opened(ConsoleProcess(tmp_path / "library", "--sim", "--team", "--data-dir", tmp_path / "team"))
+    page = tabs(served.address)
+    open_view(page, "teach")
+    page.click("#new")
+    page.fill("#title", "drill")
+    page.check("#controller")
+    for column, text in (("state", "warm up"), ("all", "turn left"), ("goalie", "stand")):
+        page.get_by_label(column, exact=True).fill(text)
+    page.locator("#choose-features .scroll").get_by_text("players", exact=True).click()
+    page.click("#define")
+    page.get_by_role("button", name="Start lesson").click()
+    expect(page.locator(".robot .who")).to_have_text(["YOU DRIVE"] * 4)
+    page.keyboard.press("]")  # not the leader, whose features are sampled all the same
+    shows(page, "#doing", "2 passer")
+    roles = ["stand", "turn left", "turn left", "turn left"]
+
+    def obey():
+        """Time is real here: on a busy machine the lesson can lapse, and is then picked again."""
+        page.keyboard.press("1")
+        page.wait_for_timeout(700)
+        return page.locator(".robot dd:last-child").all_inner_texts() == roles
+
+    wait_until(obey)
+    shows(page, "#rules", "start → warm up always")
+    page.keyboard.press("s")
+    shows(page, "#message", "Saved drill")
+    page.check("#teach-everyone")
+    page.click("#send")
+    shows(page, "#message", "4 supporter has drill")
+    page.keyboard.press(" ")
+    expect(page.locator(".robot .who")).to_have_text(["STOPPED"] * 4)
+    open_view(page, "play")
+    page.keyboard.press("Shift+G")
+    expect(page.locator(".robot .who")).to_have_text(["BEHAVIOUR DRIVES"] * 4)
+    expect(page.locator(".robot dd:last-child")).to_have_text(roles)
+    shows(page, "#states .active", "warm up")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from touchline.runtime.corrections.correction import Choice, Correction, MatchSettings, check_correction
 from touchline.runtime.link.protocol import PAGE
@@ -55,6 +55,10 @@ class Client(Connection):
         """The status after the robot's next tick."""
         report: StatusReport = self.ask("watch")
         return report
+
+    def surroundings(self) -> dict[str, Any]:
+        """The robot's `player`, its team's `formation`, the `field` and the `attacked` goal's colour."""
+        return dict(self.ask("surroundings"))
 
     def stop(self) -> None:
         """Stand still until somebody says go or takes over. Any client may."""

@@ -37,6 +37,7 @@ SIMULATOR_FOLDER = Path("~/.local/share/touchline/simulator")
     help=f"Where a robot listens; repeat it for a team.  [default: {DEFAULT_ENDPOINT}]",
 )
 @click.option("--sim", is_flag=True, help="Start a simulated robot, and coach that.")
+@click.option("--team", is_flag=True, help="With --sim: four robots, or the formation of the settings file.")
 @click.option("--layout", type=click.Choice(LAYOUTS), help="With --sim: where the blockers stand.")
 @click.option("--body", type=click.Choice(list(MODELS)), help="With --sim: the kind of robot.")
 @click.option("--config", type=click.Path(path_type=Path), help="With --sim: the robot's settings file.")
@@ -61,6 +62,7 @@ SIMULATOR_FOLDER = Path("~/.local/share/touchline/simulator")
 def command(
     connect: tuple[str, ...],
     sim: bool,
+    team: bool,
     layout: str | None,
     body: str | None,
     config: Path | None,
@@ -72,20 +74,20 @@ def command(
     as_json: bool,
 ) -> None:
     """Watch, drive, correct and teach robots in the browser, until Ctrl-C."""
-    if not sim and (layout or body or config or data_dir):
-        raise click.UsageError("--layout, --body, --config and --data-dir need --sim")
+    if not sim and (team or layout or body or config or data_dir):
+        raise click.UsageError("--team, --layout, --body, --config and --data-dir need --sim")
     if sim and click.get_current_context().get_parameter_source("connect") is ParameterSource.COMMANDLINE:
         raise click.UsageError("give --sim or --connect, not both")
     with ExitStack() as resources:
         simulation = None
         if sim:
-            # Never the folder or the port of a real robot's settings.
+            # Never the folder, the port or the keys of a real robot's settings.
             settings = chosen_settings(
                 config, robot="sim", listen="tcp://127.0.0.1:*", data_dir=data_dir or SIMULATOR_FOLDER
             )
             options = {name: value for name, value in (("layout", layout), ("body", body)) if value}
-            settings = settings._replace(robot_options={**settings.robot_options, **options})
-            simulation = resources.enter_context(simulate(settings))
+            settings = settings._replace(keys=None, robot_options={**settings.robot_options, **options})
+            simulation = resources.enter_context(simulate(settings, team))
         endpoints = simulation.endpoints if simulation else _named(connect or (DEFAULT_ENDPOINT,))
         robots = {name: partial(Client, endpoint, LINK_TIMEOUT) for name, endpoint in endpoints.items()}
         for connect_to in robots.values():

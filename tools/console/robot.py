@@ -45,6 +45,14 @@ class Robot:
             "stopping": self._stopping is not None and not self._stopping.done(),
         }
 
+    @property
+    def is_linked(self) -> bool:
+        return self.status is not None and self._problem is None
+
+    def require_link(self) -> None:
+        if not self.is_linked:
+            raise TouchlineError(f"there is no link to {self.name}")
+
     def seen(self, run: str, tick: int) -> StatusReport:
         """The status that a page showed."""
         if run != self.run or tick not in self._seen:

@@ -71,7 +71,7 @@ class Door:
         finally:
             self._sockets.discard(socket)
             await asyncio.gather(*answering)  # a demonstration given just before closing is still stored
-            await tab.close()
+            await tab.seat.close()
         return socket
 
     async def shut(self, application: web.Application) -> None:
@@ -88,7 +88,7 @@ async def _answer(socket: web.WebSocketResponse, tab: Tab, text: str, unanswered
         if unanswered >= MAX_UNANSWERED and name != "stop":
             raise TouchlineError(f"more than {MAX_UNANSWERED} requests are waiting", "limit")
         function, check = ACTIONS[name]
-        call = Call(tab, request.get("robot"), request.get("stamp", float("-inf")))
+        call = Call(tab, request.get("robot"), request.get("stamp", float("-inf")), tab.console.stops)
         reply["result"] = await function(call, **check(request.get("arguments", {}), name))
     except Exception as error:
         if not isinstance(error, (TouchlineError, orjson.JSONDecodeError)):

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -34,8 +34,15 @@ class Console:
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
         self.changed = asyncio.Event()  # wakes its waiters at each new status
+        self.stops = 0  # how many were asked for
         self.library = Lane(Library(setup.library))
         self.robots = {name: Robot(name, connect, self.changed) for name, connect in setup.robots.items()}
+
+    def stop(self) -> None:
+        """Every robot: there is no time to choose one."""
+        self.stops += 1
+        for robot in self.robots.values():
+            robot.stop()
 
     async def close(self) -> None:
         await asyncio.gather(self.library.close(), *(robot.close() for robot in self.robots.values()))
@@ -44,11 +51,8 @@ class Console:
 class Tab:
     def __init__(self, console: Console) -> None:
         self.console = console
-        self.seats: dict[str, Seat] = {}
+        self.seat = Seat()
         self.pictures: deque[tuple[int, Picture]] = deque(maxlen=PICTURES_KEPT)  # the latest sent, numbered
-
-    async def close(self) -> None:
-        await asyncio.gather(*(seat.close() for seat in self.seats.values()))
 
 
 class Call(NamedTuple):
@@ -57,6 +61,7 @@ class Call(NamedTuple):
     tab: Tab
     robot_name: str | None  # the robot that the page shows
     stamp: float  # of the view that it shows
+    stops: int  # the console's count when the request came
 
     @property
     def console(self) -> Console:
@@ -70,41 +75,52 @@ class Call(NamedTuple):
 
     @property
     def seat(self) -> Seat:
-        robot, seats = self.robot, self.tab.seats
-        if robot.name not in seats:
-            seats[robot.name] = Seat(robot)
-        return seats[robot.name]
+        return self.tab.seat
+
+    @property
+    def company(self) -> Sequence[Robot]:
+        """The robot, and those that are in the lesson with it."""
+        return self.seat.pupils if self.robot in self.seat.pupils else [self.robot]
 
     def is_fresh(self) -> bool:
-        return time.monotonic() - self.stamp <= MAX_VIEW_AGE
+        """Whether the page showed the present, and nobody has asked for a stop since."""
+        return time.monotonic() - self.stamp <= MAX_VIEW_AGE and self.stops == self.console.stops
 
-    async def move(self, job: Callable[[Client], T]) -> T:
-        return await self._showing(self.seat.move(job, self.is_fresh))
+    async def move(self, job: Callable[[], T], robots: Sequence[Robot] | None = None) -> T:
+        """Run a job that may move these robots, or the shown one."""
+        robots = robots or [self.robot]
+        try:
+            return await self.seat.move(robots, job, self.is_fresh)
+        finally:
+            for robot in robots:
+                robot.refresh()
 
     async def change(self, job: Callable[[Client], T]) -> T:
-        return await self._showing(self.robot.desk.run(lambda client: in_this_run(client, job)))
+        """Run a job that changes what the robot holds."""
 
-    async def change_each(self, job: Callable[[Client], str], everyone: bool) -> str:
-        """One robot that is away does not keep a change from the others. The answer names each."""
-        names = list(self.console.robots) if everyone else [self.robot.name]
-        changes = (self._replace(robot_name=name).change(job) for name in names)
-        outcomes = dict(zip(names, await asyncio.gather(*changes, return_exceptions=True), strict=True))
-        report = "\n".join(
-            f"{name} {outcome}." if isinstance(outcome, str) else f"{name} FAILED: {describe(outcome)}."
-            for name, outcome in outcomes.items()
-        )
-        if not all(isinstance(outcome, str) for outcome in outcomes.values()):
-            raise TouchlineError(report)
-        return report
+        def in_this_run(client: Client) -> T:
+            client.ask("ping")  # a connection that was idle through a restart would be refused
+            return job(client)
 
-    async def _showing(self, outcome: asyncio.Future[T]) -> T:
         try:
-            return await outcome
+            return await self.robot.desk.run(in_this_run)
         finally:
             self.robot.refresh()
 
+    async def for_each(self, job: Callable[["Call"], Awaitable[str]], everyone: bool) -> str:
+        """One robot that is away does not hold the others up. The answer names each."""
+        if not everyone:
+            return f"{self.robot.name} {await job(self)}."
+        names = list(self.console.robots)
+        jobs = (job(self._replace(robot_name=name)) for name in names)
+        outcomes = await asyncio.gather(*jobs, return_exceptions=True)
+        report = " ".join(
+            f"{name} {outcome}." if isinstance(outcome, str) else f"{name} FAILED: {describe(outcome)}."
+            for name, outcome in zip(names, outcomes, strict=True)
+        )
+        if not all(isinstance(outcome, str) for outcome in outcomes):
+            raise TouchlineError(report)
+        return report
 
-def in_this_run(client: Client, job: Callable[[Client], T]) -> T:
-    """A connection that was idle through a restart would have its first change refused."""
-    client.ask("ping")
-    return job(client)
+    async def change_each(self, job: Callable[[Client], str], everyone: bool) -> str:
+        return await self.for_each(lambda each: each.change(job), everyone)

@@ -1,30 +1,45 @@
-"""A simulated robot in the console's own process, where the coach can reach the ball."""
+"""A simulated robot or team in the console's own process, where the coach can reach the ball."""
 
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from math import ceil
 from queue import SimpleQueue
 from threading import Event, Thread
-from typing import Any
+from typing import Any, NamedTuple
+
+import zmq
 
 from touchline.runtime.assembly import open_bridge, open_runtime
-from touchline.runtime.clock import RealClock
+from touchline.runtime.bridge import Bridge
+from touchline.runtime.clock import Clock, RealClock
 from touchline.runtime.geometry import Pose
+from touchline.runtime.link.server import Link
+from touchline.runtime.loop import PERIOD, Runtime
 from touchline.runtime.settings import Settings
+from touchline.runtime.team.formation import TeamSettings, players_in
+from touchline.tools.demos.team_course import FORMATION, HOMES
 from touchline.tools.simulator import SimulatedRobot
+from touchline.tools.simulator.air import Air
 
-NAME = "simulated"
+
+class Member(NamedTuple):
+    robot: SimulatedRobot
+    runtime: Runtime
+    link: Link
 
 
 class Simulation:
-    def __init__(self, robot: SimulatedRobot, endpoint: str) -> None:
-        self.endpoints = {NAME: endpoint}
-        self._robot, self._truth = robot, robot.truth
-        self._start = robot.truth.robot, robot.truth.ball, list(robot.truth.blockers)
+    """Changes to the field take effect between two ticks."""
+
+    def __init__(self, members: Mapping[str, Member]) -> None:
+        self.endpoints = {name: member.link.endpoint for name, member in members.items()}
+        self._members, self._truth = members, next(iter(members.values())).robot.truth
+        self._start = self.scene()
         self._jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
 
     def scene(self) -> dict[str, Any]:
-        truth = self._truth
-        return {"ball": truth.ball, "blockers": list(truth.blockers), "robots": {NAME: truth.robot}}
+        robots = {name: member.robot.pose for name, member in self._members.items()}
+        return {"ball": self._truth.ball, "blockers": list(self._truth.blockers), "robots": robots}
 
     def place_ball(self, x: float, y: float) -> None:
         self._jobs.put(lambda: self._truth.place_ball((x, y)))
@@ -33,37 +48,66 @@ class Simulation:
         self._jobs.put(lambda: self._truth.blockers.__setitem__(number, (x, y)))
 
     def place_robot(self, name: str, pose: Pose) -> None:
-        self._jobs.put(lambda: self._robot.put(pose))
+        """It forgets where things were, so that a lesson does not start from stale beliefs."""
+        self._jobs.put(lambda: self._members[name].robot.put(pose))
+        self._jobs.put(self._members[name].runtime.world.forget)
 
     def reset(self) -> None:
-        pose, ball, blockers = self._start
-        self.place_robot(NAME, pose)
-        self.place_ball(*ball)
-        for number, blocker in enumerate(blockers):
+        self.place_ball(*self._start["ball"])
+        for number, blocker in enumerate(self._start["blockers"]):
             self.place_blocker(number, *blocker)
+        for name, pose in self._start["robots"].items():
+            self.place_robot(name, pose)
 
-    def between_ticks(self) -> None:
-        while not self._jobs.empty():
-            self._jobs.get()()
+    def play(self, clock: Clock, ended: Event) -> None:
+        """The robots share a field, so one thread ticks them all, and serves all their links."""
+        links = {source: member.link for member in self._members.values() for source in member.link.sources}
+        poller, deadline = zmq.Poller(), clock.now()
+        for source in links:
+            poller.register(source, zmq.POLLIN)
+        while not ended.is_set():
+            while not self._jobs.empty():
+                self._jobs.get()()
+            for member in self._members.values():
+                member.runtime.tick()
+                member.link.serve(0.0)
+            deadline = max(deadline + PERIOD, clock.now())
+            while (seconds := clock.wait_needed(deadline)) > 0:
+                for source, _ in poller.poll(ceil(seconds * 1000)):
+                    links[source].serve(0.0)
+
+
+def _team(settings: Settings) -> dict[str, Settings]:
+    """That of the settings, or else that of the team demo. Each has its data in a subfolder."""
+    team = TeamSettings({}, settings.team.formation if settings.team else FORMATION)
+    options = {"layout": "open", **settings.robot_options}
+    return {
+        f"{player} {path[-1]}": settings._replace(
+            player=player, team=team, data_dir=settings.data_dir / str(player), robot_options=options
+        )
+        for path, player in sorted(players_in(team.formation), key=lambda place: place[1])
+    }
 
 
 @contextmanager
-def simulate(settings: Settings) -> Iterator[Simulation]:
-    clock, ended = RealClock(), Event()
-    with closing(open_bridge(settings, clock)) as robot, open_runtime(settings, clock, robot) as runtime:
-        assert isinstance(robot, SimulatedRobot) and runtime.link is not None
-        simulation = Simulation(robot, runtime.link.endpoint)
-
-        def play() -> None:
-            while not ended.is_set():
-                simulation.between_ticks()
-                runtime.tick()
-                runtime.wait()
-
-        thread = Thread(target=play)
+def simulate(settings: Settings, as_team: bool) -> Iterator[Simulation]:
+    clock, air, ended = RealClock(), Air(), Event()
+    members: dict[str, Member] = {}
+    with ExitStack() as resources:
+        robot: Bridge | None = None
+        for name, own in (
+            _team(settings) if as_team else {"simulated": settings._replace(team=None)}
+        ).items():
+            robot = open_bridge(own._replace(robot_options={**own.robot_options, "beside": robot}), clock)
+            assert isinstance(robot, SimulatedRobot)
+            if as_team and robot.index < len(HOMES):
+                robot.put(Pose(*HOMES[robot.index]))
+            runtime = resources.enter_context(open_runtime(own, clock, robot, air.radio(own.player, clock)))
+            assert runtime.link is not None
+            members[name] = Member(robot, runtime, runtime.link)
+        simulation = Simulation(members)
+        thread = Thread(target=simulation.play, args=(clock, ended))
         thread.start()
-        try:
-            yield simulation
-        finally:
-            ended.set()
-            thread.join()
+        resources.callback(thread.join)
+        resources.callback(ended.set)
+        yield simulation

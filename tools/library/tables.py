@@ -81,9 +81,12 @@ def entry(connection: Connection, name: str) -> Entry:
 
 
 def put_definition(connection: Connection, definition: Definition) -> None:
+    known = entries(connection).get(definition["name"])
+    if known is not None and known.definition == definition:
+        return  # however its keys are ordered, it stays saved
     connection.execute(
         "INSERT INTO automata (name, definition) VALUES (:name, :text) "
-        "ON CONFLICT (name) DO UPDATE SET definition = :text, unsaved = unsaved OR definition != :text",
+        "ON CONFLICT (name) DO UPDATE SET definition = :text, unsaved = 1",
         {"name": definition["name"], "text": json.dumps(definition)},
     )
 

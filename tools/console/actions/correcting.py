@@ -14,6 +14,7 @@ from touchline.tools.console.session import Call
 T = TypeVar("T")
 
 PAGE = 100  # corrections in the list at a time
+ATTEND_LEASE = 2.0  # s after the page last asked
 _ids = schema.or_none(schema.list_of(schema.integer(), PAGE))
 
 
@@ -38,6 +39,12 @@ async def _in_run(call: Call, run: str, job: Callable[[Client], T]) -> T:
 @action()
 async def decision_points(call: Call) -> list[tuple[str, list[Choice]]]:
     return list((await call.robot.desk.run(Client.decision_points)).choices.items())
+
+
+@action(waiting=schema.boolean)
+async def attend(call: Call, waiting: bool) -> None:
+    """Have the robot hold its decisions."""
+    await call.change(lambda client: client.attend(call.console.setup.wait, ATTEND_LEASE if waiting else 0.0))
 
 
 @action(run=schema.text(), tick=schema.integer())

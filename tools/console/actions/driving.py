@@ -2,40 +2,40 @@
 
 from touchline.runtime import schema
 from touchline.runtime.bridge import Kick
-from touchline.tools.client import Client
 from touchline.tools.console.actions.registry import action
-from touchline.tools.console.session import Call, in_this_run
+from touchline.tools.console.session import Call
 
 
 @action()
 async def stop(call: Call) -> None:
-    """Every robot: there is no time to choose one."""
-    for robot in call.console.robots.values():
-        robot.stop()
+    call.console.stop()
 
 
-@action()
-async def go(call: Call) -> None:
-    await call.move(Client.go)
+@action(everyone=schema.boolean)
+async def go(call: Call, everyone: bool) -> str:
+    async def start(each: Call) -> str:
+        await each.move(lambda: each.seat.client(each.robot).go())
+        return "plays"
+
+    return await call.for_each(start, everyone)
 
 
-@action()
-async def take_over(call: Call) -> None:
-    await call.move(Client.take_over)
+@action(teaching=schema.boolean)
+async def take_over(call: Call, teaching: bool) -> None:
+    robots = call.company if teaching else [call.robot]
+    await call.move(lambda: call.seat.take_over(robots), robots)
 
 
 @action()
 async def release(call: Call) -> None:
     """The page has lost the focus, or turns to another robot."""
-    seat = call.seat
-    seat.pulses += 1
-    await seat.lane.run(seat.release)
-    call.robot.refresh()
+    call.seat.pulses += 1
+    await call.seat.run(call.seat.release)
 
 
 @action(strength=schema.one_of(list(Kick)))
 async def kick(call: Call, strength: Kick) -> None:
-    await call.move(lambda client: client.kick(strength))
+    await call.move(lambda: call.seat.client(call.robot).kick(strength))
 
 
 @action(
@@ -44,25 +44,18 @@ async def kick(call: Call, strength: Kick) -> None:
     teaching=schema.boolean,
 )
 async def pulse(call: Call, walk: list[float], look: list[float] | None, teaching: bool) -> None:
-    """What the coach holds down. Each one renews the robot's order once."""
-    seat = call.seat
+    """What the coach holds down. Each one renews the order once. A lesson needs all of its robots."""
+    seat, robot = call.seat, call.robot
+    robots = call.company if teaching else [robot]
     seat.pulses += 1
     number = seat.pulses
 
-    def renew(client: Client) -> None:
-        if number != seat.pulses or not seat.drives:
+    def renew() -> None:
+        if number != seat.pulses or not all(map(seat.drives, robots)):
             return
-        if teaching and seat.trainer is not None and seat.robot.status is not None:
-            seat.trainer.seen = seat.robot.status
+        if teaching and seat.trainer is not None and robot in seat.pupils:
             seat.trainer.renew()
         else:
-            client.drive(walk[0], walk[1], walk[2], None if look is None else (look[0], look[1]))
+            seat.client(robot).drive(walk[0], walk[1], walk[2], None if look is None else (look[0], look[1]))
 
-    await seat.move(renew, call.is_fresh)
-
-
-@action(waiting=schema.boolean)
-async def attend(call: Call, waiting: bool) -> None:
-    """Have the robot hold its decisions. That lapses two seconds after the page last asked."""
-    wait, lease = call.console.setup.wait, 2.0 if waiting else 0.0
-    await call.robot.desk.run(lambda client: in_this_run(client, lambda _: client.attend(wait, lease)))
+    await seat.move(robots, renew, call.is_fresh)

@@ -3,8 +3,9 @@
 from contextlib import suppress
 from typing import Any
 
+from touchline.ext.automata import OWN_STATES
 from touchline.runtime import schema
-from touchline.runtime.automata.bundle import MAX_FEATURES, MAX_STATES
+from touchline.runtime.automata.bundle import MAX_FEATURES, MAX_STATES, Orders, check_orders
 from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.table import checksum
 from touchline.runtime.errors import TouchlineError
@@ -39,7 +40,7 @@ async def automata(call: Call) -> dict[str, Any]:
             entry.definition | {"saved": entry.saved is not None, "unsaved": entry.unsaved}
             for entry in library.entries().values()
         ]
-        return {"offer": library.offer, "automata": entries}
+        return {"offer": library.offer, "own_states": OWN_STATES, "automata": entries}
 
     return await call.console.library.run(read)
 
@@ -49,17 +50,24 @@ async def automata(call: Call) -> dict[str, Any]:
     features=schema.list_of(schema.text(), MAX_FEATURES),
     states=schema.list_of(schema.text(), MAX_STATES),
     one_shot=schema.boolean,
+    orders=schema.or_none(check_orders),
     new=schema.boolean,
 )
 async def define(
-    call: Call, title: str, features: list[str], states: list[str], one_shot: bool, new: bool
+    call: Call,
+    title: str,
+    features: list[str],
+    states: list[str],
+    one_shot: bool,
+    orders: Orders | None,
+    new: bool,
 ) -> Any:
     name, parameters, _ = parse_call(title, "the automaton's name")
 
     def put(library: Library) -> None:
         if new and name in library.entries():
             raise TouchlineError(f"there is already an automaton called '{name}'")
-        library.define(name, features, states, parameters, one_shot)
+        library.define(name, features, states, parameters, one_shot, orders)
 
     await call.console.library.run(put)
     return {"name": name}

@@ -12,23 +12,18 @@ from touchline.tools.console import graphs
 from touchline.tools.console.actions.registry import action
 from touchline.tools.console.camera import draw
 from touchline.tools.console.session import Call
-from touchline.tools.simulator import field
 
 LONGEST_WAIT = 0.2  # s; the age of a lost link must be seen to grow
 
 
 @action()
 async def hello(call: Call) -> dict[str, Any]:
-    return {
-        "wait": call.console.setup.wait,
-        "simulated": call.console.setup.simulation is not None,
-        "field": {
-            "carpet": (field.CARPET_HALF_LENGTH, field.CARPET_HALF_WIDTH),
-            "lines": field.line_rectangles(),
-            "circle": field.CIRCLE_RADIUS,
-            "goal": (field.HALF_LENGTH, field.POST_Y),
-        },
-    }
+    return {"wait": call.console.setup.wait, "simulated": call.console.setup.simulation is not None}
+
+
+@action()
+async def surroundings(call: Call) -> dict[str, Any]:
+    return await call.robot.desk.run(Client.surroundings)
 
 
 @action()
@@ -36,11 +31,12 @@ async def see(call: Call) -> dict[str, Any]:
     with suppress(TimeoutError):
         async with asyncio.timeout(LONGEST_WAIT):
             await call.console.changed.wait()
-    robots, simulation = [], call.console.setup.simulation
-    for name, robot in call.console.robots.items():
-        seat = call.tab.seats.get(name)
-        lesson = seat and seat.trainer and seat.trainer.root
-        robots.append(robot.report() | {"mine": bool(seat and seat.drives), "lesson": lesson})
+    seat, simulation = call.seat, call.console.setup.simulation
+    root = seat.trainer and seat.trainer.root
+    robots = [
+        robot.report() | {"mine": seat.drives(robot), "lesson": root if robot in seat.pupils else None}
+        for robot in call.console.robots.values()
+    ]
     return {"stamp": time.monotonic(), "robots": robots, "scene": simulation and simulation.scene()}
 
 

@@ -111,6 +111,8 @@ paints("play", () => {
   drawFan($("fan"), fan, { ...own, yours: choosing?.slot }, decision && direction ? pointAt : null);
 
   $("decision").classList.toggle("pending", pending);
+  // Automata that make no decisions get the room.
+  $("decision").parentElement.classList.toggle("undecided", Boolean(state.status?.bundle) && !decision);
   $("wait").ariaPressed = waiting;
   write($("choice"), decision ? inWords(decision.point, decision.choice) + (pending ? "?" : "") : "none yet");
   write($("source"), decision ? sourceInWords(decision, inWords) : "Once the robot has swept the field, its choice shows here.");

@@ -54,7 +54,8 @@ function release() {
 
 export function chooseRobot(name) {
   if (name === state.robot.name) return;
-  release();
+  const sameLesson = state.view === "teach" && state.robot.lesson && state.robots.find((each) => each.name === name).lesson;
+  if (!sameLesson) release();
   remember("robot", (state.chosen = name));
   paint();
 }
@@ -73,10 +74,10 @@ addEventListener("blur", () => {
   release();
 });
 
-bind(null, "g", () => act("go"));
+bind(null, ["g", "shift+g"], (key) => act("go", { everyone: key !== "g" }));
 bind(null, "t", () => {
   distrustSticks();
-  act("take_over");
+  act("take_over", { teaching: state.view === "teach" });
 });
 bind(DRIVING_VIEWS, Object.keys(KICKS), (key) => act("kick", { strength: KICKS[key] }));
 bind(DRIVING_VIEWS, [..."wsadqeijkl"], () => state.robot?.mine || say("Press T to take over first.", true));

@@ -1,6 +1,7 @@
 // Choosing an automaton's features and states from what the robot and the library offer.
 
 import { $, html, rebuild } from "./dom.js";
+import { editOrders, enteredOrders, paintOrders } from "./orders.js";
 import { changeLibrary, chooseAutomaton, definition, leaveLesson, library, written } from "./shelf.js";
 import { paint, paints, showView } from "./state.js";
 
@@ -54,7 +55,9 @@ function edit(automaton) {
   $("title").disabled = !isNew;
   $("one-shot").checked = Boolean(automaton?.one_shot);
   features.chosen = automaton?.features.map(({ name }) => name) ?? [];
-  states.chosen = automaton?.states.slice(1) ?? [];
+  states.chosen = automaton?.states.slice(1).filter((name) => !Object.hasOwn(automaton.orders ?? {}, name)) ?? [];
+  $("controller").checked = Boolean(automaton?.orders);
+  editOrders(automaton?.orders ?? {});
   showView("define");
   $("title").focus();
 }
@@ -62,10 +65,17 @@ function edit(automaton) {
 $("new").onclick = () => edit(null);
 $("edit").onclick = () => edit(definition());
 $("cancel").onclick = () => showView("teach");
-for (const control of [$("title"), ...TARGETS]) control.oninput = paint;
+for (const control of [$("title"), $("controller"), ...TARGETS]) control.oninput = paint;
 $("define").onclick = async () => {
+  const orders = $("controller").checked ? enteredOrders() : null;
+  if (orders === undefined) return;
   const defined = await changeLibrary("define", {
-    title: $("title").value, features: features.chosen, states: states.chosen, one_shot: $("one-shot").checked, new: isNew,
+    title: $("title").value,
+    features: features.chosen,
+    states: states.chosen,
+    one_shot: $("one-shot").checked,
+    orders,
+    new: isNew,
   });
   if (!defined) return;
   chooseAutomaton(defined.name);
@@ -77,11 +87,17 @@ paints("define", () => {
   const { offer, automata } = library.value;
   const [title, parameters = ""] = $("title").value.split(/[()]/);
   paintTargets([...new Set([...parameters.split(",").map((each) => each.trim()).filter(Boolean), ...offer.targets])]);
-  const spell = (offered) => Object.entries(offered).map(([name, { targets }]) => withTargets(name, targets));
+  const spell = (offered) => offered.map(([name, { targets }]) => withTargets(name, targets));
+  const call = ({ name, parameters: own }) => withTargets(name, own.length);
   const children = automata.filter(({ name, saved }) => saved && name !== title.trim());
-  features.paint(spell(offer.features));
+  const skills = spell(Object.entries(offer.skills)).filter((name) => name !== "start");
+  const isOwn = (name) => library.value.own_states.includes(name);
+  const controls = $("controller").checked;
+  $("orders").hidden = !controls;
+  if (controls) paintOrders([...children.map(call), ...skills.filter((name) => !isOwn(name))]);
+  features.paint(spell(Object.entries(offer.features).filter(([, { shared }]) => shared || !controls)));
   states.paint([
-    ...children.map(({ name, parameters: own }) => withTargets(name, own.length)),
-    ...spell(offer.skills).filter((name) => name !== "start"),
+    ...children.filter(({ orders }) => Boolean(orders) === controls).map(call),
+    ...skills.filter((name) => isOwn(name) || !controls),
   ]);
 });

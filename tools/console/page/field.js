@@ -1,10 +1,11 @@
 // The field from above: what the robots believe and, in the simulator, what is true and can be dragged.
 
 import { $, pointIn, rebuild, set, svg, write } from "./dom.js";
-import { act } from "./link.js";
+import { act, surroundings } from "./link.js";
 import { isLive, paints, state } from "./state.js";
 
 const ROBOT_RADIUS = 0.2, BALL_RADIUS = 0.11; // m; larger than life, to be seen from afar
+const SIMULATED_CARPET = [3.4, 2.3]; // how far from the centre things can be dragged
 
 const map = $("field-map");
 const [ground, truth, beliefs] = [svg("g"), svg("g"), svg("g")];
@@ -22,14 +23,18 @@ function toField([x, y, heading], [ahead, left]) {
   return [x + cos * ahead - sin * left, y + sin * ahead + cos * left];
 }
 
-function pitch({ carpet: [length, width], lines, circle, goal: [end, post] }) {
-  return [
-    box("carpet", -length, -width, length, width),
-    lines.map((line) => box("line", ...line)),
-    disc("circle", circle),
-    box("yellow", end, -post, end + 0.25, post),
-    box("blue", -end - 0.25, -post, -end, post),
-  ];
+function pitch({ field, attacked }) {
+  const [x, y, area, post] = [field.length / 2, field.width / 2, field.area_width / 2, field.goal_width / 2];
+  const end = (colour, turn) =>
+    svg(
+      "g", { transform: `rotate(${turn})` },
+      box("line", 0, -y, x, y),
+      box("line", x - field.area_depth, -area, x, area),
+      disc("line", 0.03, x - field.cross_distance),
+      box(colour, x, -post, x + 0.25, post),
+    );
+  const other = attacked === "yellow" ? "blue" : "yellow";
+  return [box("carpet", -99, -99, 99, 99), disc("line", field.circle_diameter / 2), end(attacked, 0), end(other, 180)];
 }
 
 // `place` makes the request for a point on the field.
@@ -48,7 +53,7 @@ async function dragTo(event) {
   if (event.type !== "pointermove") drag = null;
   if (!moving || (moving.busy && drag)) return;
   const { x, y } = pointIn(map, event);
-  const [length, width] = state.setup.field.carpet;
+  const [length, width] = SIMULATED_CARPET;
   moving.busy = true;
   await moving.place({ x: Math.min(Math.max(x, -length), length), y: Math.min(Math.max(-y, -width), width) });
   moving.busy = false;
@@ -78,7 +83,7 @@ function paintTruth(scene) {
   });
 }
 
-const locationOf = (robot) => (isLive(robot) ? robot.status.location?.pose : null);
+const locationOf = (robot) => (isLive(robot) ? robot.status.location?.slice(0, 3) : null);
 
 function belief(robot, pose, withGoal = false) {
   const { ball, goal } = robot.status;
@@ -92,9 +97,10 @@ function belief(robot, pose, withGoal = false) {
   );
 }
 
-function nameTag(robot) {
+function nameTag(robot, place) {
+  const number = robot.status?.team?.player ?? robot.status?.referee?.player ?? place + 1;
   const pose = state.scene?.robots[robot.name] ?? locationOf(robot);
-  return pose && state.robots.length > 1 ? [svg("text", { x: pose[0], y: -pose[1] - 0.42 }, robot.name.slice(0, 16))] : [];
+  return pose && state.robots.length > 1 ? [svg("text", { x: pose[0], y: -pose[1] }, number)] : [];
 }
 
 map.onpointermove = map.onpointerup = dragTo;
@@ -102,11 +108,12 @@ map.onpointercancel = () => (drag = null);
 $("reset-field").onclick = () => act("reset_field");
 
 paints("play teach", () => {
-  const { scene, robot, robots, setup } = state;
-  const onField = Boolean(scene || locationOf(robot));
-  set(map, { viewBox: onField ? "-3.5 -2.4 7 4.8" : "-4.4 -4.5 8.8 6" });
-  rebuild(ground, onField, () => (onField ? pitch(setup.field) : [1, 2, 3, 4].map((metres) => disc("range", metres))));
-  paintTruth(scene);
+  const [{ scene, robot, robots }, around] = [state, surroundings()];
+  const onField = Boolean(around && (scene || robots.some(locationOf)));
+  const [length, width] = onField ? [around.field.length + 1, around.field.width + 0.8] : [];
+  set(map, { viewBox: onField ? `${-length / 2} ${-width / 2} ${length} ${width}` : "-4.4 -4.5 8.8 6" });
+  rebuild(ground, onField && around, () => (onField ? pitch(around) : [1, 2, 3, 4].map((metres) => disc("range", metres))));
+  paintTruth(onField ? scene : null);
   if (onField) {
     const poseOf = (each) => locationOf(each) ?? (isLive(each) && scene?.robots[each.name]);
     beliefs.replaceChildren(...robots.filter(poseOf).map((each) => belief(each, poseOf(each))), ...robots.flatMap(nameTag));
@@ -114,6 +121,7 @@ paints("play teach", () => {
     beliefs.replaceChildren(...(isLive(robot) ? [belief(robot, [0, 0, Math.PI / 2], true)] : []));
   }
   $("reset-field").hidden = !scene;
-  const believed = onField ? "as the robots believe it" : "not localised: around the robot, rings of 1 m";
-  write($("field-note"), scene ? "drag things · outlines: beliefs" : believed);
+  const believed = onField ? (locationOf(robot) ? "as believed" : "this robot is not localised") : "not localised: around the robot, rings of 1 m";
+  const simulated = state.view === "teach" ? "drag things" : "drag things · outlines: beliefs";
+  write($("field-note"), scene ? simulated : believed);
 });

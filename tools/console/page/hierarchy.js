@@ -18,12 +18,18 @@ function choose(name) {
   paint();
 }
 
+const nameOf = (call) => call.split(/[(#]/)[0].trim();
+
+// A controller's later states are those of the controllers that it runs as states.
+const controllerPath = ({ controller, path }) =>
+  controller ? path.map((now, level) => [nameOf(level ? path[level - 1] : controller), now]) : [];
+
 // Pairs of automaton and state, from the top.
 function activePath(hierarchy) {
   const status = isLive(state.robot) ? state.status : null;
-  if (state.view === "teach") return lesson() ? (status?.automata?.path ?? [[hierarchy.root, lesson().state]]) : [];
-  if (status?.driver !== "behaviour") return [];
-  return status.automata?.path ?? [["", status.activity]];
+  const playing = status?.automata && [...(status.team?.groups ?? []).flatMap(controllerPath), ...status.automata.path];
+  if (state.view !== "teach") return status?.driver === "behaviour" ? (playing ?? [["", status.activity]]) : [];
+  return lesson() ? [[hierarchy.root, lesson().state], ...(playing ?? []).filter(([name]) => name !== hierarchy.root)] : [];
 }
 
 function paintHierarchy(hierarchy) {
@@ -33,7 +39,7 @@ function paintHierarchy(hierarchy) {
     if (history.get(name)?.[0] !== now) history.set(name, [now, history.get(name)?.[0]]);
   }
   if ($("follow").checked && path.length) chosen = path.at(-1)[0];
-  const shown = graphs.has(chosen) ? chosen : hierarchy.root;
+  const shown = graphs.has(chosen) && $("overview").clientWidth ? chosen : hierarchy.root;
   if (hierarchy.overview) {
     const below = new Map(path.slice(1).map(([name], level) => [path[level][0], name]));
     drawGraph($("overview"), hierarchy.overview, {

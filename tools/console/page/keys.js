@@ -34,7 +34,7 @@ bind(null, [" ", "escape"], () => {
 const isTyping = () => document.activeElement?.matches("input:not([type])");
 
 addEventListener("keydown", (event) => {
-  const key = event.key.toLowerCase();
+  const key = event.shiftKey && /^g$/i.test(event.key) ? "shift+g" : event.key.toLowerCase();
   if (key === "escape" || (key === " " && !isTyping())) {
     event.preventDefault(); // Space must not also press the button that has the focus
     if (!event.repeat) press(key);

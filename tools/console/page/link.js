@@ -47,9 +47,9 @@ export function say(text, warning = false) {
 }
 
 // Asks on the coach's behalf and shows the answer. Gives undefined if it failed.
-export async function act(action, args) {
+export async function act(action, args, robot) {
   try {
-    const result = await ask(action, args);
+    const result = await ask(action, args, robot);
     say(typeof result === "string" ? result : "");
     return result;
   } catch (error) {
@@ -87,4 +87,12 @@ export class Fetched {
     this.#revision++;
     paint();
   }
+}
+
+const around = new Fetched();
+
+// The shown robot's player number, formation and field, once they are known.
+export function surroundings() {
+  around.follow("surroundings", {}, state.status?.game?.first_half);
+  return around.value;
 }

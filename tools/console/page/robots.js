@@ -12,12 +12,13 @@ function driver(robot) {
     return ["lost", "NO CONSOLE", "Run `touchline coach`, and open the address that it prints."];
   }
   if (!isLive(robot)) {
-    const headline = robot?.stopping ? "NO LINK: STOP NOT DELIVERED" : "NO LINK";
+    const headline = robot?.stopping ? "STOP NOT DELIVERED" : "NO LINK";
     return ["lost", headline, robot?.problem ?? "waiting for the robot"];
   }
   const { driver: who, reason, activity } = robot.status;
   if (who === "safety") return [who, "STOPPED", reason];
-  if (who !== "coach") return [who, `${who.toUpperCase()} DRIVES`, reason ?? activity ?? "standing"];
+  if (who === "referee") return [who, "REFEREE HOLDS IT", reason];
+  if (who !== "coach") return [who, `${who.toUpperCase()} DRIVES`, activity ?? "standing"];
   return [robot.mine ? "you" : who, robot.mine ? "YOU DRIVE" : "ANOTHER COACH DRIVES", activity ?? "standing"];
 }
 
@@ -25,14 +26,24 @@ function driver(robot) {
 function readings(robot) {
   const { status, link_age: age } = robot;
   if (!status) return [];
-  const bundle = status.bundle;
+  const { bundle, game, team, referee } = status;
+  const differs = team && state.robots.some((each) => each.status?.team && each.status.bundle?.checksum !== bundle?.checksum);
   return [
     ["link", isLive(robot) ? `${Math.ceil(age * 10) / 10} s` : `${age.toFixed(0)} s ago`, !isLive(robot)],
     ["battery", `${Math.round(status.battery * 100)}% · ${Math.round(status.temperature)} °C`, status.battery < LOW_BATTERY],
     ["tick", `${(status.tick_seconds * 1000).toFixed(1)} ms`, status.tick_seconds > 1 / 30],
-    ["bundle", bundle ? `v${bundle.version} ${bundle.checksum}` : "hand-coded", bundle && !bundle.root],
-  ];
+    ["bundle", bundle ? `v${bundle.version} ${bundle.checksum}` : "hand-coded", (bundle && !bundle.root) || differs],
+    game && ["referee", gameInWords(game, referee), game.penalty || !referee.controller],
+    team && [team.groups.some(({ leader }) => leader === team.player) ? "leads" : "role", roleInWords(team), team.solo],
+  ].filter(Boolean);
 }
+
+function gameInWords({ penalty, penalty_seconds: seconds, stopped, state: phase, score }, { controller }) {
+  if (penalty) return `penalised ${seconds ? `${seconds} s` : ""}`;
+  return `${stopped ? "stopped" : phase}${controller ? ` ${score.join(":")}` : ", unheard"}`;
+}
+
+const roleInWords = ({ solo, groups }) => (solo ? "solo" : (groups.at(-1)?.role ?? "none"));
 
 function card({ name }) {
   return html(
@@ -55,7 +66,8 @@ function paintCard(element, robot) {
     write(list.children[2 * row + 1], value);
     list.children[2 * row + 1].classList.toggle("warning", Boolean(worry));
   });
-  write(fault, robot.status?.last_error ?? "");
+  const { last_error: error, referee, team } = robot.status ?? {};
+  write(fault, error ?? referee?.problem ?? team?.problem ?? "");
 }
 
 paints(null, () => {
@@ -67,6 +79,7 @@ paints(null, () => {
   write($("go").firstChild, state.robot?.mine ? "Hand back " : "Go ");
   write($("stop").firstChild, several ? "STOP ALL " : "STOP ");
   document.body.classList.toggle("several", several);
+  document.body.classList.toggle("crowd", state.robots.length > 3);
   rebuild($("robots"), state.robots.map((robot) => robot.name), () => state.robots.map(card));
   state.robots.forEach((robot, place) => paintCard($("robots").children[place], robot));
 });

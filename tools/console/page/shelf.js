@@ -2,7 +2,7 @@
 
 import { $, html, rebuild, write } from "./dom.js";
 import { bind } from "./keys.js";
-import { Fetched, act } from "./link.js";
+import { Fetched, act, surroundings } from "./link.js";
 import { isLive, paint, paints, remember, remembered, state } from "./state.js";
 
 export const library = new Fetched();
@@ -27,14 +27,35 @@ export const root = () => definition() && written(definition().name, definition(
 // Its graph, rules and samples.
 export const taught = () => (detail.value && detail.value.graph.root === definition()?.name ? detail.value : null);
 
-// The robot's report, if this tab is teaching it the chosen automaton.
-export function lesson() {
-  const report = isLive(state.robot) && state.status.lesson;
-  return report && report.root === root() && state.robot.lesson === root() ? report : null;
+// The robot whose features are sampled: for a controller the one that runs it, and else the one on show.
+export function pupil() {
+  const leads = (robot) => robot.lesson && isLive(robot) && robot.status.lesson?.leads;
+  return (state.robot.lesson && state.robots.find(leads)) || state.robot;
 }
 
-export async function changeLibrary(action, args) {
-  const result = await act(action, args);
+// Its report, if this tab is teaching it the chosen automaton.
+export function lesson() {
+  const robot = pupil();
+  const report = isLive(robot) && robot.status.lesson;
+  return report && report.root === root() && robot.lesson === root() ? report : null;
+}
+
+export function startLesson() {
+  const level = definition().orders ? Number($("level").value) : null;
+  act("start_lesson", { root: root(), everyone: $("teach-everyone").checked, level });
+}
+
+// The names of the groups that a player stands in, below the whole team; or undefined.
+function groupsOf(player, group) {
+  for (const [name, member] of Object.entries(group)) {
+    if (member === player) return [];
+    const below = typeof member === "object" && groupsOf(player, member);
+    if (below) return [name, ...below];
+  }
+}
+
+export async function changeLibrary(action, args, robot) {
+  const result = await act(action, args, robot);
   library.refresh();
   detail.refresh();
   return result;
@@ -42,7 +63,7 @@ export async function changeLibrary(action, args) {
 
 // A lesson must not carry on out of sight, or with a definition that has changed.
 export function leaveLesson() {
-  if (state.robot.lesson) act("end_lesson");
+  if (state.robots.some((robot) => robot.lesson)) act("end_lesson");
 }
 
 export function chooseAutomaton(name) {
@@ -61,6 +82,7 @@ function binding(parameter) {
 }
 
 $("automata").onchange = (event) => chooseAutomaton(event.target.value);
+$("level").onchange = leaveLesson;
 $("send").onclick = () => act("send", { root: root(), everyone: $("teach-everyone").checked });
 $("roll-back").onclick = () => act("roll_back", { everyone: $("teach-everyone").checked });
 bind("teach", "s", () => definition() && changeLibrary("save", { name: definition().name }));
@@ -77,6 +99,10 @@ paints("teach define", () => {
     automata.map(({ name, parameters }) => new Option(written(name, parameters), name, false, name === current.name)),
   );
   rebuild($("bindings"), [current?.parameters, library.value?.offer.targets], () => current?.parameters.map(binding) ?? []);
+  const around = surroundings();
+  const groups = ["the whole team", ...(around ? groupsOf(around.player, around.formation) : [])];
+  rebuild($("level"), groups, () => groups.map((name, level) => new Option(name, level)));
+  $("level-label").hidden = !current?.orders || groups.length < 2;
   $("automata").hidden = !current;
   $("new").classList.toggle("primary", !current);
   for (const id of ["edit", "save", "send"]) $(id).disabled = !current;

@@ -3,7 +3,7 @@
 import { $, html, rebuild, watcher, write } from "./dom.js";
 import { bind } from "./keys.js";
 import { act, say } from "./link.js";
-import { changeLibrary, definition, leaveLesson, lesson, root, taught } from "./shelf.js";
+import { changeLibrary, definition, leaveLesson, lesson, pupil, root, startLesson, taught } from "./shelf.js";
 import { paint, paints, state } from "./state.js";
 
 const STATE_KEYS = "0123456789abcdefhijkmnoqvz"; // as in teleop
@@ -15,7 +15,7 @@ let contradicted = [];
 let explained = null; // a rule, whose samples are marked
 let cursor = null; // for arrows and Enter
 
-const seen = () => ({ run: state.robot.run, tick: state.status.tick });
+const seen = () => ({ run: pupil().run, tick: pupil().status.tick });
 
 function inLesson(handler) {
   return (key) => (lesson() ? handler(key) : say("Start the lesson first.", true));
@@ -25,7 +25,7 @@ const pick = inLesson(async (picked) => {
   if (picked === undefined) return;
   const request = { ...seen(), state: picked, overruling };
   overruling = false;
-  const recording = await changeLibrary("pick", request);
+  const recording = await changeLibrary("pick", request, pupil().name);
   if (!recording) return;
   contradicted = recording.contradicted;
   say(recording.samples.length ? `Recorded: ${picked}.` : "Nothing is recorded into start.");
@@ -42,11 +42,11 @@ bind("teach", ["arrowup", "arrowdown"], (key) => {
   cursor = ((cursor ?? 0) + (key === "arrowdown" ? 1 : count - 1)) % count;
 });
 bind("teach", "enter", () => cursor !== null && pick(definition().states[cursor]));
-bind("teach", "l", inLesson(() => act("try_out")));
-bind("teach", "p", inLesson(() => act("pause", { paused: lesson().mode !== "pause" })));
+bind("teach", "l", inLesson(() => act("try_out", {}, pupil().name)));
+bind("teach", "p", inLesson(() => act("pause", { paused: lesson().mode !== "pause" }, pupil().name)));
 bind("teach", "backspace", inLesson(() => (overruling = !overruling && Boolean(lesson().transition))));
 bind("teach", "w", inLesson(async () => {
-  const rule = await act("why", seen());
+  const rule = await act("why", seen(), pupil().name);
   if (!rule) return;
   say(`${rule.words} (${rule.samples.length ? `samples ${rule.samples.slice(-8).join(", ")}` : "no sample shows this"})`);
   explain(rule);
@@ -55,13 +55,14 @@ bind("teach", "r", () => {
   if (contradicted.length) changeLibrary("set_samples", { name: definition().name, ids: contradicted, active: false });
   contradicted = [];
 });
-$("start-lesson").onclick = () => (lesson() ? leaveLesson() : act("start_lesson", { root: root() }));
+$("start-lesson").onclick = () => (lesson() ? leaveLesson() : startLesson());
 
 function advice(report) {
   if (!definition()) return "The library is empty. Press New to define an automaton.";
-  if (!report) return "Starting the lesson takes the robot over.";
+  if (!report) return `Starting the lesson takes the ${definition().orders ? "whole group" : "robot"} over.`;
   if (report.error) return report.error;
-  if (!state.robot.mine) return "Press T to take over and carry on.";
+  if (state.robots.some((robot) => robot.lesson && !robot.mine)) return "Press T to take over and carry on.";
+  if (report.leads === false) return "The robots are agreeing on which runs the controller.";
   if (overruling) return `It went from ${report.transition.state} to ${report.transition.to}. Which state should it have been?`;
   if (contradicted.length) return `That contradicts samples ${contradicted.join(", ")}.`;
   if (report.mode === "pause") return "Picks are recorded, but the robot stands.";
