@@ -1,0 +1,638 @@
+"""The process that makes every NAOqi call, under the robot's Python 2.7 or under Python 3 with `qi`.
+
+Its one argument is its settings, as a Python literal. Orders arrive on standard input, reports leave
+as lines of JSON on standard error, and frames cross in shared memory. It stops the walk when orders
+cease, and ends when its input does. It never reconnects: after an error it ends, and is started again.
+
+Each kind of call has a thread and a connection of its own, so that none can hold up a stop.
+"""
+
+from __future__ import division
+
+import ast
+import collections
+import fcntl
+import json
+import math
+import mmap
+import os
+import select
+import signal
+import struct
+import sys
+import threading
+import time
+
+# Forward, sideways, turn (NaN: brake); head yaw, pitch (NaN: hold); camera; colour; job number, kind; halted.
+ORDER = struct.Struct("<5d4i?")
+# Shared memory holds the newest slot's number, then the slots. Whoever uses slot n locks the file's byte n.
+SLOTS, NO_SLOT = 3, 255
+SLOTS_START, PIXELS_START = 64, 192  # bytes into the memory, and into a slot
+HEADER = struct.Struct("<i17d")  # camera; field of view; three rows of the camera's transform; odometry
+CALM, STAND, REST, FIRST_KICK = range(4)  # the kinds of job
+
+LEASE = 0.3  # s without an order after which the robot stops
+SENSING_PERIOD = 0.05  # s
+PULSE, SLOW_PULSE = 4, 10  # sensing periods between reports of the body, and between looks at its health
+QUICK_CALL, BLOCKING_CALL = 3.0, 60.0  # s after which a call is taken to hang
+METERING_TIME = 1.0  # s
+CAMERA_PATIENCE = 1.0  # s without a frame before subscribing afresh
+FRAME_DELAY = 1 / 30  # s from a frame's stamp until it can be fetched, where that cannot be measured
+HEAD_SPEED = 0.2  # of the fastest: about 1.5 rad/s
+POSTURE_SPEED = 0.6
+HALTED_COLOUR, PLAIN_COLOUR = 0xFF0000, 0xFFFFFF
+
+TORSO_FRAME, ROBOT_FRAME = 0, 2
+YUV422 = 9
+CAMERAS = ("CameraTop", "CameraBottom")
+AUTOMATICS = {"automatic exposure": 11, "automatic white balance": 12}
+LEVELS = {"exposure": 17, "gain": 6, "white_balance": 33}
+HEAD = ["HeadYaw", "HeadPitch"]
+LIMBS = ["ShoulderPitch", "ShoulderRoll", "ElbowYaw", "ElbowRoll", "WristYaw", "Hand"]
+LIMBS += ["HipYawPitch", "HipRoll", "HipPitch", "KneePitch", "AnklePitch", "AnkleRoll"]
+JOINTS = HEAD + [side + joint for side in "LR" for joint in LIMBS]
+KEY = "Device/SubDeviceList/%s/Sensor/Value"
+BODY_KEYS = [KEY % item for item in ("ChestBoard/Button", "InertialSensor/AngleX", "InertialSensor/AngleY")]
+TOUCH_KEYS = [KEY % ("Head/Touch/" + part) for part in ("Front", "Middle", "Rear")]
+BATTERY_KEY = KEY % "Battery/Charge"
+OWNER_KEY = "Touchline/Owner"  # whose companion is connected, with a count that shows it to be alive
+SUBSCRIBER = "touchline"
+STILL = (0.0, 0.0, 0.0)
+
+Order = collections.namedtuple("Order", "walk head camera colour job kind halted")
+
+
+class Trouble(Exception):
+    """Its text is for the user."""
+
+
+def plain(error):
+    """One line of ASCII, since NAOqi's errors span several and have no stated encoding."""
+    return " ".join("".join(each if " " <= each <= "~" else " " for each in str(error)).split())[:300]
+
+
+class Connection(object):
+    """One thread's way to NAOqi."""
+
+    def __init__(self, settings, patience=QUICK_CALL):
+        self.address, self.patience = (settings["host"], settings["port"]), patience
+        self.pending = None  # the call under way, and the seconds that it has been seen to take
+        self._services, self._session = {}, None
+
+    def __call__(self, service, method, *arguments):
+        self.pending = [service + "." + method, 0.0]
+        try:
+            if service not in self._services:
+                self._services[service] = self._find(service)
+            return getattr(self._services[service], method)(*arguments)
+        except Exception as error:  # each binding has its own kinds
+            raise Trouble("%s.%s failed: %s" % (service, method, plain(error)))
+        finally:
+            self.pending = None
+
+    def attempt(self, *call):
+        """None if the call fails."""
+        try:
+            return self(*call)
+        except Trouble:
+            return None
+
+    def _find(self, service):
+        if "naoqi" in sys.modules:
+            return sys.modules["naoqi"].ALProxy(service, *self.address)
+        if self._session is None:
+            session = sys.modules["qi"].Session()
+            session.connect("tcp://%s:%d" % self.address)
+            self._session = session
+        return self._session.service(service)
+
+
+class FrameClock(object):
+    """Turns a frame's stamp into our time. NAOqi 2.8 stamps by qi's clock, and older ones by the date."""
+
+    def __init__(self, is_local):
+        qi_clock = getattr(sys.modules.get("qi"), "clockNow", None)
+        clocks = [time.time] + ([lambda: qi_clock() / 1e9] if qi_clock else [])
+        self._clocks = clocks if is_local else []
+        self._lags = collections.deque(maxlen=60)
+
+    def taken(self, stamp, asked):
+        for clock in self._clocks:
+            age = clock() - stamp
+            if 0 <= age < 1:
+                return time.time() - age
+        # Another machine's clock: the freshest of the recent frames gives the offset.
+        if self._lags and abs(asked - stamp - self._lags[-1]) > 1:
+            self._lags.clear()  # one of the clocks was set
+        self._lags.append(asked - stamp)
+        return stamp + min(self._lags) - FRAME_DELAY
+
+
+class Poses(object):
+    """The recent poses of one camera, each a transform followed by odometry."""
+
+    def __init__(self):
+        self._samples = collections.deque(maxlen=30)
+
+    def add(self, moment, pose):
+        if self._samples and moment <= self._samples[0][0]:
+            self._samples.clear()  # the date was set back
+        self._samples.appendleft((moment, pose))
+
+    def at(self, moment):
+        """None for a moment before the first sample."""
+        later, after = self._samples[0]
+        for earlier, before in self._samples:
+            if earlier <= moment:
+                if earlier == later:
+                    return before
+                share = (moment - earlier) / (later - earlier)
+                pose = [old + share * (new - old) for old, new in zip(before, after)]
+                pose[-1] = before[-1] + share * ((after[-1] - before[-1] + math.pi) % (2 * math.pi) - math.pi)
+                return pose
+            later, after = earlier, before
+        return None
+
+
+class Eyes(object):
+    """Subscribes to the cameras, and shares each frame with the pose that it was taken from."""
+
+    def __init__(self, settings, call, report):
+        self._settings, self._call, self._report = settings, call, report
+        self._file = settings["memory"]
+        self._memory = mmap.mmap(self._file, 0)
+        self._slot_size = (len(self._memory) - SLOTS_START) // SLOTS
+        self._clock = FrameClock(settings["is_local"])
+        self._handles = {}
+        self._camera = self._stamp = self._newest = None
+        self._poses = Poses()
+
+    def run(self, wanted_camera):
+        """Until `wanted_camera()` is None."""
+        self.unsubscribe()
+        while wanted_camera() is not None:
+            try:
+                self._subscribe()
+                self._stream(wanted_camera)
+            except ValueError as problem:
+                self._report(camera=str(problem))
+                self.unsubscribe()
+                time.sleep(CAMERA_PATIENCE)
+        self.unsubscribe()
+
+    def unsubscribe(self):
+        """Also those of a companion that was killed: NAOqi keeps them, and refuses a seventh."""
+        for handle in self._call("ALVideoDevice", "getSubscribers") or ():
+            if handle.startswith(SUBSCRIBER):
+                self._call("ALVideoDevice", "unsubscribe", handle)
+
+    def _subscribe(self):
+        settings = self._settings
+        for camera in settings["cameras"]:
+            wish = SUBSCRIBER + CAMERAS[camera], camera, settings["resolution"], YUV422, settings["frame_rate"]
+            self._handles[camera] = self._call.attempt("ALVideoDevice", "subscribeCamera", *wish)
+            if not self._handles[camera]:
+                raise ValueError(
+                    "NAOqi refuses a subscription to %s: run `nao restart` on the robot. If that camera is "
+                    "broken, choose the other with `camera` in [robot_options]" % CAMERAS[camera]
+                )
+        self._fix_levels()
+
+    def _fix_levels(self):
+        """Levels that the settings leave open are first found by the camera. Any one may be refused."""
+        cameras, given = self._settings["cameras"], self._settings["levels"]
+
+        def put(camera, number, value):
+            return self._call.attempt("ALVideoDevice", "setParameter", camera, number, value)
+
+        if len(given) < len(LEVELS):
+            for camera in cameras:
+                for number in AUTOMATICS.values():
+                    put(camera, number, 1)
+            time.sleep(METERING_TIME)
+        levels, refused = {}, set()
+        for name, number in LEVELS.items():
+            # The lowest camera sees the most carpet.
+            found = given.get(name, self._call.attempt("ALVideoDevice", "getParameter", max(cameras), number))
+            if found is not None and found >= 0:
+                levels[name] = found
+        for camera in cameras:
+            refused.update([name for name, number in AUTOMATICS.items() if not put(camera, number, 0)])
+            refused.update([name for name, value in levels.items() if not put(camera, LEVELS[name], value)])
+        self._report(levels=levels, refused=sorted(refused))
+
+    def _stream(self, wanted_camera):
+        period = 1 / self._settings["frame_rate"]
+        due, misses, is_reported = time.time(), 0, False
+        for camera in iter(wanted_camera, None):
+            if self._fetch(camera):
+                # A little early, so that fetching creeps up to the moment at which frames appear.
+                due, misses = due + 0.985 * period, 0
+                if not is_reported:
+                    self._report(camera=None)
+                    is_reported = True
+            else:
+                due, misses = time.time() + period / 4, misses + 1
+                if misses * period / 4 > CAMERA_PATIENCE:
+                    raise ValueError("%s delivers no frames: run `nao restart` on the robot" % CAMERAS[camera])
+            wait = due - time.time()
+            if 0 < wait <= period:
+                time.sleep(wait)
+            else:
+                due = time.time()
+
+    def _fetch(self, camera):
+        """Whether there was a new frame."""
+        if camera != self._camera:
+            self._camera, self._poses = camera, Poses()
+            self._sample_pose()
+        asked = time.time()
+        image = self._call("ALVideoDevice", "getImageRemote", self._handles[camera])
+        if not image or not image[6] or (image[4], image[5]) == self._stamp:
+            return False
+        self._stamp, pixels = (image[4], image[5]), image[6]
+        if not isinstance(pixels, (bytes, bytearray)) or len(pixels) != self._slot_size - PIXELS_START:
+            raise ValueError(
+                "%s sends %dx%d pixels in colour space %d as a %s of %d, which is not what was asked for: try "
+                "another `resolution` in [robot_options]"
+                % (CAMERAS[camera], image[0], image[1], image[3], type(pixels).__name__, len(pixels))
+            )
+        taken = self._clock.taken(image[4] + image[5] / 1e6, asked)
+        self._sample_pose()
+        pose = self._poses.at(taken)
+        if pose is not None:
+            self._share(pixels, HEADER.pack(camera, abs(image[8] - image[10]), abs(image[9] - image[11]), *pose))
+        return True
+
+    def _sample_pose(self):
+        asked = time.time()
+        transform = self._call("ALMotion", "getTransform", CAMERAS[self._camera], ROBOT_FRAME, True)
+        moment = (asked + time.time()) / 2
+        self._poses.add(moment, list(transform[:12]) + list(self._call("ALMotion", "getRobotPosition", True)))
+
+    def _share(self, pixels, header):
+        for slot in range(SLOTS):
+            if slot != self._newest and try_lock(self._file, slot):
+                start = SLOTS_START + slot * self._slot_size
+                self._memory[start : start + HEADER.size] = header
+                self._memory[start + PIXELS_START : start + self._slot_size] = bytes(pixels)
+                unlock(self._file, slot)
+                self._memory[0:1], self._newest = struct.pack("B", slot), slot
+                return
+
+
+def try_lock(file, slot):
+    try:
+        fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, slot)
+    except EnvironmentError:
+        return False
+    return True
+
+
+def unlock(file, slot):
+    fcntl.lockf(file, fcntl.LOCK_UN, 1, slot)
+
+
+class Jobs(object):
+    """The motions made of blocking calls. A halt skips what has not begun, but never leaves a foot up."""
+
+    def __init__(self, settings, call, version, is_halted):
+        self._settings, self._call, self._version, self._is_halted = settings, call, version, is_halted
+
+    def run(self, kind):
+        """Whether the robot stands afterwards."""
+        if kind >= FIRST_KICK:
+            return self._kick(*self._settings["kicks"][kind - FIRST_KICK])
+        self._calm()
+        if kind == REST:
+            self._call("ALMotion", "rest")
+            if self.is_stiff():
+                raise Trouble("the motors stay on after ALMotion.rest: hold the robot, and run `nao restart`")
+        return kind == STAND and self._stand()
+
+    def is_stiff(self):
+        return min(self._call("ALMotion", "getStiffnesses", ["LKneePitch", "RKneePitch", "HeadYaw"])) > 0.05
+
+    def is_lively(self):
+        """Whether NAOqi may move the robot of its own accord."""
+        return self._has_life() or self._is_aware()
+
+    def _has_life(self):
+        return self._version >= (2, 0) and self._call("ALAutonomousLife", "getState") != "disabled"
+
+    def _is_aware(self):
+        question = "isEnabled" if self._version >= (2, 4) else "isAwarenessRunning"
+        return self._version >= (2, 0) and bool(self._call("ALBasicAwareness", question))
+
+    def _calm(self):
+        if self._has_life():
+            self._call("ALAutonomousLife", "setState", "disabled")
+        if self._is_aware():
+            call = ("setEnabled", False) if self._version >= (2, 4) else ("stopAwareness",)
+            self._call("ALBasicAwareness", *call)
+        if self.is_lively():
+            raise Trouble(
+                "Autonomous Life or its awareness stays on, and would turn the head: switch it off on the "
+                "robot's web page, and end the apps that use it"
+            )
+
+    def _stand(self):
+        call = self._call
+        if self._is_halted():
+            return False
+        call("ALMotion", "wbEnable", False)  # a companion may have been killed in a kick
+        if call("ALMotion", "wakeUp") is False or not self.is_stiff():
+            raise Trouble(
+                "the motors do not start: finish the set-up wizard and read the diagnosis on the robot's web "
+                "page, let hot joints cool, and charge the battery"
+            )
+        if self._version >= (2, 0):
+            call("ALMotion", "setBreathEnabled", "Body", False)
+            if not self._settings["collision_protection"]:
+                call("ALMotion", "setExternalCollisionProtectionEnabled", "Move", False)
+        if self._is_halted():
+            return False
+        if not call("ALRobotPosture", "goToPosture", "StandInit", POSTURE_SPEED):
+            raise Trouble("the robot could not stand up: put it on its feet, on carpet")
+        return True
+
+    def _kick(self, steps, recovery):
+        try:
+            for step in steps:
+                if self._is_halted():
+                    break
+                self._call("ALMotion", *step)
+        finally:
+            for step in recovery:
+                self._call.attempt("ALMotion", *step)
+        return True
+
+
+class Companion(object):
+    def __init__(self, settings):
+        self.settings = settings
+        self.order = None  # until the first one, nothing may move
+        self.ending = False
+        self.connections = []
+        self.is_owner = False
+        # Python 2 polls in a wait with a timeout, so threads wait without one and are woken.
+        self.wake_brake, self.wake_steering, self.wake_jobs = [threading.Event() for _ in range(3)]
+        self.walk_lock, self.report_lock = threading.Lock(), threading.Lock()
+        self.moves = 0  # counts the start and the end of each `move` call
+        self.moves_braked = None  # the count when the last stop began; an earlier run may have left a walk
+        self.is_braking = False
+        self.sent = {}  # the walk, head and colour that NAOqi has
+        self.failures, self.failure_alarm = os.pipe()
+        self.finishers = []
+
+    def report(self, **news):
+        line = (json.dumps(news) + "\n").encode("ascii")
+        with self.report_lock:
+            try:
+                os.write(2, line)
+            except OSError:
+                pass  # the runtime has died, and there is still a walk to stop
+
+    def connect(self, patience=QUICK_CALL):
+        self.connections.append(Connection(self.settings, patience))
+        return self.connections[-1]
+
+    def start(self, work, *arguments):
+        def guarded():
+            try:
+                work(*arguments)
+            except Exception as error:
+                if not self.ending:
+                    self.report(link="NAOqi was lost (%s)" % plain(error))
+                os.write(self.failure_alarm, b"!")
+
+        thread = threading.Thread(target=guarded)
+        thread.daemon = True
+        thread.start()
+        return thread
+
+    def run(self):
+        """The main thread only reads orders, so that no call can keep it from noticing their end."""
+        self.start(self.begin)
+        while True:
+            ready = select.select([0, self.failures], [], [], LEASE)[0]
+            if not ready:
+                self.halt()
+                continue
+            # Orders are written whole, and only the newest counts.
+            data = b"" if self.failures in ready else os.read(0, 2048 * ORDER.size)
+            if not data:
+                return self.end()
+            fields = ORDER.unpack(data[-ORDER.size :])
+            walk, head = [None if math.isnan(part[0]) else part for part in (fields[:3], fields[3:5])]
+            self.obey(Order(walk, head, *fields[5:]))
+
+    def obey(self, order):
+        with self.walk_lock:
+            previous, self.order = self.order, order
+        if order != previous:
+            if order.walk is None and not self.is_stopped():
+                self.wake_brake.set()
+            if previous is None or order.job != previous.job:
+                self.wake_jobs.set()
+            self.wake_steering.set()
+
+    def halt(self, colour=HALTED_COLOUR):
+        if self.order is not None:
+            self.obey(self.order._replace(walk=None, head=None, colour=colour, halted=True))
+
+    def is_stopped(self):
+        return self.moves == self.moves_braked and self.moves % 2 == 0
+
+    def end(self):
+        self.halt(PLAIN_COLOUR)
+        self.ending = True
+        for event in (self.wake_brake, self.wake_steering, self.wake_jobs):
+            event.set()
+        for thread, patience in self.finishers:
+            thread.join(patience)
+        if self.is_owner:
+            self.start(self.leave).join(QUICK_CALL)
+
+    def leave(self):
+        """On a new connection, in case it is an old one that failed."""
+        call = Connection(self.settings)
+        if self.order is not None and not self.is_stopped():
+            call("ALMotion", "stopMove")
+        self.is_owner = False
+        time.sleep(SENSING_PERIOD)  # for a last pulse to pass
+        call("ALMemory", "insertData", OWNER_KEY, "")
+
+    def begin(self):
+        while True:
+            call = Connection(self.settings)
+            try:
+                text = call("ALMotion", "version")
+                version = tuple(int(part) for part in text.split(".")[:2])
+                if version >= (2, 0):  # among the last services to start
+                    call("ALAutonomousLife", "getState")
+                if self.claim(call):
+                    break
+                self.report(link="another touchline is connected to this robot: end it first")
+            except Trouble as error:
+                self.report(
+                    link="cannot reach NAOqi at %s:%d: check `host` in [robot_options], or run `nao restart` "
+                    "on the robot (%s)" % (call.address + (error,))
+                )
+            time.sleep(0.5)
+        self.finishers.append((self.start(self.brake, self.connect(2 * QUICK_CALL)), QUICK_CALL))
+        self.finishers.append((self.start(self.steer, self.connect()), 1.0))
+        self.report(version=text, mounts=[self.measure_mount(call, camera) for camera in CAMERAS])
+        eyes = Eyes(self.settings, self.connect(2 * QUICK_CALL), self.report)
+        self.finishers.append((self.start(eyes.run, self.wanted_camera), QUICK_CALL))
+        self.finishers.append((self.start(self.work, self.connect(BLOCKING_CALL), version), 20.0))
+        self.sense(call)
+
+    def claim(self, call):
+        """Whether the robot is ours. The claim is kept in NAOqi, so it holds between machines too."""
+        owner = call.attempt("ALMemory", "getData", OWNER_KEY)
+        if owner and owner.split()[0] != self.settings["name"]:
+            time.sleep(2 * SLOW_PULSE * SENSING_PERIOD)
+            if call("ALMemory", "getData", OWNER_KEY) not in (owner, ""):
+                return False
+        call("ALMemory", "insertData", OWNER_KEY, self.settings["name"])
+        self.is_owner = True
+        return True
+
+    def measure_mount(self, call, camera):
+        """How far a camera points below the head's own pitch. Heads differ, and this one may be moving."""
+        before = call("ALMotion", "getAngles", "HeadPitch", True)[0]
+        transform = call("ALMotion", "getTransform", camera, TORSO_FRAME, True)
+        return math.asin(-transform[8]) - (before + call("ALMotion", "getAngles", "HeadPitch", True)[0]) / 2
+
+    def wanted_camera(self):
+        if self.ending:
+            return None
+        return self.settings["cameras"][-1] if self.order is None else self.order.camera
+
+    def rounds(self, event):
+        """Once at first, whenever woken, and once more after the end has begun."""
+        while True:
+            event.clear()
+            is_last = self.ending
+            yield
+            if is_last:
+                return
+            event.wait()
+
+    def brake(self, call):
+        call("ALMotion", "ping")  # connect now, not when it matters
+        for _ in self.rounds(self.wake_brake):
+            with self.walk_lock:
+                moves = self.moves
+                self.is_braking = self.order is not None and self.order.walk is None and not self.is_stopped()
+            if self.is_braking:
+                call("ALMotion", "stopMove")
+                self.moves_braked, self.sent["walk"], self.is_braking = moves, STILL, False
+                self.wake_steering.set()
+                self.wake_jobs.set()
+
+    def steer(self, call):
+        sent = self.sent
+        for _ in self.rounds(self.wake_steering):
+            with self.walk_lock:
+                order = self.order
+                if order is None:
+                    continue
+                must_move = order.walk not in (None, sent.get("walk")) and not self.is_braking
+                self.moves += must_move
+            if must_move:
+                sent["walk"] = order.walk
+                call("ALMotion", "move", *(order.walk + (self.settings["gait"],)))
+                self.moves += 1
+                if self.order.walk is None:
+                    self.wake_brake.set()  # a stop may have overtaken that call
+            if order.head != sent.get("head"):
+                sent["head"] = order.head
+                if order.head is not None or order.kind >= FIRST_KICK or order.job == self.job:
+                    angles = order.head or call("ALMotion", "getAngles", HEAD, False)
+                    call("ALMotion", "setAngles", HEAD, list(angles), HEAD_SPEED)
+            if order.colour != sent.get("colour"):
+                sent["colour"] = order.colour
+                call.attempt("ALLeds", "fadeRGB", "FaceLeds", order.colour, 0.0)
+
+    job = 0  # the number of the last one that ended
+
+    def work(self, call, version):
+        """Jobs, and between them the slow readings, which so always follow the last job."""
+        jobs = Jobs(self.settings, call, version, lambda: self.order.halted)
+        heat_keys = known_keys(call, [KEY % (joint + "/Temperature") for joint in JOINTS])
+        battery_keys = known_keys(call, [BATTERY_KEY])
+        self.report(thermometers=len(heat_keys), has_battery=bool(battery_keys))
+        outcome = None
+        for _ in self.rounds(self.wake_jobs):
+            order = self.order
+            if order is not None and order.job != self.job and self.is_stopped():
+                try:
+                    outcome = jobs.run(order.kind)
+                except Trouble as error:
+                    outcome = str(error)
+                self.job = order.job
+                self.sent.pop("colour", None)  # Autonomous Life sets the eyes as it ends
+                self.wake_steering.set()
+            values = call("ALMemory", "getListData", heat_keys + battery_keys)
+            lean = math.asin(-call("ALMotion", "getTransform", "Torso", ROBOT_FRAME, True)[8])
+            battery = values[-1] if battery_keys else 1.0
+            heat = max([0.0] + list(values[: len(heat_keys)]))
+            self.report(health=[self.job, outcome, jobs.is_stiff(), jobs.is_lively(), lean, battery, heat])
+
+    def sense(self, call):
+        """The quick readings. Their reports are also the sign that NAOqi answers."""
+        keys = [OWNER_KEY] + BODY_KEYS + known_keys(call, TOUCH_KEYS)
+        name, count, previous = self.settings["name"], 0, None
+        while self.is_owner:
+            values = call("ALMemory", "getListData", keys)
+            if values[0] and values[0].split()[0] != name:
+                self.is_owner = False
+                raise Trouble("another touchline took the robot")
+            buttons = values[1] > 0.5, len(values) > 4 and min(values[4:]) > 0.5
+            if buttons != previous or count % PULSE == 0:
+                self.report(body=[time.time(), buttons[0], buttons[1], max(abs(values[2]), abs(values[3]))])
+            previous, count = buttons, count + 1
+            if count % SLOW_PULSE == 0 and self.is_owner:
+                call("ALMemory", "insertData", OWNER_KEY, "%s %d" % (name, count))
+                self.pulse()
+            time.sleep(SENSING_PERIOD)
+
+    def pulse(self):
+        self.wake_jobs.set()
+        if self.sent.get("walk") != STILL:
+            self.sent["walk"] = None  # say it again: NAOqi drops a walk when the feet leave the ground
+            self.wake_steering.set()
+        for connection in self.connections:
+            pending = connection.pending
+            if pending is not None:
+                pending[1] += SLOW_PULSE * SENSING_PERIOD
+                if pending[1] > connection.patience:
+                    raise Trouble("%s does not return" % pending[0])
+
+
+def known_keys(call, keys):
+    """Asking for a key that this robot lacks is an error, so each is tried once."""
+    return [key for key in keys if isinstance(call.attempt("ALMemory", "getData", key), (int, float))]
+
+
+def main():
+    # A service manager signals every process at once, and the runtime still needs this one to sit down.
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+    companion = Companion(ast.literal_eval(sys.argv[1]))
+    try:
+        __import__("naoqi" if sys.version_info[0] == 2 else "qi")
+    except ImportError as error:
+        companion.report(
+            link="%s cannot load NAOqi's Python package (%s): name its folder as PYTHONPATH under "
+            "[robot_options.environment]" % (sys.executable, plain(error))
+        )
+    else:
+        companion.run()
+    os._exit(0)  # an orderly exit aborts if a thread is in a call
+
+
+if __name__ == "__main__":
+    main()

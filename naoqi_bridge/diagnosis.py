@@ -1,0 +1,49 @@
+"""What `touchline doctor` says about NAOqi, from the companion's reports."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from touchline.naoqi_bridge.options import Options
+from touchline.naoqi_bridge.posture import Health
+from touchline.runtime.checkup.findings import Finding, Verdict, judge
+
+KNOWN_VERSIONS = ("1.14.", "2.1.", "2.8.")
+
+
+def diagnose(options: Options, python: str, news: Mapping[str, Any]) -> Iterator[Finding]:
+    def warn(check: str, good: bool, detail: str, cure: str) -> Finding:
+        return judge(check, good, detail, cure, Verdict.WARNING)
+
+    if "version" not in news:
+        return  # the fault says why
+    yield warn(
+        "NAOqi",
+        news["version"].startswith(KNOWN_VERSIONS),
+        f"{news['version']} at {options.host}:{options.port}, through {python}",
+        "touchline follows the manuals of 1.14, 2.1 and 2.8; run `touchline checkup` before you trust it",
+    )
+    yield warn(
+        "place",
+        options.is_local,
+        "on the robot" if options.is_local else "over a network: if that fails, nothing can stop the walk",
+        "stay within reach of the robot, and deploy touchline onto it for games",
+    )
+    if "levels" in news:
+        refused = news["refused"]
+        levels = [f"{name} = {level}" for name, level in sorted(news["levels"].items()) if name not in refused]
+        yield warn(
+            "camera settings",
+            not refused,
+            "fixed at " + (", ".join(levels) or "nothing") + "".join(f"; {name} refused" for name in refused),
+            "this camera lacks that setting or its value is out of range; docs/nao.md has the ranges",
+        )
+    if "health" in news:
+        yield warn(
+            "sensors",
+            news["has_battery"] and news["thermometers"] > 0,
+            f"{news['thermometers']} joint temperatures, {'a' if news['has_battery'] else 'no'} battery gauge",
+            "touchline cannot rest the robot in time without them: check the battery's seat and restart it",
+        )
+        lively = Health(*news["health"]).lively
+        detail = "on; touchline switches it off when it runs, and the robot may crouch" if lively else "off"
+        yield Finding("Autonomous Life", Verdict.PASSED, detail)

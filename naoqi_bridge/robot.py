@@ -1,0 +1,132 @@
+"""The NAO as a bridge. No call here waits for NAOqi: the companion process makes them all."""
+
+from collections.abc import Iterator
+from math import asin, atan2, isfinite, nan
+from typing import Any
+
+from touchline.naoqi_bridge import kicks
+from touchline.naoqi_bridge.buttons import Buttons
+from touchline.naoqi_bridge.companion import HALTED_COLOUR, ORDER
+from touchline.naoqi_bridge.diagnosis import diagnose
+from touchline.naoqi_bridge.head import MAX_YAW, Head
+from touchline.naoqi_bridge.link import Link
+from touchline.naoqi_bridge.options import CAMERAS, read_options
+from touchline.naoqi_bridge.posture import Health, Stance
+from touchline.runtime.bridge import Body, Camera, Driver, Frame, Motion, Posture, Senses
+from touchline.runtime.checkup.findings import Finding
+from touchline.runtime.clock import Clock
+from touchline.runtime.geometry import Pose, clamp, wrap_angle
+
+STEPS_PER_SECOND = 2.0  # a little under the gait's fastest
+MAX_SIDEWAYS, MAX_TURN = 0.05, 0.35
+LOWEST_CAMERA = 0.05  # m; NAOqi measures from the soles, so a lying robot's camera can be below them
+EYES = {Driver.SAFETY: HALTED_COLOUR, Driver.COACH: 0x0000FF, Driver.BEHAVIOUR: 0x00FF00}
+REFEREE_COLOUR = 0xFFA000
+BRAKE, HOLD_HEAD = (nan, nan, nan), (nan, nan)
+
+
+class Nao:
+    """Until the first `act` it only watches. docs/nao.md lists the options."""
+
+    def __init__(self, clock: Clock, **options: Any) -> None:
+        self._clock, self._options = clock, read_options(options)
+        forward, (x, y) = STEPS_PER_SECOND * self._options.step_length, self._options.kick_spot
+        lengths = {kick: self._options.kick_lengths.get(kick, usual) for kick, usual in kicks.LENGTHS.items()}
+        self.body = Body("nao", forward, MAX_SIDEWAYS, MAX_TURN, MAX_YAW, (x, y), lengths)
+        self._head, self._buttons = Head(CAMERAS[self._options.camera]), Buttons()
+        self._camera, self._odometry = Camera(0.0, 0.0, 0.45, 0.0, 0.0, 0.0, 1.06, 0.83), Pose()
+        self._halted = True
+        self._link = Link(self._options, clock.now())
+        self._meet_companion()
+
+    def _meet_companion(self) -> None:
+        self._companion, self._stance = self._link.companion, Stance()
+        self._origin: Pose | None = None  # of NAOqi's odometry in ours; a restart of NAOqi moves it
+        self._fault = self._link.fault
+
+    def sense(self) -> Senses:
+        now, link = self._clock.now(), self._link
+        button = False
+        for report in link.poll(now):
+            button |= self._take_in(report, now)
+        if link.companion is not self._companion:
+            self._meet_companion()
+        frame, stance = self._take_frame(), self._stance
+        self._fault = link.fault or stance.fault(now)
+        if self._fault is None and self._origin is None:
+            self._fault = "waiting for the first frame"
+        health = stance.health
+        battery = health.battery / 100 if health.battery > 1.5 else health.battery  # the manual says percent
+        return Senses(
+            frame,
+            self._camera,
+            self._odometry,
+            stance.busy,
+            stance.fallen,
+            min(battery, 1.0),
+            health.temperature,
+            button,
+            self._fault,
+        )
+
+    def _take_in(self, report: dict[str, Any], now: float) -> bool:
+        """Whether it tells of a press of the button."""
+        if "body" in report:
+            moment, chest, head, tilt = report["body"]
+            self._stance.feel(tilt)
+            if self._buttons.pressed(moment, chest, head, self._halted):
+                self._stance.forgive()
+                return True
+        elif "health" in report:
+            health = Health(*report["health"])
+            if self._stance.busy or not self._stance.standing:
+                self._head.lean = health.lean
+            else:
+                self._head.lean += 0.2 * (health.lean - self._head.lean)  # the torso sways with each step
+            self._stance.learn(health, now)
+        elif "mounts" in report:
+            self._head.mounts = [sum(pair) for pair in zip(report["mounts"], self._options.pitch_offsets, strict=True)]
+        return False
+
+    def _take_frame(self) -> Frame | None:
+        taken = self._companion.frames.take()
+        if taken is None:
+            return None
+        frame, (camera, wide, tall, xx, _, _, x, yx, _, _, y, zx, zy, zz, z, east, north, heading) = taken
+        pitch = asin(clamp(-zx, 1.0)) + self._options.pitch_offsets[camera]
+        self._camera = Camera(x, y, max(z, LOWEST_CAMERA), atan2(yx, xx), pitch, atan2(zy, zz), wide, tall)
+        if self._origin is None:
+            turn = self._odometry.heading - heading
+            offset = Pose(0.0, 0.0, turn).to_outer((east, north))
+            self._origin = Pose(self._odometry.x - offset[0], self._odometry.y - offset[1], turn)
+        origin = self._origin
+        self._odometry = Pose(*origin.to_outer((east, north)), wrap_angle(heading + origin.heading))
+        return frame
+
+    def act(self, motion: Motion) -> None:
+        stance, body, driver = self._stance, self.body, motion.driver
+        holds = motion.posture is Posture.HOLD
+        self._halted = holds and driver is not Driver.COACH and driver is not Driver.BEHAVIOUR
+        walk, head, walks = BRAKE, HOLD_HEAD, False
+        if self._fault is None and isfinite(motion.forward + motion.sideways + motion.turn + sum(motion.look or ())):
+            stance.follow(motion)
+            if stance.standing and motion.look is not None:
+                head = self._head.aim(*motion.look)
+            if stance.standing and not stance.busy:
+                # Rounded, so that a change too small for the gait costs no call.
+                speeds = (
+                    round(clamp(motion.forward, body.max_forward), 3),
+                    round(clamp(motion.sideways, body.max_sideways), 3),
+                    round(clamp(motion.turn, body.max_turn), 2),
+                )
+                walks = any(speeds)
+                walk = speeds if walks or not holds else BRAKE
+        colour = EYES.get(driver, REFEREE_COLOUR)
+        halted = self._halted or stance.toppled
+        self._link.send(ORDER.pack(*walk, *head, self._head.camera, colour, stance.job, stance.kind, halted), walks)
+
+    def diagnose(self) -> Iterator[Finding]:
+        return diagnose(self._options, self._link.interpreter.path, self._link.news)
+
+    def close(self) -> None:
+        self._link.companion.close()
