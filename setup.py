@@ -6,7 +6,7 @@ from Cython.Build import cythonize
 from pybind11.setup_helpers import Pybind11Extension
 from setuptools import Extension, find_packages, setup
 
-FOLDERS = ["ext", "runtime", "tools"]
+FOLDERS = ["ext", "runtime", "naoqi_bridge", "tools"]
 KERNELS = Path("ext")
 HEADERS = [str(path) for pattern in ("*.h", "*.hpp") for path in sorted(KERNELS.rglob(pattern))]
 # No fused multiply-add, so that every CPU rounds alike and a robot decides as the laptop does.

@@ -189,7 +189,13 @@ class Eyes(object):
     def _subscribe(self):
         settings = self._settings
         for camera in settings["cameras"]:
-            wish = SUBSCRIBER + CAMERAS[camera], camera, settings["resolution"], YUV422, settings["frame_rate"]
+            wish = (
+                SUBSCRIBER + CAMERAS[camera],
+                camera,
+                settings["resolution"],
+                YUV422,
+                settings["frame_rate"],
+            )
             self._handles[camera] = self._call.attempt("ALVideoDevice", "subscribeCamera", *wish)
             if not self._handles[camera]:
                 raise ValueError(
@@ -234,7 +240,9 @@ class Eyes(object):
             else:
                 due, misses = time.time() + period / 4, misses + 1
                 if misses * period / 4 > CAMERA_PATIENCE:
-                    raise ValueError("%s delivers no frames: run `nao restart` on the robot" % CAMERAS[camera])
+                    raise ValueError(
+                        "%s delivers no frames: run `nao restart` on the robot" % CAMERAS[camera]
+                    )
             wait = due - time.time()
             if 0 < wait <= period:
                 time.sleep(wait)
@@ -261,7 +269,9 @@ class Eyes(object):
         self._sample_pose()
         pose = self._poses.at(taken)
         if pose is not None:
-            self._share(pixels, HEADER.pack(camera, abs(image[8] - image[10]), abs(image[9] - image[11]), *pose))
+            self._share(
+                pixels, HEADER.pack(camera, abs(image[8] - image[10]), abs(image[9] - image[11]), *pose)
+            )
         return True
 
     def _sample_pose(self):
@@ -282,6 +292,7 @@ class Eyes(object):
 
 
 def try_lock(file, slot):
+    # type: (int, int) -> bool
     try:
         fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, slot)
     except EnvironmentError:
@@ -290,6 +301,7 @@ def try_lock(file, slot):
 
 
 def unlock(file, slot):
+    # type: (int, int) -> None
     fcntl.lockf(file, fcntl.LOCK_UN, 1, slot)
 
 
@@ -304,6 +316,7 @@ class Jobs(object):
         if kind >= FIRST_KICK:
             return self._kick(*self._settings["kicks"][kind - FIRST_KICK])
         self._calm()
+        self._call("ALMotion", "wbEnable", False)  # an earlier companion may have been killed in a kick
         if kind == REST:
             self._call("ALMotion", "rest")
             if self.is_stiff():
@@ -340,7 +353,6 @@ class Jobs(object):
         call = self._call
         if self._is_halted():
             return False
-        call("ALMotion", "wbEnable", False)  # a companion may have been killed in a kick
         if call("ALMotion", "wakeUp") is False or not self.is_stiff():
             raise Trouble(
                 "the motors do not start: finish the set-up wizard and read the diagnosis on the robot's web "
@@ -381,6 +393,7 @@ class Companion(object):
         self.moves = 0  # counts the start and the end of each `move` call
         self.moves_braked = None  # the count when the last stop began; an earlier run may have left a walk
         self.is_braking = False
+        self.job = 0  # the number of the last one that ended
         self.sent = {}  # the walk, head and colour that NAOqi has
         self.failures, self.failure_alarm = os.pipe()
         self.finishers = []
@@ -555,8 +568,6 @@ class Companion(object):
             if order.colour != sent.get("colour"):
                 sent["colour"] = order.colour
                 call.attempt("ALLeds", "fadeRGB", "FaceLeds", order.colour, 0.0)
-
-    job = 0  # the number of the last one that ended
 
     def work(self, call, version):
         """Jobs, and between them the slow readings, which so always follow the last job."""

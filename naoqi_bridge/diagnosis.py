@@ -30,7 +30,9 @@ def diagnose(options: Options, python: str, news: Mapping[str, Any]) -> Iterator
     )
     if "levels" in news:
         refused = news["refused"]
-        levels = [f"{name} = {level}" for name, level in sorted(news["levels"].items()) if name not in refused]
+        levels = [
+            f"{name} = {level}" for name, level in sorted(news["levels"].items()) if name not in refused
+        ]
         yield warn(
             "camera settings",
             not refused,

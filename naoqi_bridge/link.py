@@ -66,8 +66,8 @@ class Link:
             if "link" not in news and self.fault != NO_ANSWER:
                 self.fault = f"the NAOqi companion ended: {companion.last_words or 'it was killed'}"
             if "body" in news or now - self._started > RESTART_GAP:
-                companion.close()
                 self._start(now)
+                companion.close()
         elif (silence := now - self._heard) > (SILENCE if "body" in news else LONG_SILENCE):
             self.fault = NO_ANSWER
             # A new companion begins by stopping the walk.

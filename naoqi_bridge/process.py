@@ -46,7 +46,9 @@ def find_interpreter(options: Options) -> Interpreter:
 class CompanionProcess:
     """Only `close` ever waits for it."""
 
-    def __init__(self, interpreter: Interpreter, settings: Mapping[str, object], size: tuple[int, int]) -> None:
+    def __init__(
+        self, interpreter: Interpreter, settings: Mapping[str, object], size: tuple[int, int]
+    ) -> None:
         self.frames = SharedFrames(*size)
         self.has_ended = False
         self.last_words = ""  # the last line that was no report, such as the end of a traceback

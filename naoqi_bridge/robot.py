@@ -85,7 +85,9 @@ class Nao:
                 self._head.lean += 0.2 * (health.lean - self._head.lean)  # the torso sways with each step
             self._stance.learn(health, now)
         elif "mounts" in report:
-            self._head.mounts = [sum(pair) for pair in zip(report["mounts"], self._options.pitch_offsets, strict=True)]
+            self._head.mounts = [
+                sum(pair) for pair in zip(report["mounts"], self._options.pitch_offsets, strict=True)
+            ]
         return False
 
     def _take_frame(self) -> Frame | None:
@@ -108,7 +110,9 @@ class Nao:
         holds = motion.posture is Posture.HOLD
         self._halted = holds and driver is not Driver.COACH and driver is not Driver.BEHAVIOUR
         walk, head, walks = BRAKE, HOLD_HEAD, False
-        if self._fault is None and isfinite(motion.forward + motion.sideways + motion.turn + sum(motion.look or ())):
+        if self._fault is None and isfinite(
+            motion.forward + motion.sideways + motion.turn + sum(motion.look or ())
+        ):
             stance.follow(motion)
             if stance.standing and motion.look is not None:
                 head = self._head.aim(*motion.look)
@@ -123,7 +127,9 @@ class Nao:
                 walk = speeds if walks or not holds else BRAKE
         colour = EYES.get(driver, REFEREE_COLOUR)
         halted = self._halted or stance.toppled
-        self._link.send(ORDER.pack(*walk, *head, self._head.camera, colour, stance.job, stance.kind, halted), walks)
+        self._link.send(
+            ORDER.pack(*walk, *head, self._head.camera, colour, stance.job, stance.kind, halted), walks
+        )
 
     def diagnose(self) -> Iterator[Finding]:
         return diagnose(self._options, self._link.interpreter.path, self._link.news)

@@ -35,7 +35,7 @@ from touchline.runtime.store import Store
 from touchline.runtime.team.radio import Radio, SocketRadio
 from touchline.runtime.team.team import Team
 
-BRIDGES = {"sim": "touchline.tools.simulator:SimulatedRobot"}
+BRIDGES = {"sim": "touchline.tools.simulator:SimulatedRobot", "nao": "touchline.naoqi_bridge:Nao"}
 
 
 def _find(path: str, *arguments: object, **options: object) -> Any:

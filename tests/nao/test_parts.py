@@ -1,0 +1,156 @@
+"""What needs neither libqi nor Python 2."""
+
+import sys
+import time
+from contextlib import closing
+from math import asin, atan2, cos, pi, radians, sin
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.nao.stand_in.body import pitch_range
+from tests.support.rigs import wait_until
+from touchline.naoqi_bridge import Nao
+from touchline.naoqi_bridge.buttons import Buttons
+from touchline.naoqi_bridge.companion import FRAME_DELAY, FrameClock, Poses
+from touchline.naoqi_bridge.head import Head
+from touchline.naoqi_bridge.options import BOTTOM, TOP, read_options
+from touchline.runtime.clock import RealClock
+from touchline.runtime.errors import TouchlineError
+
+MOUNTS = radians(1.2), radians(39.7)
+
+
+def head(cameras=(TOP, BOTTOM), lean=0.0):
+    made = Head(cameras)
+    made.mounts, made.lean = MOUNTS, lean
+    return made
+
+
+@given(st.floats(-9, 9), st.floats(-9, 9), st.floats(-0.3, 0.3), st.sampled_from([(TOP, BOTTOM), (TOP,)]))
+def test_the_head_never_meets_a_shoulder(yaw, pitch, lean, cameras):
+    yaw, pitch = head(cameras, lean).aim(yaw, pitch)
+    least, greatest = pitch_range(yaw)
+    assert abs(yaw) <= 2.0857
+    assert least - 1e-3 <= pitch <= greatest + 1e-3
+
+
+@given(st.floats(-0.9, 0.9), st.floats(0.4, 0.95), st.floats(-0.05, 0.12))
+def test_the_camera_looks_where_it_should_however_the_torso_leans(yaw, pitch, lean):
+    turn, nod = head(lean=lean).aim(yaw, pitch)
+    nod += MOUNTS[BOTTOM]
+    ahead, left, down = cos(nod) * cos(turn), cos(nod) * sin(turn), sin(nod)
+    ahead, down = cos(lean) * ahead - sin(lean) * down, cos(lean) * down + sin(lean) * ahead
+    assert (atan2(left, ahead), asin(down)) == pytest.approx((yaw, pitch), abs=0.002)
+
+
+def test_the_camera_changes_only_when_it_must():
+    both, used = head(), []
+    for pitch in (0.3, 0.0, -0.2, 0.3, 0.55, 0.9, 0.3):
+        both.aim(0.0, pitch)
+        used.append(both.camera)
+    assert used == [BOTTOM, BOTTOM, TOP, TOP, TOP, BOTTOM, BOTTOM]
+
+
+@pytest.mark.parametrize(
+    ("halted", "chest", "presses"),
+    [  # one character for each tenth of a second
+        (False, "##..........", [0]),
+        (False, "##..##..........", [0]),
+        (False, "#" * 40 + "........", [0]),
+        (False, "##......##......", [0, 15]),
+        (True, "##..........", [7]),
+        (True, "##..##..........", []),
+        (True, "#" * 40 + "........", []),
+    ],
+)
+def test_any_press_stops_and_only_a_single_short_one_starts(halted, chest, presses):
+    buttons, found = Buttons(), []
+    for tenth, state in enumerate(chest):
+        # As in the loop, a stop halts the robot.
+        if buttons.pressed(tenth * 0.1001, state == "#", False, halted != (len(found) % 2 == 1)):
+            found.append(tenth)
+    assert found == presses
+
+
+def test_a_hand_on_the_head_stops_and_never_starts():
+    assert Buttons().pressed(0.0, False, True, halted=False)
+    assert not Buttons().pressed(0.0, False, True, halted=True)
+
+
+def test_poses_are_interpolated_the_short_way_round_and_never_guessed():
+    poses = Poses()
+    poses.add(10.0, [0.0, pi - 0.1])
+    poses.add(10.1, [1.0, -pi + 0.1])
+    assert poses.at(10.025) == pytest.approx([0.25, pi - 0.05])
+    assert poses.at(9.9) is None
+    poses.add(5.0, [2.0, 0.0])  # the date was set back
+    assert (poses.at(4.9), poses.at(10.05)) == (None, [2.0, 0.0])
+
+
+def test_stamps_of_another_clock_are_placed_by_the_freshest_frame():
+    clock = FrameClock(is_local=False)
+    for stamp, waited in ((100.0, 0.02), (100.1, 0.0), (100.2, 0.03)):
+        taken = clock.taken(stamp, stamp + 5000 + waited)
+    assert taken == pytest.approx(5100.2 - FRAME_DELAY)
+    assert clock.taken(7.0, 5100.3) == pytest.approx(5100.3 - FRAME_DELAY)  # the robot's clock was set
+
+
+def test_stamps_of_our_own_clock_are_believed():
+    stamp = time.time() - 0.1
+    assert FrameClock(is_local=True).taken(stamp, time.time()) == pytest.approx(stamp, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        {"hots": "nao.local"},
+        {"host": "nao.local:9559"},
+        {"host": "tcp://nao"},
+        {"port": "9559"},
+        {"camera": "left"},
+        {"resolution": 320},
+        {"exposure": -1},
+        {"step_length": 6},
+        {"swing_times": {"shot": 0.01}},
+        {"kick_lengths": {"lob": 1}},
+        {"kick_spot": [0.17]},
+        {"environment": {"A=B": "c"}},
+        {"python": "/no/such/python"},
+    ],
+)
+def test_a_bad_option_is_named(option):
+    with pytest.raises(TouchlineError, match=next(iter(option))):
+        Nao(RealClock(), **option)
+
+
+def test_options_as_people_type_them():
+    options = read_options({"host": " Nao.local ", "camera": "Bottom", "resolution": "640X480"})
+    assert (options.host, options.camera, options.size) == ("Nao.local", "bottom", (640, 480))
+
+
+def fault_under(python, opened, text, **options):
+    bridge = Nao(RealClock(), python=str(python), **options)
+    opened(closing(bridge))
+    return wait_until(lambda: text in bridge.sense().fault and bridge.sense().fault)
+
+
+def test_another_python_inherits_nothing_of_ours(opened, tmp_path, monkeypatch):
+    for name in ("PYTHONHOME", "PYTHONPATH", "LD_LIBRARY_PATH", "GLIBC_TUNABLES", "NOTIFY_SOCKET"):
+        monkeypatch.setenv(name, "/bundle")
+    python = tmp_path / "python"
+    python.write_text(f"#!/bin/sh\nenv > {tmp_path}/seen\necho 'Fatal: no such thing' >&2\n")
+    python.chmod(0o755)
+    assert "companion ended" in fault_under(python, opened, "Fatal: no such thing", environment={"A": "b"})
+    seen = (tmp_path / "seen").read_text()
+    assert "/bundle" not in seen
+    assert {"A=b", "PYTHONPATH=/opt/aldebaran/lib/python2.7/site-packages"} <= set(seen.splitlines())
+
+
+def test_a_python_without_naoqi_is_named_with_the_cure(opened, tmp_path):
+    (tmp_path / "qi.py").write_text("raise ImportError('libqi.so is missing')")
+    fault = fault_under(
+        sys.executable, opened, "libqi.so is missing", environment={"PYTHONPATH": str(tmp_path)}
+    )
+    assert "[robot_options.environment]" in fault

@@ -1,0 +1,96 @@
+"""`touchline run --robot nao`, its companion under Python 2.7, and the stand-in, as three processes."""
+
+import json
+import os
+import signal
+from pathlib import Path
+
+import pytest
+
+from tests.nao.rigs import PYTHONS, StandIn, companion_of, write_settings
+from tests.support.rigs import WALKER, RobotProcess, touchline, wait_until
+
+pytestmark = pytest.mark.nao
+
+
+@pytest.fixture
+def naoqi(opened):
+    return opened(StandIn())
+
+
+@pytest.fixture
+def settings(naoqi, tmp_path):
+    return write_settings(tmp_path / "nao.toml", naoqi, PYTHONS["python2"])
+
+
+@pytest.fixture
+def walk(opened, naoqi, settings, tmp_path):
+    def start():
+        robot = opened(RobotProcess(tmp_path, "--config", settings, "--behaviour", WALKER))
+        wait_until(lambda: robot.client.status()["reason"] == "waiting for go")
+        robot.client.go()
+        wait_until(lambda: naoqi.walks)
+        return robot
+
+    return start
+
+
+def has_ended(process_id):
+    try:
+        return Path(f"/proc/{process_id}/stat").read_text().rsplit(")", 1)[1].split()[0] == "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
+def test_killing_the_runtime_stops_the_walk_and_ends_the_companion(naoqi, walk):
+    robot = walk()
+    companion = companion_of(robot.process.pid)
+    os.kill(companion, signal.SIGTERM)  # as a service manager would, once the runtime is gone
+    robot.kill()
+    wait_until(lambda: has_ended(companion))
+    assert (naoqi.walks, naoqi["subscriptions"], naoqi["body.stiff"]) == (False, {}, True)
+
+
+def test_freezing_the_runtime_stops_the_walk_until_it_thaws(naoqi, walk):
+    robot = walk()
+    robot.process.send_signal(signal.SIGSTOP)
+    wait_until(lambda: not naoqi.walks and naoqi["eyes"] == 0xFF0000)
+    robot.process.send_signal(signal.SIGCONT)
+    wait_until(lambda: naoqi.walks)
+
+
+def test_ending_the_service_rests_the_robot(naoqi, walk):
+    robot = walk()
+    for process_id in (companion_of(robot.process.pid), robot.process.pid):
+        os.kill(process_id, signal.SIGTERM)
+    assert robot.process.wait() == 0
+    assert (naoqi["body.sitting"], naoqi["body.stiff"], naoqi["subscriptions"]) == (True, False, {})
+
+
+def test_it_plays_on_after_a_restart_of_naoqi(opened, naoqi, walk):
+    robot = walk()
+    naoqi.kill()
+    wait_until(lambda: "cannot reach NAOqi" in (robot.client.status()["reason"] or ""))
+    reborn = opened(StandIn(naoqi.port, {"life": "solitary", "aware": True}, standing=False))
+    wait_until(lambda: reborn.walks)
+    assert (reborn["life"], robot.client.status()["driver"]) == ("disabled", "behaviour")
+
+
+def test_ten_restarts_leak_no_subscription(naoqi, settings, tmp_path):
+    for restart in range(10):
+        with RobotProcess(tmp_path, "--config", settings) as robot:
+            wait_until(lambda robot=robot: robot.client.status()["reason"] == "waiting for go")
+            assert len(naoqi["subscriptions"]) == 2
+            if restart < 7:  # more than NAOqi has handles: both die at once, and tidy nothing
+                robot.process.send_signal(signal.SIGSTOP)
+                os.kill(companion_of(robot.process.pid), signal.SIGKILL)
+    wait_until(lambda: naoqi["subscriptions"] == {})
+    assert len(naoqi.calls("subscribeCamera")) >= 20
+
+
+def test_doctor_moves_nothing(naoqi, settings, tmp_path):
+    naoqi["life"] = "solitary"
+    done = touchline("doctor", "--config", settings, "--data-dir", tmp_path, "--json")
+    verdicts = {finding["check"]: finding["verdict"] for finding in json.loads(done.stdout)["findings"]}
+    assert {verdicts[check] for check in ("NAOqi", "camera settings", "frames", "battery")} == {"passed"}
+    assert {name for _, name, _ in naoqi.calls()} == {"subscribeCamera", "setParameter", "unsubscribe"}
