@@ -261,8 +261,8 @@ class Eyes(object):
         self._stamp, pixels = (image[4], image[5]), image[6]
         if not isinstance(pixels, (bytes, bytearray)) or len(pixels) != self._slot_size - PIXELS_START:
             raise ValueError(
-                "%s sends %dx%d pixels in colour space %d as a %s of %d, which is not what was asked for: try "
-                "another `resolution` in [robot_options]"
+                "%s sends %dx%d pixels in colour space %d as a %s of %d, which is not what was asked for: "
+                "try another `resolution` in [robot_options]"
                 % (CAMERAS[camera], image[0], image[1], image[3], type(pixels).__name__, len(pixels))
             )
         taken = self._clock.taken(image[4] + image[5] / 1e6, asked)

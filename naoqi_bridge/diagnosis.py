@@ -40,10 +40,11 @@ def diagnose(options: Options, python: str, news: Mapping[str, Any]) -> Iterator
             "this camera lacks that setting or its value is out of range; docs/nao.md has the ranges",
         )
     if "health" in news:
+        thermometers, has_battery = news["thermometers"], news["has_battery"]
         yield warn(
             "sensors",
-            news["has_battery"] and news["thermometers"] > 0,
-            f"{news['thermometers']} joint temperatures, {'a' if news['has_battery'] else 'no'} battery gauge",
+            has_battery and thermometers > 0,
+            f"{thermometers} joint temperatures, {'a' if has_battery else 'no'} battery gauge",
             "touchline cannot rest the robot in time without them: check the battery's seat and restart it",
         )
         lively = Health(*news["health"]).lively

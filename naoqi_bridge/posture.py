@@ -7,6 +7,7 @@ from touchline.naoqi_bridge.kicks import KICKS
 from touchline.runtime.bridge import Motion, Posture
 
 FALLEN, UPRIGHT = 0.9, 0.5  # rad of the torso's tilt
+FALLING_TIME = 2.0  # s; NAOqi cuts the motors as a fall begins, and they must not start during it
 RETRY_DELAY = 3.0  # s
 ATTEMPTS = 3
 
@@ -29,6 +30,7 @@ class Stance:
         self.job, self.kind = 0, CALM
         self.busy = self.standing = self.lying = False
         self._rising = False
+        self._landing_time = float("-inf")
         self._failure, self._failures, self._retry_time = "", 0, 0.0
 
     @property
@@ -53,6 +55,8 @@ class Stance:
         self.standing &= not self.lying
 
     def learn(self, health: Health, now: float) -> None:
+        if self.standing and not health.stiff:
+            self._landing_time = now + FALLING_TIME
         self.health = health
         if self.busy and health.job == self.job:
             if not isinstance(health.outcome, str):
@@ -64,9 +68,9 @@ class Stance:
             self.busy = self._rising = False
         self.standing &= health.stiff and not health.lively
 
-    def follow(self, motion: Motion) -> None:
+    def follow(self, motion: Motion, now: float) -> None:
         """Start the job that a motion calls for, if there is none under way."""
-        if self.busy:
+        if self.busy or now < self._landing_time:
             return
         if self.health.lively:
             self._start(CALM)

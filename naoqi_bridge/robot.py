@@ -113,7 +113,7 @@ class Nao:
         if self._fault is None and isfinite(
             motion.forward + motion.sideways + motion.turn + sum(motion.look or ())
         ):
-            stance.follow(motion)
+            stance.follow(motion, self._clock.now())
             if stance.standing and motion.look is not None:
                 head = self._head.aim(*motion.look)
             if stance.standing and not stance.busy:

@@ -16,6 +16,8 @@ from touchline.naoqi_bridge.buttons import Buttons
 from touchline.naoqi_bridge.companion import FRAME_DELAY, FrameClock, Poses
 from touchline.naoqi_bridge.head import Head
 from touchline.naoqi_bridge.options import BOTTOM, TOP, read_options
+from touchline.naoqi_bridge.posture import Health, Stance
+from touchline.runtime.bridge import Motion
 from touchline.runtime.clock import RealClock
 from touchline.runtime.errors import TouchlineError
 
@@ -154,3 +156,15 @@ def test_a_python_without_naoqi_is_named_with_the_cure(opened, tmp_path):
         sys.executable, opened, "libqi.so is missing", environment={"PYTHONPATH": str(tmp_path)}
     )
     assert "[robot_options.environment]" in fault
+
+
+def test_motors_that_were_cut_stay_off_until_a_fall_would_be_over():
+    stance, stiff = Stance(), Health(1, True, True, False, 0.1, 1.0, 30.0)
+    stance.follow(Motion(), 0.0)
+    stance.learn(stiff, 1.0)
+    assert stance.standing
+    stance.learn(stiff._replace(stiff=False), 5.0)
+    stance.follow(Motion(), 6.9)
+    assert not stance.busy
+    stance.follow(Motion(), 7.1)
+    assert stance.busy

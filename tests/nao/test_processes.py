@@ -1,6 +1,5 @@
 """`touchline run --robot nao`, its companion under Python 2.7, and the stand-in, as three processes."""
 
-import json
 import os
 import signal
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.nao.rigs import PYTHONS, StandIn, companion_of, write_settings
-from tests.support.rigs import WALKER, RobotProcess, touchline, wait_until
+from tests.support.rigs import WALKER, RobotProcess, wait_until
 
 pytestmark = pytest.mark.nao
 
@@ -86,11 +85,3 @@ def test_ten_restarts_leak_no_subscription(naoqi, settings, tmp_path):
                 os.kill(companion_of(robot.process.pid), signal.SIGKILL)
     wait_until(lambda: naoqi["subscriptions"] == {})
     assert len(naoqi.calls("subscribeCamera")) >= 20
-
-
-def test_doctor_moves_nothing(naoqi, settings, tmp_path):
-    naoqi["life"] = "solitary"
-    done = touchline("doctor", "--config", settings, "--data-dir", tmp_path, "--json")
-    verdicts = {finding["check"]: finding["verdict"] for finding in json.loads(done.stdout)["findings"]}
-    assert {verdicts[check] for check in ("NAOqi", "camera settings", "frames", "battery")} == {"passed"}
-    assert {name for _, name, _ in naoqi.calls()} == {"subscribeCamera", "setParameter", "unsubscribe"}

@@ -21,7 +21,7 @@ class SimulatedOperator(Operator):
         return True
 
     def locate(self):
-        return self.robot.truth.robot
+        return self.robot.pose
 
 
 def not_passed(findings):

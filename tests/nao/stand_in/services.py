@@ -1,4 +1,4 @@
-"""NAOqi's services. libqi refuses unknown names and wrong types; the methods refuse wrong values and order."""
+"""NAOqi's services. libqi refuses unknown names and wrong types; the methods, wrong values and order."""
 
 import functools
 import time

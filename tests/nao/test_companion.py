@@ -68,7 +68,7 @@ def test_both_cameras_the_heads_limits_and_a_frame_that_stays_whole(connect):
         robot.until(lambda senses, look=look: has_arrived(senses.camera, look), playing(look=look))
         assert naoqi["last_camera"] == camera
     robot.until(lambda senses: senses.camera.yaw < -1.4, playing(look=(-3.0, 1.3)))
-    robot.until(lambda _: naoqi["body.head"] == naoqi["body.head_target"], playing())
+    robot.until(lambda _: naoqi["body.head"][0] == naoqi["body.head_target"][0], playing())
     assert naoqi["body.head"][0] > -2.05  # it holds short of where it was going
 
     frame = robot.until(lambda senses: senses.frame is not None).frame

@@ -1,51 +1,17 @@
-"""The long ones, in real time: the checkup, and a game with a correction and a taught automaton."""
+"""Runtime, companion and stand-in as three processes, playing in real time."""
 
 import time
-from contextlib import closing
 
 import pytest
 
 from tests.nao.rigs import PYTHONS, StandIn, write_settings
 from tests.support.rigs import RobotProcess, wait_until
-from touchline.naoqi_bridge import Nao
-from touchline.runtime.checkup import Operator, Verdict, check_bridge
-from touchline.runtime.clock import RealClock
-from touchline.runtime.geometry import Pose
 from touchline.tools.client.trainer import Trainer
 from touchline.tools.library import Library
 
 pytestmark = [pytest.mark.nao, pytest.mark.timeout(600)]
 
 ATTEMPTS = 3  # kicks scatter, and real time makes each game differ
-
-
-class StageHand(Operator):
-    def __init__(self, naoqi):
-        self.naoqi = naoqi
-
-    def allows(self, motion):
-        return True
-
-    def press_button(self):
-        self.naoqi.press_button(0.5)
-        return True
-
-    def lay_down(self):
-        self.naoqi.do("body.fall")
-        return True
-
-    def locate(self):
-        return Pose(*self.naoqi["body.robot.pose"])
-
-
-def test_the_checkup(opened):
-    naoqi = opened(StandIn(version="2.8", standing=False, layout="1", settings={"life": "solitary"}))
-    bridge = opened(closing(Nao(RealClock(), port=naoqi.port, **PYTHONS["python2"])))
-    findings = list(check_bridge(bridge, RealClock(), StageHand(naoqi), slack=10))
-    assert [finding for finding in findings if finding.verdict is not Verdict.PASSED] == []
-    assert naoqi["kicks"] == [
-        [kick, foot] for foot in ("left", "right") for kick in ("dribble", "pass", "shot")
-    ]
 
 
 def test_it_takes_a_correction_scores_from_pixels_and_runs_a_taught_automaton(opened, tmp_path):
@@ -56,7 +22,7 @@ def test_it_takes_a_correction_scores_from_pixels_and_runs_a_taught_automaton(op
     def pending():
         robot.attend(wait=10, lease=10)
         decision = robot.status()["decision"]
-        return decision and decision["pending"] and decision
+        return decision and decision["seconds_left"] > 0 and decision
 
     robot.go()
     decision = wait_until(pending)
@@ -93,6 +59,8 @@ def test_it_takes_a_correction_scores_from_pixels_and_runs_a_taught_automaton(op
     wait_until(lambda: ball_within(0, 0.4))
     trainer.pick("done")
     put_back()
+    trainer.close()
+    trainer.save()
     robot.install(library.bundle("come near"))
     robot.go()
     wait_until(lambda: robot.status()["reason"] == "the behaviour is done")

@@ -1,0 +1,99 @@
+"""What the NAO bridge costs for each frame, and how soon the walk stops, against the stand-in for NAOqi.
+
+    bash .ci/needs/nao && .venv/bin/python -m benchmarks.nao_bridge [--games N]
+
+NAOqi's own cost of serving a frame is not in these figures: there is no NAOqi here.
+"""
+
+import argparse
+import os
+import signal
+import tempfile
+import time
+from math import sin
+from pathlib import Path
+from statistics import median
+
+from tests.nao.rigs import LEVELS, PYTHONS, Driven, StandIn, companion_of, playing, write_settings
+from tests.support.rigs import WALKER, RobotProcess, wait_until
+from touchline.runtime.loop import PERIOD
+
+TICKS, STOPS = 300, 5
+
+
+def processor_seconds(process_id):
+    tasks = Path(f"/proc/{process_id}/task").glob("*/stat")
+    ticks = sum(int(each) for task in tasks for each in task.read_text().rsplit(")", 1)[1].split()[11:13])
+    return ticks / os.sysconf("SC_CLK_TCK")
+
+
+def cost(python, width):
+    """The worst case: the walk and the head change in every tick."""
+    size = f"{width}x{width * 3 // 4}"
+    with StandIn(width=width) as naoqi, Driven(naoqi, resolution=size, **LEVELS, **PYTHONS[python]) as robot:
+        bridge, companion = robot.stand().bridge, companion_of(os.getpid())
+        spent, calls = processor_seconds(companion), sum(naoqi["counts"].values())
+        times, frames, started = [], 0, time.monotonic()
+        for tick in range(TICKS):
+            motion = playing(forward=0.1 * sin(tick / 9), look=(sin(tick / 20), 0.5))
+            before = time.perf_counter()
+            frames += bridge.sense().frame is not None
+            bridge.act(motion)
+            times.append(time.perf_counter() - before)
+            time.sleep(max(0.0, started + (tick + 1) * PERIOD - time.monotonic()))
+        spent, calls = processor_seconds(companion) - spent, sum(naoqi["counts"].values()) - calls
+        seconds = time.monotonic() - started
+    print(
+        f"{python} {size}: {frames / seconds:4.1f} frames/s; sense + act {median(times) * 1e6:3.0f} us (median); "
+        f"companion {spent / frames * 1000:.1f} ms of processor and {calls / frames:.1f} calls a frame"
+    )
+
+
+def stop_time(folder, whom, blow):
+    """Seconds from the signal until stopMove reaches the stand-in."""
+    with StandIn() as naoqi:
+        settings = write_settings(folder / "nao.toml", naoqi, PYTHONS["python2"])
+        with RobotProcess(folder, "--config", settings, "--behaviour", WALKER) as robot:
+            robot.client.go()
+            wait_until(lambda: naoqi.walks)
+            target = robot.process.pid if whom == "runtime" else companion_of(robot.process.pid)
+            struck = time.monotonic()
+            os.kill(target, blow)
+            return wait_until(lambda: [at for at, *_ in naoqi.calls("stopMove") if at > struck])[0] - struck
+
+
+def game(folder, seed):
+    """The hand-coded dribbler in layout 1, from a crouch."""
+    with StandIn(layout="1", seed=seed, standing=False) as naoqi:
+        settings = write_settings(folder / "nao.toml", naoqi, PYTHONS["python2"])
+        with RobotProcess(folder, "--config", settings) as robot:
+            robot.client.go()
+            started = time.monotonic()
+            while (outcome := naoqi["body.robot.truth.outcome"]) is None:
+                time.sleep(0.5)
+            print(
+                f"seed {seed}: {outcome} after {time.monotonic() - started:.0f} s, {len(naoqi['kicks'])} kicks"
+            )
+
+
+def main(folder):
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, help="play this many games in real time instead")
+    if games := parser.parse_args().games:
+        for seed in range(games):
+            game(folder, seed)
+        return
+    for python in PYTHONS:
+        for width in (320, 640):
+            cost(python, width)
+    for whom in ("runtime", "companion"):
+        for blow in (signal.SIGKILL, signal.SIGSTOP):
+            times = [stop_time(folder, whom, blow) * 1000 for _ in range(STOPS)]
+            print(
+                f"{blow.name} to the {whom}: stop after {median(times):.0f} ms, at worst {max(times):.0f} ms"
+            )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))
