@@ -44,7 +44,8 @@ def cost(python, width):
         spent, calls = processor_seconds(companion) - spent, sum(naoqi["counts"].values()) - calls
         seconds = time.monotonic() - started
     print(
-        f"{python} {size}: {frames / seconds:4.1f} frames/s; sense + act {median(times) * 1e6:3.0f} us (median); "
+        f"{python} {size}: {frames / seconds:4.1f} frames/s; "
+        f"sense + act {median(times) * 1e6:3.0f} us (median); "
         f"companion {spent / frames * 1000:.1f} ms of processor and {calls / frames:.1f} calls a frame"
     )
 
@@ -71,9 +72,7 @@ def game(folder, seed):
             started = time.monotonic()
             while (outcome := naoqi["body.robot.truth.outcome"]) is None:
                 time.sleep(0.5)
-            print(
-                f"seed {seed}: {outcome} after {time.monotonic() - started:.0f} s, {len(naoqi['kicks'])} kicks"
-            )
+            print(f"seed {seed}: {outcome} after {time.monotonic() - started:.0f} s")
 
 
 def main(folder):

@@ -37,8 +37,9 @@ class Head:
         yaw, pitch = clamp(yaw, MAX_YAW), clamp(pitch, 1.4)
         ahead, left, down = cos(pitch) * cos(yaw), cos(pitch) * sin(yaw), sin(pitch)
         cosine, sine = cos(self.lean), sin(self.lean)
-        yaw = round(clamp(atan2(left, cosine * ahead + sine * down), MAX_YAW - 0.001), 3)
-        pitch = round(asin(clamp(cosine * down - sine * ahead, 1.0)), 3)
+        # Rounded, so that a target's jitter costs no calls.
+        yaw = round(clamp(atan2(left, cosine * ahead + sine * down), MAX_YAW - 0.005), 2)
+        pitch = round(asin(clamp(cosine * down - sine * ahead, 1.0)), 2)
         highest, lowest = pitch_limits(yaw)
 
         def joint(camera: int) -> float:

@@ -18,6 +18,7 @@ from touchline.runtime.clock import Clock
 from touchline.runtime.geometry import Pose, clamp, wrap_angle
 
 STEPS_PER_SECOND = 2.0  # a little under the gait's fastest
+PACE_PERIOD = 0.09  # s, which is every third tick; the gait heeds a new speed only once a step
 MAX_SIDEWAYS, MAX_TURN = 0.05, 0.35
 LOWEST_CAMERA = 0.05  # m; NAOqi measures from the soles, so a lying robot's camera can be below them
 EYES = {Driver.SAFETY: HALTED_COLOUR, Driver.COACH: 0x0000FF, Driver.BEHAVIOUR: 0x00FF00}
@@ -36,6 +37,7 @@ class Nao:
         self._head, self._buttons = Head(CAMERAS[self._options.camera]), Buttons()
         self._camera, self._odometry = Camera(0.0, 0.0, 0.45, 0.0, 0.0, 0.0, 1.06, 0.83), Pose()
         self._halted = True
+        self._speeds, self._paced = (0.0, 0.0, 0.0), clock.now()
         self._link = Link(self._options, clock.now())
         self._meet_companion()
 
@@ -106,23 +108,18 @@ class Nao:
         return frame
 
     def act(self, motion: Motion) -> None:
-        stance, body, driver = self._stance, self.body, motion.driver
+        now, stance, driver = self._clock.now(), self._stance, motion.driver
         holds = motion.posture is Posture.HOLD
         self._halted = holds and driver is not Driver.COACH and driver is not Driver.BEHAVIOUR
         walk, head, walks = BRAKE, HOLD_HEAD, False
         if self._fault is None and isfinite(
             motion.forward + motion.sideways + motion.turn + sum(motion.look or ())
         ):
-            stance.follow(motion, self._clock.now())
+            stance.follow(motion, now)
             if stance.standing and motion.look is not None:
                 head = self._head.aim(*motion.look)
             if stance.standing and not stance.busy:
-                # Rounded, so that a change too small for the gait costs no call.
-                speeds = (
-                    round(clamp(motion.forward, body.max_forward), 3),
-                    round(clamp(motion.sideways, body.max_sideways), 3),
-                    round(clamp(motion.turn, body.max_turn), 2),
-                )
+                speeds = self._pace(motion, now)
                 walks = any(speeds)
                 walk = speeds if walks or not holds else BRAKE
         colour = EYES.get(driver, REFEREE_COLOUR)
@@ -130,6 +127,18 @@ class Nao:
         self._link.send(
             ORDER.pack(*walk, *head, self._head.camera, colour, stance.job, stance.kind, halted), walks
         )
+
+    def _pace(self, motion: Motion, now: float) -> tuple[float, float, float]:
+        """Calls cost the robot's processor, so a walk changes at most every so often. It ends at once."""
+        body = self.body
+        speeds = (
+            round(clamp(motion.forward, body.max_forward), 3),
+            round(clamp(motion.sideways, body.max_sideways), 3),
+            round(clamp(motion.turn, body.max_turn), 2),
+        )
+        if now - self._paced >= PACE_PERIOD or not (any(speeds) and any(self._speeds)):
+            self._speeds, self._paced = speeds, now
+        return self._speeds
 
     def diagnose(self) -> Iterator[Finding]:
         return diagnose(self._options, self._link.interpreter.path, self._link.news)

@@ -44,7 +44,7 @@ def test_the_camera_looks_where_it_should_however_the_torso_leans(yaw, pitch, le
     nod += MOUNTS[BOTTOM]
     ahead, left, down = cos(nod) * cos(turn), cos(nod) * sin(turn), sin(nod)
     ahead, down = cos(lean) * ahead - sin(lean) * down, cos(lean) * down + sin(lean) * ahead
-    assert (atan2(left, ahead), asin(down)) == pytest.approx((yaw, pitch), abs=0.002)
+    assert (atan2(left, ahead), asin(down)) == pytest.approx((yaw, pitch), abs=0.01)
 
 
 def test_the_camera_changes_only_when_it_must():
