@@ -114,18 +114,19 @@ class FrameClock(object):
         qi_clock = getattr(sys.modules.get("qi"), "clockNow", None)
         clocks = [time.time] + ([lambda: qi_clock() / 1e9] if qi_clock else [])
         self._clocks = clocks if is_local else []
-        self._lags = collections.deque(maxlen=60)
+        self._lags, self._fetches = collections.deque(maxlen=60), collections.deque(maxlen=60)
 
-    def taken(self, stamp, asked):
+    def taken(self, stamp, asked, arrived):
         for clock in self._clocks:
             age = clock() - stamp
             if 0 <= age < 1:
                 return time.time() - age
-        # Another machine's clock: the freshest of the recent frames gives the offset.
-        if self._lags and abs(asked - stamp - self._lags[-1]) > 1:
+        # Another machine's clock: the freshest recent frame, less the quickest fetch, gives the offset.
+        if self._lags and abs(arrived - stamp - self._lags[-1]) > 1:
             self._lags.clear()  # one of the clocks was set
-        self._lags.append(asked - stamp)
-        return stamp + min(self._lags) - FRAME_DELAY
+        self._lags.append(arrived - stamp)
+        self._fetches.append(abs(arrived - asked))
+        return stamp + min(self._lags) - min(self._fetches) - FRAME_DELAY
 
 
 class Poses(object):
@@ -265,7 +266,7 @@ class Eyes(object):
                 "try another `resolution` in [robot_options]"
                 % (CAMERAS[camera], image[0], image[1], image[3], type(pixels).__name__, len(pixels))
             )
-        taken = self._clock.taken(image[4] + image[5] / 1e6, asked)
+        taken = self._clock.taken(image[4] + image[5] / 1e6, asked, time.time())
         self._sample_pose()
         pose = self._poses.at(taken)
         if pose is not None:

@@ -93,15 +93,17 @@ def test_poses_are_interpolated_the_short_way_round_and_never_guessed():
 
 def test_stamps_of_another_clock_are_placed_by_the_freshest_frame():
     clock = FrameClock(is_local=False)
-    for stamp, waited in ((100.0, 0.02), (100.1, 0.0), (100.2, 0.03)):
-        taken = clock.taken(stamp, stamp + 5000 + waited)
+    for stamp, asked, arrived in ((100.0, 0.02, 0.03), (100.1, 0.0, 0.01), (100.2, -0.1, 0.03)):
+        taken = clock.taken(stamp, stamp + 5000 + asked, stamp + 5000 + arrived)
     assert taken == pytest.approx(5100.2 - FRAME_DELAY)
-    assert clock.taken(7.0, 5100.3) == pytest.approx(5100.3 - FRAME_DELAY)  # the robot's clock was set
+    assert clock.taken(7.0, 5100.3, 5100.31) == pytest.approx(
+        5100.3 - FRAME_DELAY
+    )  # the robot's clock was set
 
 
 def test_stamps_of_our_own_clock_are_believed():
     stamp = time.time() - 0.1
-    assert FrameClock(is_local=True).taken(stamp, time.time()) == pytest.approx(stamp, abs=0.05)
+    assert FrameClock(is_local=True).taken(stamp, time.time(), time.time()) == pytest.approx(stamp, abs=0.05)
 
 
 @pytest.mark.parametrize(
