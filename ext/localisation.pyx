@@ -10,6 +10,8 @@ include "localisation_search.pxi"
 cdef enum:
     FRAME_POINTS = 16  # the line points used of each frame
     TRACKING_PASSES = 2
+    SEARCH_TICKS = 2  # between two frames, while a search runs; no tick pays for both
+    CONFIRMED = 3  # searches in a row
 
 cdef double MAX_LINE_RANGE = 4.5, MAX_POST_RANGE = 30.0  # m
 # A frame from nearly the same viewpoint repeats the last one's errors, so it is skipped.
@@ -17,7 +19,8 @@ cdef double NEW_WAY = 0.02, NEW_ANGLE = 0.04, NEW_TIME = 0.2  # m, rad, s
 cdef double EXPECTED_FIT = 0.5  # share of the marks; doubt grows below it and shrinks above it
 cdef double DOUBT_RATE = 0.3  # for each frame in which nothing fits; doubt runs from 0 to 1
 cdef double SUSPICIOUS = 0.5  # the doubt from which only a search restores trust
-cdef double UNCONFIRMED = 0.25  # share of the confidence that is left meanwhile
+cdef double[CONFIRMED + 1] TRUST = [0.25, 0.75, 0.9, 1]  # the highest confidence, by searches that agreed
+cdef double CHECK_PERIOD = 5.0  # s between searches from then on, since a wrong pose can fit most lines
 cdef double NEAR = 0.25, NEAR_HEADING = M_PI / 18  # what the confidence is the chance of
 cdef double LOST = 1.0  # m of standard deviation
 
@@ -30,7 +33,9 @@ cdef class Localiser:
     cdef Memory memory
     cdef Search search
     cdef bint tracking  # the belief holds a pose
-    cdef bint trusted  # and nothing has contradicted it since a search confirmed it
+    cdef int agreed  # searches that have given that pose since anything contradicted it
+    cdef int searched_ticks  # since the last frame that was not skipped
+    cdef double next_search
     cdef double line_doubt, post_doubt  # apart, since lines look the same from the other half
     cdef Pose odometry
     cdef double now
@@ -48,8 +53,13 @@ cdef class Localiser:
         self.forget()
 
     def forget(self):
-        self.tracking = self.trusted = self.search.running = False
+        self.tracking = False
         self.used_time = -INFINITY
+        self.start_over()
+
+    cdef void start_over(self) noexcept:
+        """What was seen until now may have been seen from somewhere else."""
+        self.agreed, self.search.running = 0, False
         clear(&self.memory)
 
     def place(self, pose, double distance, double angle):
@@ -57,13 +67,8 @@ cdef class Localiser:
         if not (1e-3 <= distance <= 100 and 1e-3 <= angle <= 100):
             raise ValueError(f"the standard deviations must be 0.001 to 100, not {distance} and {angle}")
         assume(&self.belief, read_pose(pose, "pose"), distance, angle)
-        self.trust()
-
-    cdef void trust(self) noexcept:
-        self.tracking = self.trusted = True
-        self.search.running = False
-        self.line_doubt = self.post_doubt = 0
-        clear(&self.memory)
+        self.start_over()
+        self.tracking, self.agreed, self.line_doubt, self.post_doubt = True, CONFIRMED, 0, 0
 
     def update(self, double now, odometry, camera, sight, attacked):
         """Take in one tick. `sight` is None when there is no new frame, or none from an upright robot."""
@@ -76,24 +81,35 @@ cdef class Localiser:
         self.memory.turned += step.heading
         if self.tracking:
             walk(&self.belief, step, seconds)
-        if sight is not None:
-            self.look(camera, sight, attacked)
+        if sight is not None and (not self.search.running or self.searched_ticks >= SEARCH_TICKS):
+            if self.look(camera, sight, attacked):
+                self.searched_ticks = 0
+                if self.search.running:
+                    return
         if self.search.running:
+            self.searched_ticks += 1
             advance(&self.search, &self.field)
-            if not self.search.running and is_decided(&self.search):
-                self.belief = self.search.best
-                walk(&self.belief, step_between(self.search.odometry, pose), 1.0)
-                self.trust()
-        elif not self.trusted:
-            self.start_search()
+            if not self.search.running:
+                self.conclude()
+        elif self.agreed < CONFIRMED or now >= self.next_search:
+            begin(&self.search, &self.memory, pose, now)
+            if self.search.running:
+                self.search.has_holder, self.search.holder = self.tracking, self.belief
 
-    cdef void start_search(self) noexcept:
-        cdef Belief rival = self.belief
-        begin(&self.search, &self.memory, self.odometry, self.now)
-        if self.search.running and self.tracking:
-            consider(&self.search, &self.field, &rival)
+    cdef void conclude(self) noexcept:
+        cdef Search *search = &self.search
+        cdef bint ousted = search.has_holder and is_beaten(search, 0)
+        self.next_search = self.now + CHECK_PERIOD
+        if ousted and search.fits and is_elsewhere(search, 0):
+            self.agreed = 0
+        if is_decided(search):
+            if ousted or not self.agreed:
+                self.belief, self.tracking, self.line_doubt, self.post_doubt = search.best, True, 0, 0
+                walk(&self.belief, step_between(search.odometry, self.odometry), 1.0)
+            self.agreed = min(self.agreed + 1, CONFIRMED)
 
-    cdef int look(self, camera, sight, attacked) except -1:
+    cdef bint look(self, camera, sight, attacked) except -1:
+        """Whether the frame was used."""
         cdef Mark[MAX_POSTS + FRAME_POINTS] marks
         cdef double x, y, height, yaw, pitch
         x, y, height, yaw, pitch, _, _, _ = camera
@@ -104,31 +120,33 @@ cdef class Localiser:
             and self.memory.walked - self.used_walked < NEW_WAY
             and fabs(yaw + self.memory.turned - self.used_yaw) + fabs(pitch - self.used_pitch) < NEW_ANGLE
         ):
-            return 0
+            return False
         self.used_time, self.used_walked = self.now, self.memory.walked
         self.used_yaw, self.used_pitch = yaw + self.memory.turned, pitch
-        cdef Mark lens = Mark(x, y, cos(yaw), sin(yaw), height, 0, 0, 0, 0, 0, True)
+        cdef Mark lens = Mark(x, y, cos(yaw), sin(yaw), height, 0, 0, 0, 0, 0, 0, True)
         cdef int index, posts = read_posts(marks, lens, sight.posts, attacked)
         cdef int lines = read_lines(marks + posts, lens, sight.lines)
         if self.tracking and posts + lines:
             self.follow(marks, posts, lines)
-        if not self.trusted:
-            x, y = cos(self.odometry.heading), sin(self.odometry.heading)
-            for index in range(posts + lines):
-                remember(&self.memory, moved(marks[index], self.odometry, x, y), self.now)
-        return 0
+        x, y = cos(self.odometry.heading), sin(self.odometry.heading)
+        for index in range(posts + lines):
+            is_new = remember(&self.memory, moved(marks[index], self.odometry, x, y), self.now)
+            if is_new and index < posts and self.search.posts == 1:
+                self.search.running = False  # one with both posts is shorter, and surer
+        return True
 
     cdef void follow(self, const Mark *marks, int posts, int lines) noexcept:
         cdef Belief *belief = &self.belief
         if position_variance(belief) > VAGUEST * VAGUEST:
-            self.trusted = False  # it could now take one line for the next
+            self.agreed = 0  # it could now take one line for the next
         cdef Fit fit = correct(belief, &self.field, marks, posts, lines, TRACKING_PASSES)
         self.line_doubt = doubted(self.line_doubt, fit.lines, lines, FRAME_POINTS)
         self.post_doubt = doubted(self.post_doubt, fit.posts, posts, 1)
-        if max(self.line_doubt, self.post_doubt) > SUSPICIOUS:
-            self.trusted = False
+        if self.agreed and max(self.line_doubt, self.post_doubt) > SUSPICIOUS:
+            self.start_over()
         if self.line_doubt > SUSPICIOUS and fit.lines < EXPECTED_FIT * lines:
-            loosen(belief, 0.03 * 0.03, 0.02 * 0.02)  # after a mere push, the gate soon takes in the lines again
+            # After a mere push, the wider gate soon takes in the lines again.
+            loosen(belief, 0.03 * 0.03, 0.02 * 0.02)
 
     def estimate(self):
         """x, y, heading and the confidence, or None."""
@@ -140,7 +158,7 @@ cdef class Localiser:
             (1 - exp(-NEAR * NEAR / (variance + NEAR * NEAR / 5)))
             * erf(NEAR_HEADING / sqrt(2 * belief.covariance[HEADING][HEADING]))
             * (1 - doubt) * (1 - doubt)
-            * (1 if self.trusted else UNCONFIRMED)
+            * TRUST[self.agreed]
         )
         return belief.mean[X], belief.mean[Y], belief.mean[HEADING], confidence
 
@@ -188,13 +206,17 @@ cdef inline bint aim(Mark *mark, Mark lens, double x, double y, double farthest)
     x, y = x - lens.x, y - lens.y
     mark.ahead, mark.left = lens.cosine * x + lens.sine * y, lens.cosine * y - lens.sine * x
     mark.variance = MARK_ERROR * MARK_ERROR + BEARING_ERROR * BEARING_ERROR * (x * x + y * y)
+    # The camera's roll tilts the rays at the picture's sides.
+    mark.tilt_variance = ROW_ERROR**2 + (SHAKE_ANGLE * mark.left) ** 2 / (x * x + y * y + lens.height**2)
     return x * x + y * y < farthest * farthest
 
 
 cdef int read_posts(Mark *marks, Mark lens, posts, attacked) except -1:
     cdef int count = 0
     for colour, _, _, side, position, _, grounded in posts:
-        if count < MAX_POSTS and position and aim(&marks[count], lens, position[0], position[1], MAX_POST_RANGE):
+        if count == MAX_POSTS or position is None:
+            continue
+        if aim(&marks[count], lens, position[0], position[1], MAX_POST_RANGE):
             marks[count].goal, marks[count].grounded = 1 if colour == attacked else -1, grounded
             marks[count].side = 0 if side is None else 1 if side == "left" else -1
             count += 1

@@ -4,7 +4,7 @@ cdef enum:
     FORWARD_SCALE = 4, SIDEWAYS_SCALE, TURN_SCALE, STATES
 
 # Standard deviations, in the order of the state.
-cdef double[SEEN] SHAKE = [0.02, 0.02, 0.01, 0.008]  # what all marks of one frame share
+cdef double[SEEN] SHAKE = [0.02, 0.02, SHAKE_ANGLE, SHAKE_ANGLE]  # what all marks of one frame share
 cdef double[STATES] DRIFT = [0.01, 0.01, 0.005, 0.001, 0.004, 0.004, 0.004]  # in a second, even at rest
 cdef double PITCH_ERROR = 0.015, SCALE_ERROR = 0.12  # before anything is learned
 cdef double SLIP = 0.08, TWIST = 0.05  # m and rad, after walking a metre or turning a radian
@@ -31,7 +31,9 @@ cdef Pose step_between(Pose start, Pose end) noexcept nogil:
 
 
 cdef void assume(Belief *belief, Pose pose, double distance, double angle) noexcept nogil:
-    cdef double[STATES] errors = [distance, distance, angle, PITCH_ERROR, SCALE_ERROR, SCALE_ERROR, SCALE_ERROR]
+    cdef double[STATES] errors = [
+        distance, distance, angle, PITCH_ERROR, SCALE_ERROR, SCALE_ERROR, SCALE_ERROR
+    ]
     cdef int index
     memset(belief, 0, sizeof(Belief))
     belief.mean = [pose.x, pose.y, pose.heading, 0, 1, 1, 1]

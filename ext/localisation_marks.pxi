@@ -6,6 +6,7 @@ cdef enum:
 
 cdef double GATE = 3.0  # standard deviations beyond which a mark is taken for something else
 cdef double ROW_ERROR = 0.004  # rad; about a pixel
+cdef double SHAKE_ANGLE = 0.015  # rad by which a walking robot misreports its camera, about each axis
 cdef double MARK_ERROR = 0.03, BEARING_ERROR = 0.008  # m, rad
 cdef double FOOT_RANGE_ERROR = 0.025, WIDTH_RANGE_ERROR = 0.1  # shares of a post's distance
 cdef double WIDTH_ERROR_GROWTH = 0.03  # for each metre, as the post's width shrinks to a few pixels
@@ -23,6 +24,7 @@ cdef struct Mark:
     double x, y, cosine, sine, height  # the camera, and the direction it faced
     double ahead, left  # from the camera, in that direction
     double variance  # m², the same in every direction
+    double tilt_variance  # rad², of its ray's pitch
     int goal  # 0 for a line point, 1 for a post of the attacked goal, -1 for one of the own
     int side  # 1 for a left post, -1 for a right one, 0 if unknown
     bint grounded  # its distance comes from its row in the picture, and so depends on the pitch
@@ -39,6 +41,7 @@ cdef struct Landing:
     double x, y
     double arm_x, arm_y  # from the robot
     double tilt_x, tilt_y  # for each radian of pitch
+    double tilt_variance
 
 
 cdef struct Residual:
@@ -71,7 +74,8 @@ cdef inline Offset line_offset(const Field *field, double at_x, double at_y) noe
     nearer(&best, past(x - field.end) - past(field.area_front - x), y - field.area_side)
     nearer(&best, x - field.cross, y)
     length = sqrt(best.distance) + 1e-12
-    return Offset(length, (best.x if at_x > 0 else -best.x) / length, (best.y if at_y > 0 else -best.y) / length)
+    x, y = best.x if at_x > 0 else -best.x, best.y if at_y > 0 else -best.y
+    return Offset(length, x / length, y / length)
 
 
 cdef inline Landing land(const Mark *mark, const double *state, double cosine, double sine) noexcept nogil:
@@ -89,6 +93,7 @@ cdef inline Landing land(const Mark *mark, const double *state, double cosine, d
     return Landing(
         state[X] + x, state[Y] + y, x, y,
         facing_x * tilt_ahead - facing_y * tilt_left, facing_y * tilt_ahead + facing_x * tilt_left,
+        mark.tilt_variance,
     )
 
 
@@ -103,7 +108,7 @@ cdef inline void compare(
         + turn * (turn * spread[HEADING][HEADING] + 2 * tilt * spread[HEADING][PITCH])
         + tilt * tilt * spread[PITCH][PITCH]
     )
-    variance += ROW_ERROR * ROW_ERROR * tilt * tilt
+    variance += landing.tilt_variance * tilt * tilt
     residual.value, residual.weight = offset.distance, 1 / variance
     residual.surprise = offset.distance * offset.distance / (variance + leeway)
     residual.slope[X], residual.slope[Y], residual.slope[HEADING], residual.slope[PITCH] = x, y, turn, tilt
@@ -135,12 +140,13 @@ cdef void fit_post(
     cdef double error = distance * (
         FOOT_RANGE_ERROR if mark.grounded else WIDTH_RANGE_ERROR + WIDTH_ERROR_GROWTH * distance
     )
+    cdef double radial = mark.variance + error * error
     cdef int side
     for side in range(-1, 2, 2):
         if in_front and side == -mark.side:
             continue
         off_x, off_y = landing.x - mark.goal * field.end, landing.y - mark.goal * side * field.post
-        compare(&tried[0], landing, Offset(x * off_x + y * off_y, x, y), mark.variance + error * error, spread)
+        compare(&tried[0], landing, Offset(x * off_x + y * off_y, x, y), radial, spread)
         compare(&tried[1], landing, Offset(x * off_y - y * off_x, -y, x), mark.variance, spread)
         if credit((tried[0].surprise + tried[1].surprise) / 2) > share:
             share, best[0], best[1] = credit((tried[0].surprise + tried[1].surprise) / 2), tried[0], tried[1]

@@ -1,12 +1,12 @@
-# Finding the pose with no first guess. A post puts the robot on a circle around it. A search starts the filter
-# from points on that circle, a few each tick, and gives an answer only if one pose explains the marks best.
+# Finding the pose with no first guess. A post puts the robot on a circle around it. A search starts the
+# filter from points on that circle, a few each tick, and answers only if one pose explains the marks best.
 
 cdef enum:
     MAX_POSTS = 4
-    REMEMBERED_POINTS = 32
+    REMEMBERED_POINTS = 28
     MAX_CANDIDATES = 96
-    SEARCH_PASSES = 6
-    WORK = 220  # marks measured in a tick
+    SEARCH_PASSES = 5
+    MOST_WORK = 32  # line points that a tick can fit in all its passes; a post costs three
 
 cdef double MEMORY = 6.0  # s
 cdef double ODOMETRY_ERROR = 0.12, MAX_BLUR = 0.5  # share of the way and turn since a mark was seen; m
@@ -31,8 +31,7 @@ cdef struct Memory:
 
 
 cdef struct Candidate:
-    Pose pose
-    double score
+    double x, y, heading, score
 
 
 cdef struct Search:
@@ -45,6 +44,8 @@ cdef struct Search:
     Candidate candidates[MAX_CANDIDATES]
     int count, leader
     Belief best
+    bint has_holder
+    Belief holder  # what the robot believed when it began; the first candidate
 
 
 cdef void clear(Memory *memory) noexcept nogil:
@@ -71,24 +72,27 @@ cdef inline double distance_of(const Mark *mark) noexcept nogil:
     return sqrt(mark.ahead * mark.ahead + mark.left * mark.left)
 
 
-cdef void remember(Memory *memory, Mark mark, double now) noexcept nogil:
-    """A mark takes the place of an earlier sighting of the same spot, or else of the oldest."""
+cdef bint remember(Memory *memory, Mark mark, double now) noexcept nogil:
+    """A mark takes the place of an earlier sighting of the same spot, or else of the oldest: then it is new."""
     cdef Memo *memos = &memory.posts[0] if mark.goal else &memory.lines[0]
     cdef Memo *memo = memos
     cdef Pose spot = spot_of(&mark)
     cdef double reach = (0.3 if mark.goal else 0.12) + 0.12 * distance_of(&mark), x, y
+    cdef bint is_new = True
     cdef int index
     for index in range(MAX_POSTS if mark.goal else REMEMBERED_POINTS):
         x, y = memos[index].x - spot.x, memos[index].y - spot.y
         if x * x + y * y < reach * reach and now - memos[index].seen < MEMORY:
-            memo = &memos[index]
+            memo, is_new = &memos[index], False
             if memo.mark.grounded and not mark.grounded:
-                return
+                return False
             mark.side = mark.side or memo.mark.side
             break
         if memos[index].seen < memo.seen:
             memo = &memos[index]
-    memo[0] = Memo(mark, spot.x, spot.y, now, memory.walked, memory.turned)
+    memo.mark = mark
+    memo.x, memo.y, memo.seen, memo.walked, memo.turned = spot.x, spot.y, now, memory.walked, memory.turned
+    return is_new
 
 
 cdef int recall(
@@ -103,7 +107,9 @@ cdef int recall(
             blur = ODOMETRY_ERROR * (blur + memory.walked - memos[index].walked)
             if blur < MAX_BLUR:
                 marks[count] = moved(memos[index].mark, back, cosine, sine)
-                marks[count].variance += blur * blur
+                # They come from different frames, so each has a shake of its own.
+                marks[count].variance += blur * blur + (SHAKE_ANGLE * distance_of(&marks[count])) ** 2
+                marks[count].tilt_variance += SHAKE_ANGLE * SHAKE_ANGLE
                 count += 1
     return count
 
@@ -122,20 +128,25 @@ cdef void begin(Search *search, const Memory *memory, Pose odometry, double now)
     search.marks[index] = search.marks[0]
     search.marks[0] = centre
     search.seeds = <int>(2 * M_PI * max(1 / SEED_ANGLE, 1.5 * distance_of(&centre) / SEED_GAP))
+    if search.posts > 1:
+        search.seeds //= 2  # the other post draws the seeds together
+    search.lines = min(search.lines, MOST_WORK - 3 * search.posts)
     search.running, search.fits, search.odometry = True, False, odometry
     search.seed = search.count = search.leader = 0
 
 
-cdef inline bint on_carpet(const Field *field, double x, double y, double margin) noexcept nogil:
-    return fabs(x) < field.end + field.border + margin and fabs(y) < field.side + field.border + margin
+cdef inline bint on_carpet(const Field *field, double x, double y) noexcept nogil:
+    return fabs(x) < field.end + field.border and fabs(y) < field.side + field.border
 
 
 cdef void consider(Search *search, const Field *field, Belief *belief) noexcept nogil:
     cdef Fit fit = correct(belief, field, search.marks, search.posts, search.lines, SEARCH_PASSES)
     cdef double score = fit.lines + POST_WORTH * fit.posts
-    if search.count == MAX_CANDIDATES or not on_carpet(field, belief.mean[X], belief.mean[Y], 0):
+    if search.count == MAX_CANDIDATES:
         return
-    search.candidates[search.count] = Candidate(Pose(belief.mean[X], belief.mean[Y], belief.mean[HEADING]), score)
+    if not on_carpet(field, belief.mean[X], belief.mean[Y]):
+        score = fit.posts = 0
+    search.candidates[search.count] = Candidate(belief.mean[X], belief.mean[Y], belief.mean[HEADING], score)
     if score >= search.candidates[search.leader].score:
         search.leader, search.best = search.count, belief[0]
         search.fits = fit.lines >= LEAST_FIT * search.lines and fit.posts >= LEAST_FIT * min(search.posts, 2)
@@ -149,9 +160,12 @@ cdef void advance(Search *search, const Field *field) noexcept nogil:
     cdef Landing spot
     cdef Pose pose
     cdef double radius, angle
-    cdef int side, work = WORK, cost = SEARCH_PASSES * (3 * search.posts + search.lines + 6)
+    cdef int side, work = MOST_WORK, cost = 3 * search.posts + search.lines + 6
     cdef Belief belief
-    while search.seed < 2 * search.seeds and (work == WORK or work >= cost):
+    if search.has_holder and not search.count:
+        consider(search, field, &search.holder)
+        return
+    while search.seed < 2 * search.seeds and (work == MOST_WORK or work >= cost):
         side = 1 if search.seed < search.seeds else -1
         angle = 2 * M_PI * (search.seed + search.phase) / search.seeds
         # A degree of pitch moves a far post by a metre, so the seeds take turns with three guesses.
@@ -163,9 +177,9 @@ cdef void advance(Search *search, const Field *field) noexcept nogil:
         if side == -post.side and post.goal * pose.x < field.end:
             continue
         pose.y = post.goal * side * field.post - radius * sin(angle)
-        if on_carpet(field, pose.x, pose.y, 0):
+        if on_carpet(field, pose.x, pose.y):
             pose.heading = wrapped(angle - atan2(spot.y, spot.x))
-            assume(&belief, pose, SEED_GAP + 0.1 * radius, SEED_ANGLE)
+            assume(&belief, pose, SEED_GAP, SEED_ANGLE)
             belief.mean[PITCH] = tilted[PITCH]
             # The posts alone first, so that the lines are matched from a pose that suits them.
             correct(&belief, field, search.marks, search.posts, 0, 1)
@@ -174,16 +188,23 @@ cdef void advance(Search *search, const Field *field) noexcept nogil:
     search.running = search.seed < 2 * search.seeds
 
 
-cdef bint is_decided(const Search *search) noexcept nogil:
+cdef bint is_elsewhere(const Search *search, int index) noexcept nogil:
+    """Whether a candidate is another pose than the leader."""
     cdef const Candidate *leader = &search.candidates[search.leader]
-    cdef Pose gap
+    cdef const Candidate *rival = &search.candidates[index]
+    return (
+        (rival.x - leader.x) ** 2 + (rival.y - leader.y) ** 2 > SAME_PLACE * SAME_PLACE
+        or fabs(wrapped(rival.heading - leader.heading)) > SAME_HEADING
+    )
+
+
+cdef inline bint is_beaten(const Search *search, int index) noexcept nogil:
+    return search.candidates[index].score <= search.candidates[search.leader].score - LEAD
+
+
+cdef bint is_decided(const Search *search) noexcept nogil:
     cdef int index
-    if not (search.fits and position_variance(&search.best) < VAGUEST * VAGUEST):
-        return False
     for index in range(search.count):
-        if search.candidates[index].score > leader.score - LEAD:
-            gap = search.candidates[index].pose
-            gap = Pose(gap.x - leader.pose.x, gap.y - leader.pose.y, wrapped(gap.heading - leader.pose.heading))
-            if gap.x * gap.x + gap.y * gap.y > SAME_PLACE * SAME_PLACE or fabs(gap.heading) > SAME_HEADING:
-                return False
-    return True
+        if is_elsewhere(search, index) and not is_beaten(search, index):
+            return False
+    return search.fits and position_variance(&search.best) < VAGUEST * VAGUEST

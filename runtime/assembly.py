@@ -30,6 +30,7 @@ from touchline.runtime.link.server import Link
 from touchline.runtime.loop import Runtime
 from touchline.runtime.recording.folder import folder_in
 from touchline.runtime.recording.recorder import Recorder
+from touchline.runtime.referee import Referee
 from touchline.runtime.settings import Settings
 from touchline.runtime.store import Store
 from touchline.runtime.team.radio import Radio, SocketRadio
@@ -100,11 +101,17 @@ def open_runtime(
         detector = _find(settings.ball_detector, "frame", "camera") if settings.ball_detector else None
         team = _join_team(settings, gate, radio)
         repertoire = make_repertoire(corrections, settings.extensions, team)
+        referee = None
+        if settings.referee is not None:
+            referee = Referee(settings.referee, settings.player, settings.attacked, settings.robot == "sim")
+            resources.callback(referee.close)
         if bridge is None:
             bridge = resources.enter_context(closing(open_bridge(settings, clock)))
         runtime = Runtime(bridge, clock, behaviour, corrections, settings.safety, settings.field, team)
         runtime.world.attack(settings.attacked)
         runtime.vision.ball_detector = detector
+        if referee is not None:
+            runtime.obey(referee)
         host = runtime.telemetry.host = Host(runtime.supervisor, repertoire)
         host.restore(store.read(bundles.current))
         recorder = None

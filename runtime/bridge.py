@@ -48,6 +48,7 @@ class Driver(StrEnum):
     """Who moves the robot, highest rank first."""
 
     SAFETY = "safety"
+    REFEREE = "referee"
     COACH = "coach"
     BEHAVIOUR = "behaviour"
 

@@ -11,6 +11,7 @@ from touchline.runtime.corrections import Corrections
 from touchline.runtime.errors import describe
 from touchline.runtime.geometry import Pose
 from touchline.runtime.link.server import Link
+from touchline.runtime.referee import Referee
 from touchline.runtime.safety import Safety, SafetyLimits
 from touchline.runtime.skills import Skill
 from touchline.runtime.supervisor import Supervisor
@@ -56,6 +57,7 @@ class Runtime:
         self.telemetry = Telemetry(self.world, self.supervisor, corrections)
         self.link: Link | None = None
         self.recorder: Witness | None = None
+        self.referee: Referee | None = None
         self.ticks = 0
         self._safety = Safety(limits or SafetyLimits())
         self._senses = _NO_READINGS
@@ -65,6 +67,12 @@ class Runtime:
         self.world.update(clock.now(), self._senses, None)
         self.team.listen(self.world)
 
+    def obey(self, referee: Referee) -> None:
+        self.referee = self.telemetry.referee = referee
+        self.supervisor.on_button = referee.press_button
+        referee.update(self.world)
+        self.supervisor.restraint = self.world.game.restraint
+
     def tick(self) -> None:
         started, now = perf_counter(), self.clock.now()
         if self.recorder is not None:
@@ -72,6 +80,8 @@ class Runtime:
         self.ticks += 1
         self.corrections.start_tick(self.ticks)
         senses = self._perceive(now)
+        if self.referee is not None:
+            self.referee.update(self.world)
         self.team.listen(self.world)
         hazard = self._safety.hazard(senses, now - self._frame_time)
         motion = self.supervisor.step(self.world, hazard)

@@ -12,6 +12,7 @@ from touchline.runtime.errors import TouchlineError
 from touchline.runtime.files import read_text
 from touchline.runtime.link.protocol import DEFAULT_ENDPOINT
 from touchline.runtime.recording.settings import RecordingSettings, check_recording
+from touchline.runtime.referee import RefereeSettings, check_referee
 from touchline.runtime.safety import SafetyLimits
 from touchline.runtime.team.formation import MAX_PLAYERS, TeamSettings, check_team
 from touchline.runtime.vision.table_files import TABLE_FILE_CHECK, TableFile
@@ -25,8 +26,9 @@ class Settings(NamedTuple):
     robot_options: Mapping[str, Any] = MappingProxyType({})
     player: int = 1  # the number on the robot's shirt
     team: TeamSettings | None = None
-    attacked: str = "yellow"  # the colour of the opponents' goal
+    attacked: str = "yellow"  # the colour of the opponents' goal; with a referee, in the first half
     field: Field = Field()
+    referee: RefereeSettings | None = None
     behaviour: str = "touchline.runtime.dribbling:Dribbler"
     extensions: Sequence[str] = ()  # each is module:function, and is called with the Repertoire
     ball_detector: str | None = None  # module:function
@@ -48,6 +50,7 @@ _check = schema.record(
         "team": check_team,
         "attacked": schema.one_of(OTHER_GOAL),
         "field": check_field,
+        "referee": check_referee,
         "behaviour": schema.text(),
         "extensions": schema.list_of(schema.text(), 64),
         "ball_detector": schema.text(),

@@ -1,4 +1,4 @@
-"""Who drives: safety outranks the coach, who outranks the behaviour."""
+"""Who drives: safety outranks the referee, then come the coach and the behaviour."""
 
 import logging
 from collections.abc import Callable
@@ -8,6 +8,7 @@ from touchline.runtime.clock import Clock
 from touchline.runtime.errors import TouchlineError, describe
 from touchline.runtime.safety import Hazard, Response, limit_motion
 from touchline.runtime.skills import Skill, Status
+from touchline.runtime.skills.looking import LookAround
 from touchline.runtime.world import World
 
 log = logging.getLogger(__name__)
@@ -25,6 +26,9 @@ class Supervisor:
         self.hazard: Hazard | None = None
         self.coach: str | None = None
         self.running: Skill | None = None
+        self.restraint: str | None = None  # why the referee forbids walking
+        self.on_button: Callable[[World], None] | None = None  # in place of stopping
+        self._look_around = LookAround()
         self._clock, self._on_interrupt = clock, on_interrupt
         self._stop_reason: str | None = "waiting for go"
         self._order: Skill | None = None
@@ -34,13 +38,15 @@ class Supervisor:
 
     @property
     def reason(self) -> str | None:
-        """Why safety drives, if it does."""
-        return self.hazard.reason if self.hazard else self._stop_reason
+        """Why safety or the referee drives, if one does."""
+        return self.hazard.reason if self.hazard else self._stop_reason or self.restraint
 
     @property
     def driver(self) -> Driver:
         if self.hazard or self._stop_reason:
             return Driver.SAFETY
+        if self.restraint:
+            return Driver.REFEREE
         return Driver.BEHAVIOUR if self.coach is None else Driver.COACH
 
     @property
@@ -82,14 +88,15 @@ class Supervisor:
 
     def obeys(self, skill: Skill) -> bool:
         """Whether the next tick would run this skill."""
-        return self.hazard is None and self.is_wanted(skill)
+        return self.hazard is None and self.restraint is None and self.is_wanted(skill)
 
     def step(self, world: World, hazard: Hazard | None) -> Motion:
         if hazard != self.hazard and hazard is not None:
             log.warning("safety drives: %s", hazard.reason)
         self.hazard = hazard
         if world.senses.button:
-            self._press_button()
+            self._press_button(world)
+        self.restraint = world.game.restraint
         try:
             motion = self._choose_motion(world)
         except Exception as error:
@@ -99,11 +106,13 @@ class Supervisor:
         motion.driver = self.driver
         return motion
 
-    def _press_button(self) -> None:
-        if self._stop_reason is None:
-            self.stop("stopped by the button")
-        else:
+    def _press_button(self, world: World) -> None:
+        if self._stop_reason is not None:
             self._stop_reason = None
+        elif self.on_button is not None:
+            self.on_button(world)
+        else:
+            self.stop("stopped by the button")
 
     def _choose_motion(self, world: World) -> Motion:
         response = self.hazard and self.hazard.response
@@ -118,15 +127,20 @@ class Supervisor:
             world.forget()
             if not self._asked_to_get_up:
                 self._switch(None, world)  # it never noticed the fall, so it starts afresh
-        return self._run(None if response else self._wanted(), world)
+        return self._run(None if response else self._allowed(world), world)
 
     def _lie(self, world: World) -> Motion:
         if self._fallen_at is None:
             self._fallen_at, self._asked_to_get_up = world.now, False
-        asked = self._run(self._wanted(), world).posture is Posture.GET_UP
+        asked = self._run(self._allowed(world), world).posture is Posture.GET_UP
         self._asked_to_get_up |= asked
         overdue = self.running is not None and world.now - self._fallen_at >= GET_UP_DELAY
         return Motion(posture=Posture.GET_UP if asked or overdue else Posture.HOLD)
+
+    def _allowed(self, world: World) -> Skill | None:
+        if self.restraint is None:
+            return self._wanted()
+        return self._look_around if self._stop_reason is None and world.game.may_look else None
 
     def _wanted(self) -> Skill | None:
         if self._stop_reason is not None:
@@ -142,6 +156,8 @@ class Supervisor:
         motion = Motion()
         status = skill.step(world, motion)
         limit_motion(motion, world.body)
+        if motion.kick is not None and not world.game.may_kick:
+            motion.kick = None
         if skill is self.behaviour and status in (Status.DONE, Status.FAILED):
             self.stop("the behaviour is done" if status is Status.DONE else "the behaviour gave up")
         return motion

@@ -9,6 +9,7 @@ from touchline.runtime.automata.player import AutomataReport, Player
 from touchline.runtime.bridge import Motion
 from touchline.runtime.corrections import Corrections
 from touchline.runtime.corrections.decisions import DecisionReport
+from touchline.runtime.referee import Referee, RefereeReport
 from touchline.runtime.supervisor import Supervisor
 from touchline.runtime.team.status import TeamReport, describe_team
 from touchline.runtime.world import World
@@ -18,6 +19,11 @@ class FanReport(TypedDict):
     slots: Sequence[float | None]
     goal_slot: int
     goal_flags: Sequence[bool]
+
+
+class LocationReport(TypedDict):
+    pose: Sequence[float]
+    confidence: float
 
 
 class StatusReport(TypedDict):
@@ -31,6 +37,9 @@ class StatusReport(TypedDict):
     busy: bool
     ball: Sequence[float] | None
     goal: Sequence[float] | None
+    location: LocationReport | None
+    game: dict[str, Any] | None
+    referee: RefereeReport | None
     fan: FanReport | None
     decision: DecisionReport | None
     corrections: int
@@ -50,6 +59,7 @@ class Telemetry:
     def __init__(self, world: World, supervisor: Supervisor, corrections: Corrections) -> None:
         self._world, self._supervisor, self._corrections = world, supervisor, corrections
         self.host: Host | None = None
+        self.referee: Referee | None = None
         self.motion = Motion()
         self.tick_seconds = 0.0
         self.late_ticks = 0
@@ -69,7 +79,7 @@ class Telemetry:
     def status(self) -> StatusReport:
         world, supervisor, corrections = self._world, self._supervisor, self._corrections
         skill, fan, goal, senses = supervisor.running, world.fan, world.goal, world.senses
-        host = self.host
+        host, referee, location = self.host, self.referee, world.location
         return {
             "tick": corrections.tick,
             "robot": world.body.name,
@@ -81,6 +91,9 @@ class Telemetry:
             "busy": senses.busy,
             "ball": world.ball and world.ball.point,
             "goal": goal and goal.point,
+            "location": location and {"pose": location.pose, "confidence": location.confidence},
+            "game": None if referee is None else world.game._asdict(),
+            "referee": None if referee is None else referee.report(world.now),
             "fan": fan and {"slots": fan.slots, "goal_slot": fan.goal_slot, "goal_flags": fan.goal_flags},
             "decision": corrections.recent[-1].report() if corrections.recent else None,
             "corrections": sum(map(len, corrections.points.values())),

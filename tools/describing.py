@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from touchline.runtime.corrections.decisions import DecisionReport
     from touchline.runtime.team.status import TeamReport
-    from touchline.runtime.telemetry import StatusReport
+    from touchline.runtime.telemetry import LocationReport, StatusReport
 
 
 def printable(text: str) -> str:
@@ -20,6 +20,8 @@ def printable(text: str) -> str:
 def driver(status: StatusReport, me: str | None = None) -> str:
     if status["driver"] == "safety":
         return printable(f"STOPPED: {status['reason']}")
+    if status["driver"] == "referee":
+        return printable(f"HELD BY THE REFEREE: {status['reason']}")
     if status["driver"] == "coach":
         who = "YOU DRIVE" if status["coach"] == me else "ANOTHER COACH DRIVES" if me else "A COACH DRIVES"
     else:
@@ -46,12 +48,34 @@ def _team_lines(team: TeamReport) -> list[str]:
     return lines + ([f"team problem: {team['problem']}"] if team["problem"] else [])
 
 
+def _location(location: LocationReport | None) -> str:
+    if location is None:
+        return "unknown"
+    (x, y, heading), confidence = location["pose"], location["confidence"]
+    return f"({x:.2f}, {y:.2f}) {degrees(heading):+.0f} deg, {confidence:.0%} sure"
+
+
+def _match(status: StatusReport) -> list[str]:
+    game, referee = status["game"], status["referee"]
+    if game is None or referee is None:
+        return []
+    controller = (
+        f"GameController at {referee['controller']}" if referee["controller"] else "no GameController"
+    )
+    ours, theirs = game["score"]
+    shirt = f"team {referee['team']} player {referee['player']}"
+    line = f"{shirt}   {game['state']}   {ours}:{theirs}   {controller}"
+    return [line, referee["problem"]] if referee["problem"] else [line]
+
+
 def readings(status: StatusReport) -> list[str]:
     lines = [
         f"{status['robot']}   tick {status['tick']} ({status['tick_seconds'] * 1000:.1f} ms)   "
         f"battery {status['battery']:.0%}   {status['temperature']:.0f} C   "
         f"{status['corrections']} corrections",
         f"ball {_place(status['ball'])}   goal {_place(status['goal'])}",
+        f"location {_location(status['location'])}",
+        *_match(status),
     ]
     if bundle := status["bundle"]:
         lines.append(f"bundle {bundle['version']} ({bundle['checksum']}): {bundle['root'] or 'unusable'}")

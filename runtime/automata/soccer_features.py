@@ -30,3 +30,18 @@ def add_features(repertoire: Repertoire) -> None:
     feature("fallen", CATEGORY)(lambda world: world.senses.fallen)
     feature("busy", CATEGORY)(lambda world: world.senses.busy)
     feature("battery")(lambda world: world.senses.battery)
+    feature("location confidence")(lambda world: location.confidence if (location := world.location) else 0.0)
+    feature("field x", unit="m")(lambda world: (location := world.location) and location.pose.x)
+    feature("field y", unit="m")(lambda world: (location := world.location) and location.pose.y)
+    feature("field heading", ANGLE, "rad")(
+        lambda world: (location := world.location) and location.pose.heading
+    )
+
+    feature("game state", CATEGORY)(lambda world: str(world.game.state))
+    feature("game phase", CATEGORY)(lambda world: world.game.phase)
+    feature("set play", CATEGORY)(lambda world: world.game.set_play)
+    feature("kicking team", CATEGORY)(lambda world: world.game.kicking)
+    feature("penalised", CATEGORY)(lambda world: world.game.penalty is not None)
+    feature("goalkeeper", CATEGORY)(lambda world: world.game.goalkeeper)
+    feature("goals ahead")(lambda world: world.game.score[0] - world.game.score[1])
+    feature("time left", unit="s")(lambda world: world.game.seconds_left)

@@ -9,6 +9,7 @@ from touchline.runtime.dribbling import Dribbler
 from touchline.runtime.skills import Approach, KickBall, LineUp, Scan, Search
 from touchline.runtime.skills.head import FAR_PITCH, NEAR_PITCH
 from touchline.runtime.skills.primitives import Look, LookAt, StandUp, Walk
+from touchline.runtime.skills.looking import LookAround
 
 # Forward, sideways and turn, as shares of the body's top speeds.
 WALKS = {
@@ -54,5 +55,6 @@ def add_skills(repertoire: Repertoire, corrections: Corrections) -> None:
     skill("find")(Search)
     skill("walk to")(Approach)
     skill("scan")(Scan)
+    skill("look around")(LookAround)
     skill("line up")(LineUp)
     skill("dribbler")(partial(Dribbler, corrections))

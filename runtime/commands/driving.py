@@ -89,6 +89,8 @@ class Driving:
     def kick(self, request: Request, strength: Kick, foot: Foot | None = None) -> Result:
         if self._supervisor.hazard or self._world.senses.busy:
             raise TouchlineError(f"cannot kick now: {self._supervisor.reason or 'the robot is busy'}")
+        if not (game := self._world.game).may_kick:
+            raise TouchlineError(f"cannot kick now: {game.restraint or 'play has not started'}")
         steering = self._order(request)
         steering.walk, steering.kick = (0.0, 0.0, 0.0), (strength, foot)
         return {}

@@ -20,6 +20,7 @@ SEARCH_LOOKS = [
     (-1.0, FAR_PITCH),
 ]
 STROLL_TIME = 8.0  # s
+SWEEP_YAW = 1.3  # rad
 
 
 class Search(Skill):
@@ -48,6 +49,22 @@ class Search(Skill):
             motion.look = 0.0, 2 * FAR_PITCH  # it must see where it walks
             x, y = world.last_ball or (1.0, 0.0)
             walk_towards(world, motion, atan2(y, x) if hypot(x, y) > 0.3 else 0.0, LOOK_AHEAD)
+        return Status.RUNNING
+
+
+class LookAround(Skill):
+    """Stand, and sweep the head from side to side for as long as it runs. That finds the robot's location."""
+
+    state = "looking around"
+
+    def enter(self, world: World) -> None:
+        self._yaw = copysign(min(SWEEP_YAW, world.body.max_look_yaw), world.senses.camera.yaw)
+        self._leg_started = world.now
+
+    def step(self, world: World, motion: Motion) -> Status:
+        motion.look = self._yaw, FAR_PITCH
+        if has_arrived(world.senses.camera, motion.look) or world.now - self._leg_started > 2 * GLANCE_TIME:
+            self._yaw, self._leg_started = -self._yaw, world.now
         return Status.RUNNING
 
 

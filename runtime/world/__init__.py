@@ -1,8 +1,9 @@
 """What the robot believes: its pose, the ball, the goals and the free space, carried along by odometry."""
 
 from touchline.runtime.world.field import Field
+from touchline.runtime.world.game import Game, GameState
 from touchline.runtime.world.location import Location
 from touchline.runtime.world.model import World
 from touchline.runtime.world.place import Place
 
-__all__ = ["Field", "Location", "Place", "World"]
+__all__ = ["Field", "Game", "GameState", "Location", "Place", "World"]

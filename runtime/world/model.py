@@ -8,6 +8,7 @@ from touchline.runtime.geometry import Point, Pose
 from touchline.runtime.vision import Sight
 from touchline.runtime.world.ball import BallMemory
 from touchline.runtime.world.field import Field
+from touchline.runtime.world.game import Game
 from touchline.runtime.world.goal import GoalMemory
 from touchline.runtime.world.location import Location
 from touchline.runtime.world.place import Place
@@ -28,6 +29,7 @@ class World:
     def __init__(self, body: Body, attacked: str = "yellow", field: Field | None = None) -> None:
         self.body = body
         self.field = field or Field()
+        self.game = Game()
         self.localiser = Localiser(self.field)
         self.attacked = attacked  # the colour of the opponents' goal
         self.obstacles = Obstacles()

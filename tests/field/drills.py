@@ -7,8 +7,9 @@ from typing import NamedTuple
 from tests.support.pitch import Pitch
 from touchline.runtime.dribbling import Dribbler
 from touchline.runtime.geometry import Pose, wrap_angle
-from touchline.runtime.skills import Skill, Status
-from touchline.runtime.skills.head import FAR_PITCH, has_arrived
+from touchline.runtime.skills.looking import LookAround
+
+SWEEP_TIME = 5.0  # s, for the head to go to one side, to the other and back
 
 
 class Error(NamedTuple):
@@ -36,17 +37,21 @@ def watch(pitch, seconds, until=lambda: False):
     return errors
 
 
-class Sweeping(Skill):
-    """Stands, and turns the head from side to side."""
+def new_pitch(layout, seed, shake):
+    """`shake` is how far the camera's reported angles are off in each frame, as one standard deviation."""
+    pitch, random = Pitch(layout, seed, body=("nao", "darwin")[seed % 2]), Random(seed)
+    sense = pitch.robot.sense
 
-    def enter(self, world):
-        self.yaw = 1.3
+    def sense_shaken():
+        senses = sense()
+        angles = {
+            name: random.gauss(getattr(senses.camera, name), shake) for name in ("yaw", "pitch", "roll")
+        }
+        return senses._replace(camera=senses.camera._replace(**angles))
 
-    def step(self, world, motion):
-        motion.look = self.yaw, FAR_PITCH
-        if has_arrived(world.senses.camera, motion.look):
-            self.yaw = -self.yaw
-        return Status.RUNNING
+    if shake:
+        pitch.robot.sense = sense_shaken
+    return pitch
 
 
 def anywhere(random, blockers):
@@ -56,17 +61,35 @@ def anywhere(random, blockers):
             return pose
 
 
-def crowded(seed, **options):
-    """A robot anywhere on the field among seven others, sweeping its head."""
-    pitch, random = Pitch(seed=seed, **options), Random(seed)
-    for _ in range(7):
-        pitch.truth.blockers.append(anywhere(random, pitch.truth.blockers)[:2])
-    pitch.robot.put(anywhere(random, pitch.truth.blockers))
-    pitch.start(Sweeping())
-    return pitch, random
-
-
-def dribble(seed, seconds=60, **options):
-    pitch = Pitch("unseen", seed, **options)
+def dribble(seed, shake=0.0):
+    """One attempt at the dribbling challenge, from no starting pose."""
+    pitch = new_pitch("unseen", seed, shake)
     pitch.start(Dribbler(pitch.corrections))
-    return watch(pitch, seconds, lambda: pitch.truth.outcome)
+    return watch(pitch, 60, lambda: pitch.truth.outcome)
+
+
+def sweep(pitch):
+    """The errors during a sweep of the head, or None if it showed no goal post."""
+    posts = []
+    errors = watch(pitch, SWEEP_TIME, lambda: posts.extend(pitch.world.sight.posts))
+    return errors if posts else None
+
+
+def put_down_twice(seed, shake=0.0):
+    """A sweep anywhere among seven other robots, then another after being carried off unawares."""
+    pitch, random = new_pitch("open", seed, shake), Random(seed)
+    blockers = pitch.truth.blockers
+    for _ in range(7):
+        blockers.append(anywhere(random, blockers)[:2])
+    pitch.start(LookAround())
+    sweeps = []
+    for _ in range(2):
+        pitch.robot.put(anywhere(random, blockers))
+        sweeps.append(sweep(pitch))
+    return sweeps
+
+
+def seconds_to_find(errors):
+    """Until it is both right and sure, or None."""
+    found = (tick / 30 for tick, each in enumerate(errors) if each and each.is_near and each.confidence > 0.5)
+    return next(found, None)

@@ -1,0 +1,100 @@
+"""The GameController's packets, as its RoboCupGameControlData.h lays them out."""
+
+from collections.abc import Mapping
+from struct import Struct
+from typing import NamedTuple
+
+from touchline.runtime.errors import TouchlineError
+from touchline.runtime.geometry import Pose
+from touchline.runtime.world import Game, GameState, Place
+
+CONTROL_MAGIC, RETURN_MAGIC, RETURN_VERSION = b"RGme", b"RGrt", 4
+PLAYERS = 20
+NO_TEAM = 255
+_HEAD = Struct("<8x6B2h")  # after the magic, version, counter, players per team and competition
+_TEAM = Struct("<B2x2B3xH")  # number, goalkeeper, score, message budget; the players follow
+_RETURN = Struct("<4s4B6f")
+
+
+class Dialect(NamedTuple):
+    player_size: int  # bytes, of which the first two are the penalty and its seconds
+    has_stop: bool  # what byte 8 is; otherwise it is the kind of competition
+    states: Mapping[int, GameState]
+    set_plays: Mapping[int, str]
+    penalties: Mapping[int, str]
+
+
+def _codes(names: str, first: int = 0) -> dict[int, str]:
+    return dict(enumerate(names.split(", "), first))
+
+
+_PHASES = _codes("normal, shoot-out, extra time, timeout")
+_STATES = {code: GameState(name) for code, name in _codes("initial, ready, set, playing, finished").items()}
+DIALECTS = {
+    18: Dialect(
+        2,
+        False,
+        _STATES | {5: GameState.STANDBY},
+        _codes("none, goal kick, pushing free kick, corner kick, kick-in, penalty kick"),
+        _codes(
+            "illegal ball contact, pushing, motion in set, inactive, illegal position, leaving the field, "
+            "pick-up, local game stuck, illegal position in set, stance, motion in standby",
+            first=1,
+        )
+        | {14: "substitute", 15: "manual"},
+    ),
+    19: Dialect(
+        4,
+        True,
+        _STATES,
+        _codes("none, direct free kick, indirect free kick, penalty kick, throw-in, goal kick, corner kick"),
+        _codes(
+            "illegal position, motion in set, local game stuck, incapable, pick-up, ball holding, "
+            "leaving the field, playing with arms, pushing, sent off, substitute",
+            first=1,
+        ),
+    ),
+}
+
+
+def read_control(packet: bytes, team: int, player: int) -> Game:
+    """Raises an error that completes "the sender ..." for a packet that does not tell this robot's game."""
+    if len(packet) < 5 or not packet.startswith(CONTROL_MAGIC):
+        raise TouchlineError("sends something other than GameController packets")
+    if (dialect := DIALECTS.get(packet[4])) is None:
+        known = " and ".join(map(str, DIALECTS))
+        raise TouchlineError(f"speaks GameController version {packet[4]}, and touchline only {known}")
+    team_size = _TEAM.size + PLAYERS * dialect.player_size
+    if len(packet) != (size := _HEAD.size + 2 * team_size):
+        raise TouchlineError(f"sends version {packet[4]} packets that are not {size} bytes long")
+    ours, theirs = _HEAD.size, _HEAD.size + team_size
+    if team not in (packet[ours], packet[theirs]):
+        raise TouchlineError(f"referees teams {packet[ours]} and {packet[theirs]}, not team {team}")
+    if packet[ours] != team:
+        ours, theirs = theirs, ours
+    stopped, phase, state, set_play, first_half, kicking, seconds, secondary = _HEAD.unpack_from(packet)
+    _, goalkeeper, score, budget = _TEAM.unpack_from(packet, ours)
+    record = ours + _TEAM.size + (player - 1) * dialect.player_size
+    penalty, penalty_seconds = packet[record : record + 2]
+    return Game(
+        state=dialect.states.get(state, GameState.UNKNOWN),
+        penalty=dialect.penalties.get(penalty, f"code {penalty}") if penalty else None,
+        penalty_seconds=penalty_seconds,
+        stopped=dialect.has_stop and bool(stopped),
+        phase=_PHASES.get(phase, "unknown"),
+        set_play=dialect.set_plays.get(set_play, "unknown"),
+        kicking="nobody" if kicking == NO_TEAM else "us" if kicking == team else "them",
+        first_half=bool(first_half),
+        score=(score, _TEAM.unpack_from(packet, theirs)[2]),
+        seconds_left=seconds,
+        secondary_seconds=secondary,
+        goalkeeper=goalkeeper == player,
+        message_budget=budget,
+    )
+
+
+def write_return(team: int, player: int, fallen: bool, pose: Pose, ball: Place | None) -> bytes:
+    """Lengths go in millimetres, and an age of -1 says that there is no ball."""
+    x, y, age = ball or Place(0.0, 0.0, -1.0)
+    measures = 1000 * pose.x, 1000 * pose.y, pose.heading, age, 1000 * x, 1000 * y
+    return _RETURN.pack(RETURN_MAGIC, RETURN_VERSION, player, team, fallen, *measures)
