@@ -8,8 +8,8 @@ from touchline.runtime.corrections import Corrections
 from touchline.runtime.dribbling import Dribbler
 from touchline.runtime.skills import Approach, KickBall, LineUp, Scan, Search
 from touchline.runtime.skills.head import FAR_PITCH, NEAR_PITCH
-from touchline.runtime.skills.primitives import Look, LookAt, StandUp, Walk
 from touchline.runtime.skills.looking import LookAround
+from touchline.runtime.skills.primitives import Look, LookAt, StandUp, Walk
 
 # Forward, sideways and turn, as shares of the body's top speeds.
 WALKS = {
