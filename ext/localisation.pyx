@@ -165,8 +165,9 @@ cdef class Localiser:
     def save(self):
         """Plain data for `load`."""
         return (
-            self.belief, self.memory, self.search, self.tracking, self.trusted, self.line_doubt, self.post_doubt,
-            self.odometry, self.now, self.used_time, self.used_walked, self.used_yaw, self.used_pitch,
+            self.belief, self.memory, self.search, self.agreed, self.tracking, self.searched_ticks,
+            self.next_search, self.line_doubt, self.post_doubt, self.odometry, self.now,
+            self.used_time, self.used_walked, self.used_yaw, self.used_pitch,
         )
 
     def load(self, saved):
@@ -174,12 +175,13 @@ cdef class Localiser:
         if not (
             0 <= search.posts <= MAX_POSTS and 0 <= search.lines <= REMEMBERED_POINTS
             and 0 <= search.count <= MAX_CANDIDATES and 0 <= search.leader < MAX_CANDIDATES
-            and 0 <= search.seed and 0 <= search.seeds < 10**6
+            and 0 <= search.seed and 0 <= search.seeds < 10**6 and 0 <= saved[3] <= CONFIRMED
         ):
             raise ValueError("the search's counts are out of range")
         (
-            self.belief, self.memory, self.search, self.tracking, self.trusted, self.line_doubt, self.post_doubt,
-            self.odometry, self.now, self.used_time, self.used_walked, self.used_yaw, self.used_pitch,
+            self.belief, self.memory, self.search, self.agreed, self.tracking, self.searched_ticks,
+            self.next_search, self.line_doubt, self.post_doubt, self.odometry, self.now,
+            self.used_time, self.used_walked, self.used_yaw, self.used_pitch,
         ) = saved
 
     def state(self):
