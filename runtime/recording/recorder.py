@@ -10,8 +10,7 @@ from inspect import isgeneratorfunction
 from math import inf
 from typing import Any
 
-import msgpack
-
+from touchline.ext.packing import pack
 from touchline.ext.thumbnail import shrink
 from touchline.runtime import VERSION
 from touchline.runtime.automata.host import Host
@@ -50,7 +49,6 @@ class Recorder:
         self._runtime, self._host, self._clock, self._settings = runtime, host, clock, settings
         limit = int(settings.recording.megabytes * 1e6)
         self.writer = Writer(folder_in(settings.data_dir), limit)
-        self._packer = msgpack.Packer(default=_plain, unicode_errors="replace")
         self._events: list[bytes] = []  # of the block under way
         self._in_force: dict[int, bytes] = {}  # the event of each active correction
         self._decision: Decision | None = None
@@ -111,7 +109,7 @@ class Recorder:
 
     def note(self, *event: object) -> None:
         try:
-            self._events.append(self._packer.pack(event))
+            self._events.append(pack(event, _plain))
         except Exception as error:
             self.writer.fail(self._tape, describe(error))
 
