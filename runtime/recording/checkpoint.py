@@ -92,6 +92,7 @@ def _holders(runtime: Runtime) -> dict[str, object]:
         "corrections": runtime.corrections,
         "gaze": runtime.telemetry.host.repertoire.gaze,
         "team": runtime.team,
+        **({} if runtime.referee is None else {"referee": runtime.referee}),
         **{f"group {level}": group for level, group in enumerate(runtime.team.groups)},
     }
 

@@ -6,6 +6,7 @@ seconds in memory, and writes them once it starts to play.
 
 import time
 from collections.abc import Collection, Iterable
+from functools import partial
 from inspect import isgeneratorfunction
 from math import inf
 from typing import Any
@@ -65,6 +66,8 @@ class Recorder:
         runtime.corrections.on_apply = self._note_correction
         if runtime.team.radio is not None:
             runtime.team.radio = _Overheard(runtime.team.radio, self)
+        if runtime.referee is not None:
+            runtime.referee.on_packet = partial(self.note, "referee")
         runtime.recorder, runtime.telemetry.recording_problem = self, lambda: self.writer.problem
         self._begin(self._clock.now())
 
@@ -99,6 +102,7 @@ class Recorder:
             "body": runtime.world.body,
             "player": settings.player,
             "formation": settings.team and settings.team.formation,
+            "referee": settings.referee and settings.referee._asdict(),
             "attacked": settings.attacked,
             "field": settings.field._asdict(),
             "safety": settings.safety._asdict(),

@@ -2,6 +2,7 @@
 
 import logging
 import socket
+from collections.abc import Callable
 from math import inf
 from typing import TypedDict
 
@@ -41,6 +42,10 @@ class Referee:
         self._button_penalty = False
         self._controller = self._problem = ""
         self._heard = self._answered = self._troubled = self._logged = -inf
+        self.on_packet: Callable[[bytes, str], None] | None = None
+        self._listen(settings, simulated)
+
+    def _listen(self, settings: RefereeSettings, simulated: bool) -> None:
         # Only a socket bound to every network hears broadcasts.
         host = settings.listen or ("127.0.0.1" if simulated else "0.0.0.0")
         self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
@@ -64,7 +69,9 @@ class Referee:
         """Once a tick. A silent GameController's last call stays in force."""
         try:
             for _ in range(PACKETS_PER_TICK):
-                packet, (sender, _port) = self._socket.recvfrom(PACKET_BYTES)
+                packet, sender = self._receive()
+                if self.on_packet is not None:
+                    self.on_packet(packet, sender)
                 self._take(packet, sender, world.now)
         except BlockingIOError:
             pass
@@ -73,6 +80,11 @@ class Referee:
         self._publish(world)
         if self._is_live(world.now) and world.now - self._answered >= RETURN_PERIOD:
             self._answer(world)
+
+    def _receive(self) -> tuple[bytes, str]:
+        """A packet and its sender. Raises BlockingIOError if none is waiting."""
+        packet, (sender, _port) = self._socket.recvfrom(PACKET_BYTES)
+        return packet, sender
 
     def press_button(self, world: World) -> None:
         """One press penalises, and the next one releases. With no GameController, that starts play."""

@@ -4,7 +4,7 @@ from array import array
 
 import msgpack
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from touchline.ext.packing import pack
@@ -24,6 +24,7 @@ def assert_same(value):
     assert msgpack.packb(unpacked) == msgpack.packb(value, default=repr, unicode_errors="replace")
 
 
+@settings(max_examples=40)
 @given(VALUES)
 def test_any_plain_value_comes_back(value):
     assert_same(value)

@@ -1,8 +1,11 @@
 """Replay does what the robot did, says so when it does not, and tells what a change would alter."""
 
+from itertools import groupby
+
 import msgpack
 import pytest
 
+from tests.field.controller import INITIAL, PLAYER, READY, SET, US, Controller, control
 from tests.support.doubles import BenchRobot
 from tests.support.recorded import Session, chaser
 from tests.support.rigs import WALKER
@@ -14,6 +17,7 @@ from touchline.runtime.corrections import State
 from touchline.runtime.dribbling import dribbler
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.recording import checkpoint, recorder
+from touchline.runtime.referee.settings import RefereeSettings
 from touchline.tools.client.trainer import Trainer
 from touchline.tools.demos import stage
 from touchline.tools.library import Library
@@ -160,6 +164,31 @@ def test_team_play_over_a_lossy_radio_replays_on_leader_and_follower(opened, tmp
         assert_exact(recording)
     monkeypatch.setattr(replaying.RecordedRadio, "receive", lambda self: None)
     assert verify(recordings[2]).differing_ticks
+
+
+def test_the_referees_calls_replay_and_nothing_is_sent_to_it(opened, tmp_path, monkeypatch):
+    monkeypatch.setattr(recorder, "LEAD_IN", 0.9)
+    controller = opened(Controller())
+    referee = RefereeSettings(US, "127.0.0.1", None, 0, controller.port)
+    session = opened(Session(tmp_path, player=PLAYER, referee=referee))
+    session.say("go")
+    second_half = [{"state": INITIAL}, {"state": READY}, {"state": SET}, {}, {"penalty": 2}, {}]
+    for number, call in enumerate(second_half):
+        controller.send(session.runtime.referee, b"noise")
+        controller.send(session.runtime.referee, control(first_half=0, **call))
+        session.run(0.4 if number else 1.2)
+    session.robot.press_button()
+    session.run(0.2)
+    recording = session.fetch()
+    drivers = [driver for driver, _ in groupby(each.driver for each in recording.stretches)]
+    assert recording.first_tick > 1 and drivers == ["referee", "behaviour"] * 3 + ["referee"]
+    while controller.has_answer:
+        controller.answer()
+    assert_exact(recording)
+    assert not controller.has_answer
+    with Replay(recording) as replay:
+        next(replay.prepared())
+        assert replay.runtime.referee.report(replay.runtime.world.now)["controller"] == "127.0.0.1"
 
 
 def test_code_that_a_recording_names_runs_only_if_trusted(opened, tmp_path):

@@ -1,7 +1,6 @@
 """Runs a recording through the real runtime, and compares what comes out with what the robot did."""
 
-from collections import deque
-from collections.abc import Collection, Generator, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,32 +18,17 @@ from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.protocol import Request
 from touchline.runtime.recording import checkpoint
 from touchline.runtime.recording.settings import NO_RECORDING
+from touchline.runtime.referee.settings import RefereeSettings
 from touchline.runtime.safety import SafetyLimits
 from touchline.runtime.settings import Settings
 from touchline.runtime.team.formation import TeamSettings
 from touchline.runtime.world import Field
 from touchline.tools.recordings.bridge import RecordedVision, ReplayBridge
+from touchline.tools.recordings.network import RecordedRadio, RecordedReferee
 from touchline.tools.recordings.recording import Recording
 from touchline.tools.recordings.ticks import Event, Outcome, Tick
 
 ROUNDING = 1e-6  # m/s or rad; another kind of processor rounds sines in another way
-
-
-class RecordedRadio:
-    def __init__(self) -> None:
-        self.waiting: deque[bytes] = deque()
-
-    def listen(self, topic: bytes, players: Collection[int]) -> None:
-        pass
-
-    def ignore(self, topic: bytes) -> None:
-        pass
-
-    def send(self, data: bytes) -> None:
-        pass
-
-    def receive(self) -> bytes | None:
-        return self.waiting.popleft() if self.waiting else None
 
 
 def _settings(recording: Recording, folder: Path, trust: bool) -> Settings:
@@ -91,6 +75,11 @@ class Replay(ExitStack):
             assert runtime.link is not None and runtime.telemetry.host is not None
             self.runtime, self.host, self._handlers = runtime, runtime.telemetry.host, runtime.link.handlers
             runtime.link, runtime.vision = None, RecordedVision(self._bridge)
+            if rules := recording.about.get("referee"):
+                self._referee = RecordedReferee(
+                    RefereeSettings(**rules), settings.player, settings.attacked, True
+                )
+                runtime.obey(self._referee)
             if bundle is not None:
                 self.host.swap(Installed(1, bundle), self.host.prepare(bundle))
             self.push(resources.pop_all())
@@ -113,6 +102,8 @@ class Replay(ExitStack):
         match event:
             case ["radio", data]:
                 self._radio.waiting.append(data)
+            case ["referee", packet, sender]:
+                self._referee.waiting.append((packet, sender))
             case ["command", time, client, name, arguments]:
                 self._clock.wait_needed(time)
                 self._command(Request(client, 0, name, arguments))
