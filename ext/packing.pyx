@@ -11,7 +11,7 @@ from libc.string cimport memcpy
 cdef enum:
     MAX_DEPTH = 256
     FIXED_MAP = 0x80, FIXED_ARRAY = 0x90, FIXED_TEXT = 0xA0, NIL = 0xC0, FALSE = 0xC2, TRUE = 0xC3
-    BINARY = 0xC6, DOUBLE = 0xCB, INTEGER = 0xD3, TEXT = 0xDB, ARRAY = 0xDD, MAP = 0xDF
+    BINARY = 0xC6, DOUBLE = 0xCB, UNSIGNED = 0xCF, INTEGER = 0xD3, TEXT = 0xDB, ARRAY = 0xDD, MAP = 0xDF
 
 cdef struct Output:
     uint8_t *data
@@ -70,6 +70,8 @@ cdef int put_value(Output *out, value, convert, int depth) except -1:
         memcpy(extend(out, length), text, length)
     elif isinstance(value, int):
         whole = PyLong_AsLongLongAndOverflow(value, &overflow)
+        if overflow > 0 and not value >> 64:
+            return put(out, UNSIGNED, value, 8)
         if overflow:
             return put_value(out, convert(value), convert, depth + 1)
         return put(out, whole, 0, 0) if 0 <= whole < 128 else put(out, INTEGER, <uint64_t>whole, 8)

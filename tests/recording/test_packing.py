@@ -11,7 +11,7 @@ from touchline.ext.packing import pack
 from touchline.runtime.bridge import Kick
 from touchline.runtime.geometry import Pose
 
-SCALARS = st.none() | st.booleans() | st.integers(-(2**63), 2**63 - 1) | st.floats() | st.text() | st.binary()
+SCALARS = st.none() | st.booleans() | st.integers(-(2**63), 2**64 - 1) | st.floats() | st.text() | st.binary()
 VALUES = st.recursive(
     SCALARS, lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner), max_leaves=20
 )
@@ -31,7 +31,22 @@ def test_any_plain_value_comes_back(value):
 
 
 def test_edges_subclasses_buffers_and_strangers_come_back():
-    assert_same([EDGES, Pose(1.5), Kick.SHOT, memoryview(array("f", [1, 2])), "\ud800", 10**30, {1}, -1, 128])
+    assert_same(
+        [
+            EDGES,
+            Pose(1.5),
+            Kick.SHOT,
+            memoryview(array("f", [1, 2])),
+            "\ud800",
+            10**30,
+            2**63,
+            2**64,
+            -(2**63) - 1,
+            {1},
+            -1,
+            128,
+        ]
+    )
 
 
 def test_what_cannot_be_packed_is_an_error():
