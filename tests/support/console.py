@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from threading import Event
 
 from playwright.sync_api import expect, sync_playwright
@@ -27,6 +28,7 @@ class ConsoleProcess(ExitStack):
             library,
             *arguments,
         ]
+        command += ["--recordings", Path(library).with_name("recordings")]
         self.process = self.enter_context(
             subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, cwd=ROOT)
         )

@@ -48,6 +48,13 @@ SIMULATOR_FOLDER = Path("~/.local/share/touchline/simulator")
 )
 @library_option
 @click.option(
+    "--recordings",
+    default="recordings",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder that recordings are fetched into and opened from.",
+)
+@click.option("--trust", is_flag=True, help="Let a replay import the behaviour and extensions that it names.")
+@click.option(
     "--wait",
     default=5.0,
     type=click.FloatRange(0.1, 600),
@@ -68,6 +75,8 @@ def command(
     config: Path | None,
     data_dir: Path | None,
     folder: Path,
+    recordings: Path,
+    trust: bool,
     wait: float,
     port: int,
     show: bool,
@@ -98,7 +107,7 @@ def command(
             if show:
                 Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
-        asyncio.run(_serve(Setup(robots, folder, wait, simulation), port, announce))
+        asyncio.run(_serve(Setup(robots, folder, recordings, trust, wait, simulation), port, announce))
 
 
 def _named(given: tuple[str, ...]) -> dict[str, str]:

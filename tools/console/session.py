@@ -16,6 +16,7 @@ from touchline.tools.console.robot import Robot
 from touchline.tools.console.seat import Seat
 from touchline.tools.console.simulation import Simulation
 from touchline.tools.library import Library
+from touchline.tools.recordings import Recording, Situation
 
 T = TypeVar("T")
 
@@ -26,6 +27,8 @@ PICTURES_KEPT = 8
 class Setup(NamedTuple):
     robots: Mapping[str, Callable[[], Client]]  # by name: how to make one more connection
     library: Path
+    recordings: Path  # where those of the robots are copied to
+    trust: bool = False  # whether a replay may import the code that a recording names
     wait: float = 5.0  # s for which a robot holds a decision, once the coach asks for that
     simulation: Simulation | None = None
 
@@ -52,6 +55,8 @@ class Tab:
     def __init__(self, console: Console) -> None:
         self.console = console
         self.seat = Seat()
+        self.recording: Recording | None = None
+        self.situations: asyncio.Task[dict[int, list[Situation]]] | None = None  # of that recording
         self.pictures: deque[tuple[int, Picture]] = deque(maxlen=PICTURES_KEPT)  # the latest sent, numbered
 
 

@@ -33,6 +33,14 @@ export function sourceInWords(decision, inWords) {
   return `${point}, by ${by}${choice === proposal ? "" : `, in place of ${inWords(point, proposal)}`}`;
 }
 
+export const choiceButtons = (choices, onChoice) =>
+  choices.map(({ point, choice }, place) =>
+    html(
+      "button", { title: point, disabled: onChoice ? null : "", onclick: () => onChoice(point, choice) },
+      `${choice} `, CHOICE_KEYS[place] && html("kbd", {}, CHOICE_KEYS[place].toUpperCase()),
+    ),
+  );
+
 function shown() {
   const latest = state.status?.decision && { ...state.status.decision, run: state.robot.run };
   if (!choosing) return latest;
@@ -117,14 +125,8 @@ paints("play", () => {
   write($("choice"), decision ? inWords(decision.point, decision.choice) + (pending ? "?" : "") : "none yet");
   write($("source"), decision ? sourceInWords(decision, inWords) : "Once the robot has swept the field, its choice shows here.");
   set($("countdown"), { max: state.setup.wait, value: decision?.seconds_left ?? 0 });
-  rebuild($("choices"), [others, Boolean(decision)], () =>
-    others.map(({ point, choice }, place) =>
-      html(
-        "button", { title: point, disabled: decision ? null : "", onclick: () => answer(shown(), point, choice) },
-        `${choice} `, CHOICE_KEYS[place] && html("kbd", {}, CHOICE_KEYS[place].toUpperCase()),
-      ),
-    ),
-  );
+  const onChoice = (point, choice) => answer(shown(), point, choice);
+  rebuild($("choices"), [others, Boolean(decision)], () => choiceButtons(others, decision && onChoice));
   write($("confirm").firstChild, confirmInWords(points));
   $("confirm").disabled = !pending && !choosing;
   write($("fan-hint"), decision && direction ? "Direction: click the fan, or ← →" : "");

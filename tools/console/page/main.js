@@ -9,6 +9,7 @@ import "./corrections.js";
 import "./teach.js";
 import "./editor.js";
 import "./colours.js";
+import "./replay.js";
 import { nextFrame, pause } from "./dom.js";
 import { ask, connect, say } from "./link.js";
 import { paint, paints, showView, state } from "./state.js";

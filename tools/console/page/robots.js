@@ -66,8 +66,8 @@ function paintCard(element, robot) {
     write(list.children[2 * row + 1], value);
     list.children[2 * row + 1].classList.toggle("warning", Boolean(worry));
   });
-  const { last_error: error, referee, team } = robot.status ?? {};
-  write(fault, error ?? referee?.problem ?? team?.problem ?? "");
+  const { last_error: error, recording_problem: unrecorded, referee, team } = robot.status ?? {};
+  write(fault, error ?? referee?.problem ?? team?.problem ?? (unrecorded ? `not recording: ${unrecorded}` : ""));
 }
 
 paints(null, () => {

@@ -1,0 +1,126 @@
+// A recording: scrubbing through it, and teaching from what happened.
+
+import { CHOICE_KEYS, choiceButtons, decisionPoints, sourceInWords } from "./decision.js";
+import { $, html, rebuild, set, watcher, write } from "./dom.js";
+import { drawFan } from "./fan.js";
+import { bind } from "./keys.js";
+import { Fetched, act, say } from "./link.js";
+import { drawPicture } from "./picture.js";
+import { changeLibrary } from "./shelf.js";
+import { paint, paints, state } from "./state.js";
+
+const EVENTS_LISTED = 200; // around the moment on show
+
+const [listing, moments, situations] = [new Fetched(), new Fetched(), new Fetched()];
+const isNewPicture = watcher(), isNewEvent = watcher();
+let recording = null;
+let tick = 0;
+
+const clock = (seconds) => `${Math.floor(seconds / 60)}:${(seconds % 60).toFixed(1).padStart(4, "0")}`;
+const moment = () => recording && moments.value;
+
+function goTo(wanted) {
+  if (recording && wanted !== undefined) tick = Math.min(Math.max(wanted, recording.first), recording.last);
+  paint();
+}
+
+async function open() {
+  say("Fetching…");
+  const opened = await act("open_recording", { name: $("recordings").value });
+  if (!opened) return;
+  if (opened.cut_short) say("Its end was cut off; the rest is here.");
+  const from = opened.name === recording?.name ? tick : opened.events.find(({ driver }) => driver !== "safety")?.tick;
+  recording = opened;
+  for (const each of [moments, situations]) Object.assign(each, { value: null }).refresh();
+  goTo(from ?? opened.first);
+}
+
+function correct(point, choice) {
+  if (moment()?.status.decision) act("correct_moment", { tick: moment().tick, point, choice });
+}
+
+$("open-recording").onclick = open;
+$("scrubber").oninput = (event) => goTo(Number(event.target.value));
+document.querySelector("[data-view=replay]").addEventListener("click", () => listing.refresh());
+bind("replay", "arrowdown", () => goTo(recording?.events.find((event) => event.tick > tick)?.tick));
+bind("replay", "arrowup", () => goTo(recording?.events.findLast((event) => event.tick < tick)?.tick));
+bind("replay", ["arrowleft", "arrowright"], (key) => goTo(tick + (key === "arrowright" ? 1 : -1)));
+bind("replay", "u", () => act("undo"));
+bind("replay", [...CHOICE_KEYS], (key) => {
+  const picked = decisionPoints().others[CHOICE_KEYS.indexOf(key)];
+  if (picked) correct(picked.point, picked.choice);
+});
+
+function paintListing() {
+  listing.follow("recordings");
+  const { robot = [], laptop = [] } = listing.value ?? {};
+  const group = (label, names) => names.length > 0 && html("optgroup", { label }, names.map((name) => new Option(name, name)));
+  rebuild($("recordings"), [robot, laptop], () => [group("On the robot", robot), group("On this laptop", laptop)]);
+  $("open-recording").disabled = !robot.length && !laptop.length;
+  const note = $("open-recording").disabled ? "A robot records whenever it plays or is driven." : "Choose a recording, and open it.";
+  write($("events-note"), recording ? "" : note);
+}
+
+function paintEvents({ inWords, direction }) {
+  const events = recording?.events ?? [];
+  const current = events.findLastIndex((event) => event.tick <= tick);
+  const from = Math.max(0, (Math.round((2 * current) / EVENTS_LISTED) - 1) * (EVENTS_LISTED / 2));
+  const words = ({ point, choice, driver, activity }) =>
+    point ? `${point}: ${inWords(point, choice)}` : driver === "behaviour" ? activity : `${driver}: ${activity ?? "standing"}`;
+  const row = (event) =>
+    html(
+      "tr", { class: event.point ? "decided" : "", onclick: () => goTo(event.tick) },
+      html("td", {}, clock(event.seconds)), html("td", {}, words(event)),
+    );
+  rebuild($("event-rows"), [recording?.name, events.length, from, direction], () => events.slice(from, from + EVENTS_LISTED).map(row));
+  [...$("event-rows").children].forEach((element, place) => (element.ariaCurrent = from + place === current));
+  if (isNewEvent(recording?.name, current)) $("event-rows").children[current - from]?.scrollIntoView({ block: "nearest" });
+}
+
+function paintDecision({ direction, others, inWords }) {
+  const decision = moment()?.status.decision;
+  const pointers = decision && decision.point === direction ? { proposal: decision.proposal, choice: decision.choice } : {};
+  drawFan($("past-fan"), decision, pointers, decision && direction ? (slot) => correct(direction, slot) : null);
+  write($("past-choice"), decision ? inWords(decision.point, decision.choice) : "none yet");
+  write($("past-source"), decision ? sourceInWords(decision, inWords) : "");
+  rebuild($("past-choices"), [others, Boolean(decision)], () => choiceButtons(others, decision && correct));
+  write($("past-hint"), decision ? `Click what it should have been. ${state.robot.name} gets the correction.` : "");
+}
+
+function situationRow({ automaton, state: from, values, to, states }, level, at) {
+  const button = (name) =>
+    html("button", { onclick: () => changeLibrary("sample_moment", { tick: at, level, to: name }) }, name === from ? "stay" : name);
+  return html(
+    "div", { class: "situation" },
+    html("h3", {}, `${automaton}: ${to === from ? `stayed in ${from}` : `went from ${from} to ${to}`}`),
+    html("small", {}, values.map(([name, value]) => `${name} = ${value}`).join(" · ")),
+    html("div", { class: "row" }, states.length ? ["Should be", ...states.map(button)] : "It is not in this laptop's library."),
+  );
+}
+
+function paintSituations() {
+  const wanted = Boolean(moment()?.status.automata);
+  $("past-samples").parentElement.classList.toggle("automata", wanted);
+  if (!wanted) return;
+  situations.follow("past_situations", { tick: moment().tick }, recording.name);
+  const found = situations.value;
+  rebuild($("situations"), found, () => found?.situations.map((each, level) => situationRow(each, level, found.tick)) ?? []);
+  const note = found ? (found.situations.length ? "" : "Replay found no choice at this tick.") : situations.problem || "Replaying…";
+  write($("situations-note"), note);
+}
+
+paints("replay", () => {
+  const points = decisionPoints();
+  paintListing();
+  if (recording) moments.follow("moment", { tick }, recording.name);
+  const { seconds, status, picture } = moment() ?? {};
+  set($("scrubber"), { min: recording?.first ?? 0, max: recording?.last ?? 0 });
+  Object.assign($("scrubber"), { value: tick, disabled: !recording });
+  write($("past-time"), status ? `${clock(seconds)} of ${clock(recording.duration)} · tick ${status.tick}` : moments.problem);
+  write($("past-driver"), status ? `${status.driver}: ${status.reason ?? status.activity ?? "standing"}` : "");
+  if (picture && isNewPicture(picture.photo)) drawPicture($("past-picture"), picture);
+  $("past-picture").classList.toggle("stale", !picture);
+  paintEvents(points);
+  paintDecision(points);
+  paintSituations();
+});
