@@ -32,8 +32,8 @@ def test_a_replayed_moment_becomes_a_correction(coach, rig, tmp_path):
     first, second, later = rig.client.decisions()[:3]
     assert (first["choice"], second["point"]) == ("dribble", "direction")
     assert later["slots"] != second["slots"]
-    page = coach(rig)
     rig.client.stop()
+    page = coach(rig)
     open_newest(page)
     page.fill("#scrubber", str(first["tick"] - 1))
     shows(page, "#past-time", f"tick {first['tick'] - 1}")

@@ -1,6 +1,7 @@
 """Scrubbing through a recording, and turning its moments into corrections and samples."""
 
 import asyncio
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -105,10 +106,9 @@ async def moment(call: Call, tick: int) -> dict[str, Any]:
 @action(tick=schema.integer(), point=schema.name, choice=check_choice)
 async def correct_moment(call: Call, tick: int, point: str, choice: Choice) -> str:
     """The situation is that of the decision on show, whichever point is corrected in it."""
-    correction = _recording(call).correction(tick, choice)._replace(point=point)
+    correction = _recording(call).correction(tick, choice)._replace(point=point, created=time.time())
     ids = await call.change(lambda client: client.import_corrections([correction]))
-    name = call.robot.name
-    return f"Stored correction {ids[0]} on {name}: {point} {choice}." if ids else f"{name} already has it."
+    return f"Stored correction {ids[0]} on {call.robot.name}: {point} {choice}."
 
 
 @action(tick=schema.integer())
