@@ -40,7 +40,7 @@ def test_a_replayed_moment_becomes_a_correction(coach, rig, tmp_path):
     shows(page, "#past-choice", "none yet")
     page.locator("#event-rows .decided").nth(1).click()
     shows(page, "#past-time", f"tick {second['tick']}")
-    expect(page.locator("#past-picture .ball")).to_be_visible()
+    expect(page.locator("#past-picture .photo")).to_be_visible()
     page.click('#past-fan [data-slot="3"]')
     shows(page, "#message", "Stored correction 1 on robot 1")
     [stored] = rig.client.corrections().corrections
