@@ -1,13 +1,15 @@
 """Maps the top-level folders into the `touchline` package and builds the kernels in ext/."""
 
+import sys
 from pathlib import Path
 
 from Cython.Build import cythonize
 from pybind11.setup_helpers import Pybind11Extension
 from setuptools import Extension, find_packages, setup
 
-FOLDERS = ["ext", "runtime", "naoqi_bridge", "tools"]
+FOLDERS = ["ext", "runtime", "naoqi_bridge", "darwin_bridge", "tools"]
 KERNELS = Path("ext")
+LINUX_ONLY = {"darwin_cycle", "v4l2"}
 HEADERS = [str(path) for pattern in ("*.h", "*.hpp") for path in sorted(KERNELS.rglob(pattern))]
 # No fused multiply-add, so that every CPU rounds alike and a robot decides as the laptop does.
 FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno"]
@@ -19,13 +21,16 @@ def kernel(kind: type[Extension], name: str, source: Path) -> Extension:
         f"touchline.ext.{name}",
         [str(source)],
         include_dirs=[str(KERNELS)],
-        depends=HEADERS,
+        depends=[header for header in HEADERS if ("darwin" in header) == ("darwin" in name)],
         extra_compile_args=list(FLAGS),
     )
 
 
-cython_kernels = [kernel(Extension, path.stem, path) for path in sorted(KERNELS.glob("*.pyx"))]
-cpp_kernels = [kernel(Pybind11Extension, path.stem, path) for path in sorted(KERNELS.glob("*.cpp"))]
+sources = [
+    path for path in sorted(KERNELS.iterdir()) if sys.platform == "linux" or path.stem not in LINUX_ONLY
+]
+cython_kernels = [kernel(Extension, path.stem, path) for path in sources if path.suffix == ".pyx"]
+cpp_kernels = [kernel(Pybind11Extension, path.stem, path) for path in sources if path.suffix == ".cpp"]
 
 setup(
     package_dir={f"touchline.{folder}": folder for folder in FOLDERS},

@@ -36,7 +36,12 @@ from touchline.runtime.store import Store
 from touchline.runtime.team.radio import Radio, SocketRadio
 from touchline.runtime.team.team import Team
 
-BRIDGES = {"sim": "touchline.tools.simulator:SimulatedRobot", "nao": "touchline.naoqi_bridge:Nao"}
+BRIDGES = {
+    "sim": "touchline.tools.simulator:SimulatedRobot",
+    "nao": "touchline.naoqi_bridge:Nao",
+    "darwin": "touchline.darwin_bridge:Darwin",
+    "darwin-emulator": "touchline.tools.darwin_emulator.robot:EmulatedDarwin",
+}
 
 
 def _find(path: str, *arguments: object, **options: object) -> Any:

@@ -10,6 +10,7 @@ from tests.support.rigs import ROOT
 
 ROBOT_LIBRARIES = {*sys.stdlib_module_names, "msgpack", "zmq"}
 MAY_IMPORT = {
+    "darwin_bridge": {"touchline.darwin_bridge", "touchline.ext", "touchline.runtime"},
     "naoqi_bridge": {"touchline.ext", "touchline.runtime", "touchline.naoqi_bridge"},
     "runtime": {"touchline.ext", "touchline.runtime"},
 }

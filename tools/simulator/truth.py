@@ -36,6 +36,14 @@ def pushed_clear(point: Point, centre: Point, radius: float) -> Point:
     return centre[0] + radius * cos(bearing), centre[1] + radius * sin(bearing)
 
 
+def outcome_at(ball: Point) -> Outcome | None:
+    """What it means that the ball is here; None while it is in play."""
+    (x, y), wholly_over = ball, field.LINE_WIDTH / 2 + field.BALL_RADIUS
+    if abs(x) <= field.HALF_LENGTH + wholly_over and abs(y) <= field.HALF_WIDTH + wholly_over:
+        return None
+    return Outcome.OUT if abs(y) > field.POST_Y else Outcome.GOAL if x > 0 else Outcome.OWN_GOAL
+
+
 class Truth:
     """Assign to `robot`, `robots` or `blockers`, or call `place_ball`, to set a scene."""
 
@@ -134,16 +142,15 @@ class Truth:
             self._start_leg(self.path[-1].cause if self.path else "push", None)
 
     def _move_ball(self, point: Point) -> None:
-        x, y = self.ball = point
+        self.ball = point
         if self.path and self.outcome is None:
             self.path[-1] = self.path[-1]._replace(end=point)
         for blocker in self.blockers:
             if dist(point, blocker) < field.BLOCKER_RADIUS + field.BALL_RADIUS:
                 self._touch_blocker()
                 return
-        wholly_over = field.LINE_WIDTH / 2 + field.BALL_RADIUS
-        if abs(x) > field.HALF_LENGTH + wholly_over or abs(y) > field.HALF_WIDTH + wholly_over:
-            self._end(Outcome.OUT if abs(y) > field.POST_Y else Outcome.GOAL if x > 0 else Outcome.OWN_GOAL)
+        if (outcome := outcome_at(point)) is not None:
+            self._end(outcome)
             self.ball_speed, self._return_time = 0.0, self.time + RETURN_DELAY
 
     def _touch_blocker(self) -> None:

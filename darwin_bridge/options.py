@@ -1,0 +1,58 @@
+"""The [robot_options] of a DARwIn-OP."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from touchline.runtime import schema
+from touchline.runtime.bridge import Kick
+from touchline.runtime.errors import TouchlineError
+
+FACTORY_MOTIONS = (Path("/darwin/Data/motion_4096.bin"), Path("/robotis/Data/motion_4096.bin"))  # OP, OP2
+
+
+class Options(NamedTuple):
+    motions: Path
+    config: Path | None  # None walks with the maker's defaults and no offsets
+    device: Path = Path("/dev/ttyUSB0")
+    camera: Path = Path("/dev/video0")
+    width: int = 320
+    height: int = 240
+    view: tuple[float, float] = (58.0, 46.0)  # degrees, across and down
+    camera_pitch: float = 33.0  # degrees down, with the tilt servo centred and the torso upright
+    exposure: int | None = None  # 0.1 ms
+    gain: int | None = None
+    white_balance: int | None = None  # kelvin
+    gyro_scale: float = 3.66  # degrees a second for each count
+    kick_pages: Mapping[str, list[int]] = MappingProxyType({})  # right, left
+
+
+def _path(value: Any, where: str) -> Path:
+    return Path(schema.text(4096)(str(value) if isinstance(value, Path) else value, where)).expanduser()
+
+
+_check = schema.record(
+    {},
+    {
+        **dict.fromkeys(("motions", "config", "device", "camera"), _path),
+        **dict.fromkeys(("width", "height"), schema.integer(16, 2048)),
+        "view": schema.list_of(schema.number(20, 150), 2, 2),
+        "camera_pitch": schema.number(0, 60),
+        "exposure": schema.integer(1, 10_000),
+        "gain": schema.integer(0, 65_535),
+        "white_balance": schema.integer(1000, 12_000),
+        "gyro_scale": schema.number(0.5, 5),
+        "kick_pages": schema.record({}, dict.fromkeys(Kick, schema.list_of(schema.integer(1, 255), 2, 2))),
+    },
+)
+
+
+def read_options(given: dict[str, Any]) -> Options:
+    fields = _check(given, "robot_options")
+    motions = fields.get("motions") or next((path for path in FACTORY_MOTIONS if path.exists()), None)
+    if motions is None:
+        places = " or ".join(map(str, FACTORY_MOTIONS))
+        raise TouchlineError(f"there is no {places}: name the robot's own as `motions` in [robot_options]")
+    beside = motions.parent / "config.ini"
+    return Options(**{"motions": motions, "config": beside if beside.exists() else None} | fields)

@@ -1,0 +1,118 @@
+"""The bridge. It only passes orders and reports: all that moves the robot is in the compiled cycle."""
+
+import errno
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from math import radians
+from typing import Any
+
+from touchline.darwin_bridge import diagnosis
+from touchline.darwin_bridge.camera import Eye, UsbCamera
+from touchline.darwin_bridge.config import read_config
+from touchline.darwin_bridge.options import Options, read_options
+from touchline.darwin_bridge.pages import MotionFile
+from touchline.darwin_bridge.process import CycleProcess, Pacer, refuse_rivals
+from touchline.darwin_bridge.scripts import KICKS, read_scripts
+from touchline.darwin_bridge.troubles import Trouble, describe_trouble
+from touchline.ext.darwin_cycle import Motor, top_speeds
+from touchline.runtime.bridge import Body, Camera, Driver, Kick, Motion, Posture, Senses
+from touchline.runtime.checkup.findings import Finding
+from touchline.runtime.clock import Clock
+from touchline.runtime.errors import TouchlineError
+from touchline.runtime.geometry import Pose
+
+KICK_SPOT = (0.13, 0.045)  # m
+KICK_LENGTHS = {Kick.DRIBBLE: 1.0, Kick.PASS: 1.3, Kick.SHOT: 1.6}  # m, in the emulator
+EMPTY, FULL = 10.2, 12.6  # V of three lithium cells under load
+START_TIME = 3.0  # s to power the servos, survey them three times and zero the gyro
+HANDOVER_TIME = 8.0  # s for the cycle of an earlier run to end its motion
+STALL_TIME = 0.25  # s without a report
+
+_WISHES = {Posture.HOLD: 0, Posture.STAND: 1, Posture.SIT: 2, Posture.GET_UP: 3}
+_RED, _GREEN, _BLUE = 31, 31 << 5, 31 << 10
+_EYES = {Driver.SAFETY: _RED, Driver.REFEREE: _RED | _GREEN, Driver.COACH: _BLUE, Driver.BEHAVIOUR: _GREEN}
+
+
+class Darwin:
+    """Opening it powers the servos and checks them. No joint moves or stiffens until `act` asks for that."""
+
+    def __init__(self, clock: Clock, **given: Any) -> None:
+        self._clock, self._options = clock, (options := read_options(given))
+        config = read_config(options.config)
+        scripts = read_scripts(MotionFile(options.motions), options.kick_pages)
+        forward, sideways, turn = top_speeds(config.gait)
+        self.body = Body("darwin", forward, sideways, turn, radians(90), KICK_SPOT, KICK_LENGTHS)
+        self._view = radians(options.view[0]), radians(options.view[1])
+        angles = radians(options.gyro_scale), radians(options.camera_pitch)
+        self._motor = Motor(os.fsencode(options.device), config.gait, config.offsets, scripts, *angles)
+        with ExitStack() as resources:
+            self._pacer = resources.enter_context(closing(self._start_cycle(self._motor, options)))
+            self._await_servos()
+            self._eye = resources.enter_context(closing(self._open_camera(options)))
+            self._resources = resources.pop_all()
+        self._camera = Camera(*self._motor.camera_at(float("inf")), *self._view)
+        self._cycles, self._reported_at, self._presses = 0, clock.now(), self._motor.report().readings[7]
+
+    def sense(self) -> Senses:
+        shot, report, now = self._eye.newest(), self._motor.report(), self._clock.now()
+        cycles, trouble, odometry, busy, fallen, volts, temperature, presses = report.readings
+        if shot is not None:
+            self._camera = Camera(*self._motor.camera_at(shot.time), *self._view)
+        if cycles != self._cycles:
+            self._cycles, self._reported_at = cycles, now
+        fault = (
+            describe_trouble(Trouble(trouble), report, self._options.device) if trouble else self._eye.fault
+        )
+        if now - self._reported_at > STALL_TIME:
+            fault = "the motion cycle has stopped: restart touchline"
+        battery = min(max((volts - EMPTY) / (FULL - EMPTY), 0.0), 1.0)
+        button, self._presses = presses != self._presses, presses
+        return Senses(
+            shot and shot.frame,
+            self._camera,
+            Pose(*odometry),
+            busy,
+            fallen,
+            battery,
+            temperature,
+            button,
+            fault,
+        )
+
+    def act(self, motion: Motion) -> None:
+        kick = motion.kick and KICKS.index((motion.kick, motion.foot))
+        stops = motion.posture is Posture.HOLD and motion.driver in (Driver.SAFETY, Driver.REFEREE)
+        speeds = motion.forward, motion.sideways, motion.turn
+        self._motor.order(_WISHES[motion.posture], *speeds, motion.look, kick, stops, _EYES[motion.driver])
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def diagnose(self) -> Iterator[Finding]:
+        yield from diagnosis.examine(self._motor, self._pacer, self._eye, self._options)
+
+    def _start_cycle(self, motor: Motor, options: Options) -> Pacer:
+        refuse_rivals(options.device)
+        return CycleProcess(motor)
+
+    def _open_camera(self, options: Options) -> Eye:
+        controls = {name: getattr(options, name) for name in ("exposure", "gain", "white_balance")}
+        return UsbCamera(options.camera, options.width, options.height, **controls)
+
+    def _await_servos(self) -> None:
+        waited, step = 0.0, 0.04
+        while True:
+            self._pacer.wait(step)
+            waited += step
+            report = self._motor.report()
+            trouble = Trouble(report.readings[1])
+            patience = START_TIME
+            if trouble is Trouble.PORT:
+                patience = HANDOVER_TIME if report.port_error == errno.EWOULDBLOCK else 0.0
+            elif trouble is Trouble.CHECKING:
+                patience += HANDOVER_TIME
+            if trouble is Trouble.NONE or (trouble is Trouble.GYRO and waited > patience):
+                return
+            if waited > patience:
+                raise TouchlineError(describe_trouble(trouble, report, self._options.device))

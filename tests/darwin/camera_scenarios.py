@@ -1,0 +1,117 @@
+"""Run by test_camera.py in a process that has fake_camera.c preloaded: `-m MODULE FOLDER SCENARIO...`."""
+
+import errno
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+from tests.darwin.fake_camera import CONTROLS, SCENE, FakeCamera
+from touchline.darwin_bridge import UsbCamera
+from touchline.runtime.errors import TouchlineError
+
+FIXED = {"exposure": 100, "gain": 0}
+
+
+def until(condition):
+    give_up = time.monotonic() + 30
+    while not (result := condition()):
+        assert time.monotonic() < give_up, "the condition never came true"
+        time.sleep(0.005)
+    return result
+
+
+def refusal(path, **options):
+    try:
+        UsbCamera(path, **options).close()
+    except TouchlineError as error:
+        return str(error)
+    raise AssertionError("it opened")
+
+
+def frames_are_whole_and_the_newest(fake):
+    for padding in (0, 64):
+        fake["padding"] = padding
+        with closing(UsbCamera(fake.path, 352, 288, **FIXED)) as camera:
+            until(camera.newest)
+            before = fake["frames"]
+            time.sleep(0.12)
+            frame, taken = until(camera.newest)
+            assert frame.shape == (240, 320, 2)  # the nearest size that it has
+            assert frame.tobytes() == bytes([fake["frames"]]) + SCENE[1:]
+            assert fake["frames"] >= before + 2
+            assert 0 < time.monotonic() - taken < 10
+    assert frame[1, 1, 1] == 1  # still mapped
+
+
+def torn_frames_are_dropped(fake):
+    with closing(UsbCamera(fake.path, **FIXED)) as camera:
+        for fake["torn"] in (1, 2):
+            enough = fake["frames"] + 5
+            while fake["frames"] < enough:
+                assert camera.newest() is None
+        fake["torn"] = 0
+        until(camera.newest)
+
+
+def exposure_is_measured_once_and_held(fake):
+    for fake["light"] in (15, 900):
+        with closing(UsbCamera(fake.path)) as camera:
+            luma = until(camera.newest).frame.tobytes()[::2]
+            assert 90 < sum(luma) / len(luma) < 130
+            held = [fake[name] for name in CONTROLS]
+            assert held[:2] == [1, 0] and fake["exposure"] <= 200
+            assert (fake["gain"] > 0) == (fake["light"] == 15)
+            fake["light"] = 100
+            for _ in range(6):
+                until(camera.newest)
+            assert [fake[name] for name in CONTROLS] == held
+
+
+def it_comes_back_as_it_was_after_unplugging(fake):
+    with closing(UsbCamera(fake.path, white_balance=5000)) as camera:
+        held = [fake[name] for name in CONTROLS]
+        fake.unplug()
+        assert camera.newest() is None
+        assert f"the camera {fake.path} is unplugged" in camera.fault
+        fake.plug()
+        until(camera.newest)
+        assert camera.fault is None
+        assert [fake[name] for name in CONTROLS] == held and held[3] == 5000
+        files = [str(file.resolve()) for file in Path("/proc/self/fd").iterdir()]
+        assert f"{fake.path} (deleted)" not in files  # or it would come back under another number
+
+
+def a_stalled_camera_is_named_and_reopened(fake):
+    with closing(UsbCamera(fake.path, **FIXED)) as camera:
+        fake["stalled"] = 1
+        assert "sends no frames" in until(lambda: camera.newest() or camera.fault)
+        fake["stalled"] = 0
+        until(camera.newest)
+
+
+def refusals_name_the_cause(fake):
+    assert "is unplugged or missing" in refusal(fake.path.with_name("video9"))
+    assert "is no camera" in refusal(Path("/dev/null"))
+    assert "gain must be 0 to 255, not 300" in refusal(fake.path, gain=300)
+    fake["yuyv"] = 0
+    assert "has no YUYV" in refusal(fake.path)
+    fake["error"] = errno.EBUSY
+    assert "in use by another program" in refusal(fake.path)
+
+
+SCENARIOS = {
+    scenario.__name__: scenario
+    for scenario in (
+        frames_are_whole_and_the_newest,
+        torn_frames_are_dropped,
+        exposure_is_measured_once_and_held,
+        it_comes_back_as_it_was_after_unplugging,
+        a_stalled_camera_is_named_and_reopened,
+        refusals_name_the_cause,
+    )
+}
+
+if __name__ == "__main__":
+    for name in sys.argv[2:]:
+        SCENARIOS[name](FakeCamera(Path(sys.argv[1], name)))

@@ -1,0 +1,1 @@
+"""An emulated DARwIn-OP: its board and servos on a pseudo-terminal, and its body in MuJoCo."""
