@@ -26,6 +26,8 @@ class Options(NamedTuple):
     white_balance: int | None = None  # kelvin
     gyro_scale: float = 3.66  # degrees a second for each count
     kick_pages: Mapping[str, list[int]] = MappingProxyType({})  # right, left
+    kick_spot: tuple[float, float] = (0.13, 0.045)  # m
+    kick_lengths: Mapping[str, float] = MappingProxyType({})  # m
 
 
 def _path(value: Any, where: str) -> Path:
@@ -44,6 +46,8 @@ _check = schema.record(
         "white_balance": schema.integer(1000, 12_000),
         "gyro_scale": schema.number(0.5, 5),
         "kick_pages": schema.record({}, dict.fromkeys(Kick, schema.list_of(schema.integer(1, 255), 2, 2))),
+        "kick_spot": schema.list_of(schema.number(0, 0.2), 2, 2),
+        "kick_lengths": schema.record({}, dict.fromkeys(Kick, schema.number(0.1, 9))),
     },
 )
 
@@ -55,4 +59,4 @@ def read_options(given: dict[str, Any]) -> Options:
         places = " or ".join(map(str, FACTORY_MOTIONS))
         raise TouchlineError(f"there is no {places}: name the robot's own as `motions` in [robot_options]")
     beside = motions.parent / "config.ini"
-    return Options(**{"motions": motions, "config": beside if beside.exists() else None} | fields)
+    return Options(motions, beside if beside.exists() else None)._replace(**fields)

@@ -22,8 +22,7 @@ from touchline.runtime.clock import Clock
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import Pose
 
-KICK_SPOT = (0.13, 0.045)  # m
-KICK_LENGTHS = {Kick.DRIBBLE: 1.0, Kick.PASS: 1.3, Kick.SHOT: 1.6}  # m, in the emulator
+KICK_LENGTHS = {Kick.DRIBBLE: 1.0, Kick.PASS: 1.25, Kick.SHOT: 1.55}  # m, in the emulator
 EMPTY, FULL = 10.2, 12.6  # V of three lithium cells under load
 START_TIME = 3.0  # s to power the servos, survey them three times and zero the gyro
 HANDOVER_TIME = 8.0  # s for the cycle of an earlier run to end its motion
@@ -42,7 +41,9 @@ class Darwin:
         config = read_config(options.config)
         scripts = read_scripts(MotionFile(options.motions), options.kick_pages)
         forward, sideways, turn = top_speeds(config.gait)
-        self.body = Body("darwin", forward, sideways, turn, radians(90), KICK_SPOT, KICK_LENGTHS)
+        lengths = {kick: options.kick_lengths.get(kick, usual) for kick, usual in KICK_LENGTHS.items()}
+        spot = options.kick_spot[0], options.kick_spot[1]
+        self.body = Body("darwin", forward, sideways, turn, radians(90), spot, lengths)
         self._view = radians(options.view[0]), radians(options.view[1])
         angles = radians(options.gyro_scale), radians(options.camera_pitch)
         self._motor = Motor(os.fsencode(options.device), config.gait, config.offsets, scripts, *angles)
@@ -81,7 +82,7 @@ class Darwin:
         )
 
     def act(self, motion: Motion) -> None:
-        kick = motion.kick and KICKS.index((motion.kick, motion.foot))
+        kick = None if motion.kick is None else KICKS.index((motion.kick, motion.foot))
         stops = motion.posture is Posture.HOLD and motion.driver in (Driver.SAFETY, Driver.REFEREE)
         speeds = motion.forward, motion.sideways, motion.turn
         self._motor.order(_WISHES[motion.posture], *speeds, motion.look, kick, stops, _EYES[motion.driver])
