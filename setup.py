@@ -38,7 +38,7 @@ setup(
         f"touchline.{package}"
         for package in find_packages(include=[*FOLDERS, *(f"{folder}.*" for folder in FOLDERS)])
     ],
-    package_data={"": ["py.typed", "*.pyi", "page/*"]},
+    package_data={"": ["py.typed", "*.pyi", "boot/*", "*.sh", "page/*"]},
     include_package_data=False,
     ext_modules=cythonize(cython_kernels, build_dir="build/cython", compiler_directives=DIRECTIVES)
     + cpp_kernels,

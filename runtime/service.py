@@ -6,18 +6,31 @@ import signal
 from collections.abc import Callable
 
 from touchline.runtime.assembly import open_runtime
-from touchline.runtime.clock import Clock
+from touchline.runtime.clock import Clock, RealClock
 from touchline.runtime.loop import Runtime
 from touchline.runtime.settings import Settings
+from touchline.runtime.watchdog import Watchdog
 
 
 def serve(settings: Settings, clock: Clock, on_ready: Callable[[Runtime], None]) -> None:
-    logging.basicConfig(format="%(levelname)s: %(message)s", level=logging.INFO)
+    logging.basicConfig(
+        format="%(asctime)s %(levelname)s: %(message)s", datefmt="%H:%M:%S", level=logging.INFO
+    )
     signals: list[int] = []
     # SIGHUP: a closed SSH session must not leave the robot walking.
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda received, frame: signals.append(received))
+    watchdog = Watchdog(RealClock())
+
+    def carry_on() -> bool:
+        if signals:
+            watchdog.stopping()
+            return False
+        watchdog.feed()
+        return True
+
     with open_runtime(settings, clock) as runtime:
         gc.freeze()  # later collections skip all that start-up made, and so stay short
         on_ready(runtime)
-        runtime.run(lambda: not signals)
+        watchdog.ready()
+        runtime.run(carry_on)

@@ -67,6 +67,13 @@ _check = schema.record(
 )
 
 
+def _beside(path: Path, written: str) -> Path:
+    try:
+        return path.parent / Path(written).expanduser()
+    except RuntimeError:
+        raise TouchlineError(f"{path}: {written} starts in the home of an unknown user", "invalid") from None
+
+
 def read_settings(path: Path) -> Settings:
     content = read_text(path, MAX_FILE_BYTES)
     try:
@@ -76,9 +83,9 @@ def read_settings(path: Path) -> Settings:
     except (ValueError, TouchlineError) as error:
         raise TouchlineError(f"{path}: {error}", "invalid") from None
     for name in {"data_dir", "keys"} & fields.keys():
-        fields[name] = path.parent / Path(fields[name]).expanduser()
+        fields[name] = _beside(path, fields[name])
     if "safety" in fields:
         fields["safety"] = SafetyLimits(**fields["safety"])
     if colours := fields.get("colours"):
-        fields["colours"] = TableFile(**colours | {"file": path.parent / Path(colours["file"]).expanduser()})
+        fields["colours"] = TableFile(**colours | {"file": _beside(path, colours["file"])})
     return Settings(**fields)

@@ -3,10 +3,11 @@
 import fcntl
 import os
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
+from zlib import crc32
 
 import msgpack
 
@@ -44,6 +45,16 @@ MIGRATIONS = [
     );
     """,
     "CREATE TABLE colours (id INTEGER PRIMARY KEY, cells BLOB, samples BLOB NOT NULL);",
+    """
+    ALTER TABLE settings ADD COLUMN checksum INTEGER;
+    ALTER TABLE corrections ADD COLUMN checksum INTEGER;
+    ALTER TABLE bundles ADD COLUMN checksum INTEGER;
+    ALTER TABLE colours ADD COLUMN checksum INTEGER;
+    UPDATE settings SET checksum = checksum_of(name, value);
+    UPDATE corrections SET checksum = checksum_of(point, choice, slots, goal_slot, created);
+    UPDATE bundles SET checksum = checksum_of(data, previous);
+    UPDATE colours SET checksum = checksum_of(cells, samples);
+    """,
 ]
 
 
@@ -55,6 +66,29 @@ class Layout(NamedTuple):
 
 
 ROBOT = Layout("touchline.db", 0x54434C4E, MIGRATIONS)  # "TCLN"
+
+
+def _checksum_of(*values: object) -> int:
+    return crc32(msgpack.packb(values))
+
+
+def sealed(*values: object) -> tuple[object, ...]:
+    """A row with a checksum after it. SQLite notices a damaged page, but not a changed value."""
+    return (*values, _checksum_of(*values))
+
+
+def unsealed(row: Sequence[Any], what: str) -> Any:
+    if _checksum_of(*row[:-1]) != row[-1]:
+        raise sqlite3.DatabaseError(f"{what} has changed on the disk")
+    return row[:-1]
+
+
+def stored_settings(connection: sqlite3.Connection) -> dict[str, Any]:
+    return dict(unsealed(row, "a setting") for row in connection.execute("SELECT * FROM settings"))
+
+
+def store_setting(connection: sqlite3.Connection, name: str, value: object) -> None:
+    connection.execute("REPLACE INTO settings VALUES (?, ?, ?)", sealed(name, value))
 
 
 class Store:
@@ -88,6 +122,7 @@ class Store:
         # A rollback journal keeps everything in one file, which also opens on a read-only disk.
         self._connection.executescript("PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL")
         if version < len(migrations):
+            self._connection.create_function("checksum_of", -1, _checksum_of)
             self._connection.executescript(
                 f"BEGIN; {''.join(migrations[version:])} PRAGMA application_id = {application_id};"
                 f"PRAGMA user_version = {len(migrations)}; COMMIT"
@@ -114,6 +149,8 @@ class Store:
         """Make a change whole or not at all. With `request`, its result is kept for `receipt`."""
         with self._errors_named(), self._connection as connection:
             connection.execute("BEGIN IMMEDIATE" if self._layout.shared else "BEGIN")
+            if request is not None and self.receipt(request) is not None:
+                raise TouchlineError("this request was carried out long ago, and has been replayed", "late")
             result = change(connection)
             if request is not None:
                 row = connection.execute(

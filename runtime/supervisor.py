@@ -99,7 +99,7 @@ class Supervisor:
         self.restraint = world.game.restraint
         try:
             motion = self._choose_motion(world)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             log.exception("the behaviour failed")
             self.stop(f"the behaviour failed: {describe(error)}")
             motion = Motion(posture=Posture.HOLD)

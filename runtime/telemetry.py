@@ -10,6 +10,7 @@ from touchline.runtime.bridge import Motion
 from touchline.runtime.corrections import Corrections
 from touchline.runtime.corrections.decisions import DecisionReport
 from touchline.runtime.referee import Referee, RefereeReport
+from touchline.runtime.safety import Response
 from touchline.runtime.supervisor import Supervisor
 from touchline.runtime.team.status import TeamReport, describe_team
 from touchline.runtime.world import World
@@ -31,6 +32,7 @@ class StatusReport(TypedDict):
     robot: str
     driver: str
     reason: str | None
+    fault: str | None
     coach: str | None
     activity: str | None
     walk: Sequence[float]
@@ -80,11 +82,13 @@ class Telemetry:
         world, supervisor, corrections = self._world, self._supervisor, self._corrections
         skill, fan, goal, senses = supervisor.running, world.fan, world.goal, world.senses
         host, referee, location = self.host, self.referee, world.location
+        hazard = supervisor.hazard
         return {
             "tick": corrections.tick,
             "robot": world.body.name,
             "driver": supervisor.driver.value,
             "reason": supervisor.reason,
+            "fault": hazard.reason if hazard and hazard.response is Response.PAUSE else None,
             "coach": supervisor.coach,
             "activity": self.activity(),
             "walk": (self.motion.forward, self.motion.sideways, self.motion.turn),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from touchline.runtime.errors import TouchlineError
+from touchline.runtime.store import sealed, store_setting, stored_settings, unsealed
 
 VERSIONS_KEPT = 100
 
@@ -23,21 +24,22 @@ def checksum(data: bytes) -> str:
 def by_version(connection: Connection, version: int) -> Installed:
     if version == 0:
         return Installed()
-    row = connection.execute("SELECT id, data, previous FROM bundles WHERE id = ?", (version,)).fetchone()
+    row = connection.execute(
+        "SELECT data, previous, checksum FROM bundles WHERE id = ?", (version,)
+    ).fetchone()
     if row is None:
         raise TouchlineError(
             f"the robot holds no bundle of version {version}; it keeps the last {VERSIONS_KEPT}"
         )
-    return Installed(*row)
+    return Installed(version, *unsealed(row, f"bundle {version}"))
 
 
 def current(connection: Connection) -> Installed:
-    row = connection.execute("SELECT value FROM settings WHERE name = 'bundle'").fetchone()
-    return by_version(connection, row[0] if row else 0)
+    return by_version(connection, stored_settings(connection).get("bundle", 0))
 
 
 def make_current(connection: Connection, version: int) -> None:
-    connection.execute("REPLACE INTO settings VALUES ('bundle', ?)", (version,))
+    store_setting(connection, "bundle", version)
 
 
 def add(connection: Connection, data: bytes) -> int:
@@ -46,7 +48,10 @@ def add(connection: Connection, data: bytes) -> int:
     if before.data == data:
         return before.version
     version = (
-        connection.execute("INSERT INTO bundles VALUES (NULL, ?, ?)", (data, before.version)).lastrowid or 0
+        connection.execute(
+            "INSERT INTO bundles VALUES (NULL, ?, ?, ?)", sealed(data, before.version)
+        ).lastrowid
+        or 0
     )
     connection.execute(
         "DELETE FROM bundles WHERE id <= ? AND id != ?", (version - VERSIONS_KEPT, before.version)

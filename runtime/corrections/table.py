@@ -7,25 +7,25 @@ from typing import Any
 
 from touchline.runtime.corrections.correction import Correction, MatchSettings, State
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.fan import SLOTS
+from touchline.runtime.store import sealed, store_setting, stored_settings, unsealed
 
 MAX_CORRECTIONS = 200_000
-_SELECT = "SELECT point, choice, slots, goal_slot, created, state, id FROM corrections"
+_COLUMNS = "state, point, choice, slots, goal_slot, created, checksum"
+_SELECT = f"SELECT id, {_COLUMNS} FROM corrections"
+_STATES = frozenset(State)
 
 
 def _select(connection: Connection, condition: str, *values: object) -> Iterator[Correction]:
-    for point, choice, slots, *rest in connection.execute(f"{_SELECT} {condition}", values):
-        try:
-            distances = json.loads(slots)
-            if len(distances) != SLOTS:
-                raise ValueError(f"{len(distances)} slots")
-        except (ValueError, TypeError) as error:
-            raise DatabaseError(f"correction {rest[-1]} is unreadable") from error
-        yield Correction(point, choice, distances, *rest)
+    for number, state, *row in connection.execute(f"{_SELECT} {condition}", values):
+        point, choice, slots, goal_slot, created = unsealed(row, f"correction {number}")
+        if state not in _STATES:
+            raise DatabaseError(f"correction {number} has no known state")
+        yield Correction(point, choice, json.loads(slots), goal_slot, created, state, number)
 
 
 def active(connection: Connection) -> Iterator[Correction]:
-    return _select(connection, "WHERE state = ? ORDER BY id", State.ACTIVE)
+    # Not `state = active`, which would pass over a damaged state in silence.
+    return _select(connection, "WHERE state NOT IN (?, ?) ORDER BY id", State.DISABLED, State.UNDONE)
 
 
 def page(connection: Connection, after: int, count: int) -> list[Correction]:
@@ -53,9 +53,10 @@ def _slots_text(correction: Correction) -> str:
 
 def add(connection: Connection, correction: Correction, change: int) -> int:
     point, choice, _, goal_slot, created, state, _ = correction
+    created += 0.0  # as SQLite gives it back: a float, and never -0.0
     correction_id = connection.execute(
-        "INSERT INTO corrections VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-        (point, choice, _slots_text(correction), goal_slot, created, state),
+        f"INSERT INTO corrections ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (state, *sealed(point, choice, _slots_text(correction), goal_slot, created)),
     ).lastrowid
     if correction_id is None or correction_id > MAX_CORRECTIONS:
         raise TouchlineError(f"a store holds at most {MAX_CORRECTIONS:,} corrections", "limit")
@@ -103,11 +104,12 @@ def undo(connection: Connection) -> list[int]:
 
 def match_settings(connection: Connection, configured: Mapping[str, Any]) -> MatchSettings:
     """The stored settings, after storing any that the settings file changes or that are not stored yet."""
-    stored = dict(connection.execute("SELECT name, value FROM settings"))
+    stored = stored_settings(connection)
     wanted = {
         name: configured.get(name, stored.get(name, default))
         for name, default in MatchSettings()._asdict().items()
     }
-    changed = [(name, value) for name, value in wanted.items() if stored.get(name) != value]
-    connection.executemany("REPLACE INTO settings VALUES (?, ?)", changed)
+    for name, value in wanted.items():
+        if stored.get(name) != value:
+            store_setting(connection, name, value)
     return MatchSettings(**wanted)

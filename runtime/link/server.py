@@ -25,6 +25,7 @@ from touchline.runtime.link.worker import Worker
 log = logging.getLogger(__name__)
 
 MAX_WAITING = 64  # requests that wait for the disk
+MAX_WAITING_READS = 8  # of those, so that observers cannot crowd out what a coach teaches
 MAX_WATCHERS = 32
 MESSAGES_PER_TURN = 4  # read before the caller gets to look at its deadline again
 OVERTIME = 0.002  # s past the caller's deadline after which no further message is read
@@ -74,7 +75,10 @@ class Link:
     def publish(self, status: Callable[[], Result]) -> None:
         """Answer those who wait for this tick. With nobody watching, telemetry costs nothing."""
         if self._watchers:
-            outcome = {"result": status()}
+            try:
+                outcome: dict[str, Any] = {"result": status()}
+            except Exception as error:  # a user's skill has a say in it
+                outcome = _failure(error)
             for route, request, _ in self._watchers.values():
                 self._send(route, request.id, outcome)
             self._watchers.clear()
@@ -158,6 +162,9 @@ class Link:
                     raise TouchlineError(f"more than {MAX_WATCHERS} clients are watching", "limit")
                 self._watchers[caller.route[0]] = caller
             elif isinstance(result, Generator):
+                reads = sum(not waiting.remembered for waiting, _ in self._waiting)
+                if not caller.remembered and reads >= MAX_WAITING_READS:
+                    raise TouchlineError(f"{MAX_WAITING_READS} reads already wait for the disk", "busy")
                 if len(self._waiting) >= MAX_WAITING:
                     raise TouchlineError(f"more than {MAX_WAITING} requests wait for the disk", "limit")
                 self._waiting.append((caller, result))

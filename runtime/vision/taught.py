@@ -4,6 +4,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from touchline.runtime.errors import TouchlineError
+from touchline.runtime.store import sealed, unsealed
 from touchline.runtime.vision.colours import ColourTable
 
 MAX_SAMPLES = 2000
@@ -16,8 +17,11 @@ class Taught(NamedTuple):
 
 
 def current(connection: Connection) -> Taught:
-    row = connection.execute("SELECT id, cells, samples FROM colours ORDER BY id DESC LIMIT 1").fetchone()
-    return Taught() if row is None else Taught(row[0], row[1] and ColourTable.from_bytes(row[1]), row[2])
+    row = connection.execute("SELECT * FROM colours ORDER BY id DESC LIMIT 1").fetchone()
+    if row is None:
+        return Taught()
+    cells, samples = unsealed(row[1:], "the colour table")
+    return Taught(row[0], cells and ColourTable.from_bytes(cells), samples)
 
 
 def put(connection: Connection, table: bytes | None, samples: bytes) -> int:
@@ -27,13 +31,13 @@ def put(connection: Connection, table: bytes | None, samples: bytes) -> int:
     if (before.table and before.table.cells, before.samples) == (cells, samples):
         return before.version
     version = before.version + 1
-    connection.execute("INSERT INTO colours VALUES (?, ?, ?)", (version, table, samples))
+    connection.execute("INSERT INTO colours VALUES (?, ?, ?, ?)", (version, *sealed(table, samples)))
     connection.execute("DELETE FROM colours WHERE id < ?", (before.version,))
     return version
 
 
 def swap_with_previous(connection: Connection) -> int:
-    rows = connection.execute("SELECT cells, samples FROM colours ORDER BY id DESC").fetchall()
+    rows = connection.execute("SELECT cells, samples, checksum FROM colours ORDER BY id DESC").fetchall()
     if not rows:
         raise TouchlineError("no colours were taught, so there are none to go back from")
-    return put(connection, *(rows[1] if len(rows) > 1 else (None, b"")))
+    return put(connection, *(unsealed(rows[1], "the earlier colour table") if len(rows) > 1 else (None, b"")))

@@ -1,12 +1,12 @@
 """Sending automata to a robot."""
 
-import copy
 from random import Random
 
 import msgpack
 import pytest
 
 from tests.automata.hierarchies import always, automaton, logging_repertoire, random_hierarchy, random_world
+from tests.support.fuzzing import damaged
 from tests.support.rigs import BENCH, WALKER, Rig, RobotProcess, wait_until
 from touchline.runtime.automata.bundle import pack_bundle
 from touchline.runtime.automata.player import Player
@@ -105,38 +105,6 @@ def test_a_stored_bundle_that_no_longer_fits_keeps_the_robot_still(opened, tmp_p
     assert walk(rig) == [0, 0, 0]
     assert "bundle 1 cannot run: unknown behaviour in 'greet': 'wave'" in rig.client.status()["reason"]
     assert rig.client.roll_back() == 0
-
-
-def damaged(random, document):
-    document = node = copy.deepcopy(document)
-    while True:
-        key = random.choice(list(node) if isinstance(node, dict) else range(len(node)))
-        if isinstance(node[key], (dict, list)) and node[key] and random.random() < 0.93:
-            node = node[key]
-            continue
-        junk = [
-            None,
-            -1,
-            0,
-            1,
-            5,
-            2**40,
-            1e308,
-            float("inf"),
-            True,
-            "",
-            "start",
-            "done(X)",
-            "a1(X, Y)",
-            b"x",
-            [],
-            {},
-        ]
-        if random.random() < 0.2:
-            del node[key]
-        else:
-            node[key] = random.choice([*junk, [junk], {"to": {}}])
-        return document
 
 
 @pytest.mark.parametrize("seed", range(4))

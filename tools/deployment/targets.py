@@ -12,7 +12,7 @@ from typing import NamedTuple
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.keys import Role, peer_file
 
-DATA_DIR = "touchline/data"  # from the home folder, as in control.sh
+DATA_DIR = "touchline/data"  # from the home folder, as in boot/run
 
 # A robot that vanishes is given up after half a minute.
 _SSH_OPTIONS = "ConnectTimeout=20", "ServerAliveInterval=5", "ServerAliveCountMax=6", "ControlMaster=auto"

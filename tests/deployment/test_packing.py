@@ -1,0 +1,68 @@
+"""What is checked and packed on the laptop, before any robot is touched."""
+
+import io
+import json
+import tarfile
+
+import pytest
+
+from touchline.runtime.errors import TouchlineError
+from touchline.runtime.manifest import FORMAT, MANIFEST, Manifest
+from touchline.runtime.settings import read_settings
+from touchline.tools.deployment.packing import Bundle, Release
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "bundle/bin").mkdir(parents=True)
+    (tmp_path / "bundle/bin/touchline-robot").write_text("one")
+    (tmp_path / "bundle" / MANIFEST).write_text(json.dumps(Manifest(FORMAT, 1, "1", "atom", [])._asdict()))
+    return tmp_path / "bundle"
+
+
+def release(folder, settings, extras=()):
+    config = folder.with_name("robot.toml")
+    config.write_bytes(settings.encode())
+    return Release(Bundle(folder), config, extras, 5750)
+
+
+def test_a_bundle_is_named_after_its_contents(folder):
+    name = Bundle(folder).name
+    (folder / "bin/touchline-robot").write_text("one")
+    assert Bundle(folder).name == name
+    (folder / "bin/touchline-robot").write_text("two")
+    assert Bundle(folder).name != name
+    with pytest.raises(TouchlineError, match="is no bundle"):
+        Bundle(folder / "bin")
+
+
+def test_the_colour_table_travels_with_the_settings(folder, tmp_path):
+    (tmp_path / "tables").mkdir()
+    (tmp_path / "tables/venue.raw").write_bytes(bytes([3]) * 2**18)
+    packed = release(folder, '\ufeffrobot = "nao"\r\n[colours]\r\nfile = "tables/venue.raw"\r\n').archive(
+        "nao"
+    )
+    with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
+        archive.extractall(tmp_path / "releases/one", filter="tar")
+    colours = read_settings(tmp_path / "releases/one/robot.toml").colours
+    assert colours.file == tmp_path / "releases/one/tables/venue.raw" and colours.read()
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ("", "must name the kind of robot"),
+        ('robto = "nao"', "unknown key"),
+        ('robot = "nao"\nlisten = "tcp://127.0.0.1:1"', "--port"),
+        ('robot = "nao"\ndata_dir = "x"', "leave out 'data_dir'"),
+        ('robot = "nao"\ncolours.file = "absent.raw"', "absent.raw"),
+    ],
+)
+def test_settings_that_cannot_work_on_a_robot_are_refused(folder, settings, cause):
+    with pytest.raises(TouchlineError, match=cause):
+        release(folder, settings)
+
+
+def test_a_file_of_the_users_cannot_replace_the_service(folder, tmp_path):
+    with pytest.raises(TouchlineError, match="has its own 'run'"):
+        release(folder, 'robot = "nao"', [tmp_path / "run"])

@@ -1,0 +1,111 @@
+"""What is sent to a robot: a bundle, and a release, which joins a bundle to settings and service files."""
+
+import hashlib
+import io
+import os
+import shlex
+import tarfile
+import threading
+import time
+import tomllib
+from collections.abc import Iterator, Sequence
+from importlib import resources
+from pathlib import Path
+
+from touchline.runtime.errors import TouchlineError
+from touchline.runtime.files import read_text
+from touchline.runtime.manifest import read_manifest
+from touchline.runtime.settings import MAX_FILE_BYTES, read_settings
+
+BOOT_FILES = "run", "touchline.service", "touchline.init"
+_OWN_NAMES = {*BOOT_FILES, "robot.toml", "listen", "bundle"}
+_SET_BY_DEPLOY = {
+    "listen": "the port is set with --port",
+    "data_dir": "a deployed robot's data is in ~/touchline/data",
+    "keys": "a deployed robot's keys are in ~/touchline/data/keys",
+}
+
+
+def _open_archive(buffer: io.BytesIO) -> tarfile.TarFile:
+    # GNU's format, as old tars know no other with long names.
+    return tarfile.open(fileobj=buffer, mode="w:gz", compresslevel=3, format=tarfile.GNU_FORMAT)
+
+
+def _undated(member: tarfile.TarInfo) -> tarfile.TarInfo:
+    member.mtime = 1_000_000_000  # a robot's clock is often years behind, and tar complains of the future
+    return member
+
+
+class Bundle:
+    """Named after its contents, so a robot that has it is not sent it again."""
+
+    def __init__(self, folder: Path) -> None:
+        if read_manifest(folder) is None or not (folder / "bin/touchline-robot").is_file():
+            raise TouchlineError(f"{folder} is no bundle; `touchline bundle` makes one")
+        digest = hashlib.sha256()
+        for path in sorted(folder.rglob("*")):
+            content = path.read_bytes() if path.is_file() else b""
+            digest.update(
+                f"{path.relative_to(folder)!r} {path.lstat().st_mode} {len(content)}".encode() + content
+            )
+        self.name, self._folder = digest.hexdigest()[:16], folder
+        self._archive, self._lock = b"", threading.Lock()
+
+    def archive(self) -> bytes:
+        with self._lock:  # packed once for all robots
+            if not self._archive:
+                buffer = io.BytesIO()
+                with _open_archive(buffer) as archive:
+                    archive.add(self._folder.resolve(), ".", filter=_undated)
+                self._archive = buffer.getvalue()
+            return self._archive
+
+
+class Release:
+    """One robot's. Its settings are checked here, before any robot is touched."""
+
+    def __init__(self, bundle: Bundle, config: Path, extras: Sequence[Path], port: int) -> None:
+        self.bundle, self._port = bundle, port
+        self.name = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
+        self._settings = read_text(config, MAX_FILE_BYTES)
+        self._files = dict(_files_beside(config, self._settings, extras))
+
+    def archive(self, account: str) -> bytes:
+        boot = resources.files("touchline.runtime") / "boot"
+        texts = {
+            name: (boot / name).read_text().replace("@ACCOUNT@", shlex.quote(account)) for name in BOOT_FILES
+        }
+        texts |= {"robot.toml": self._settings, "listen": f"tcp://0.0.0.0:{self._port}\n"}
+        buffer = io.BytesIO()
+        with _open_archive(buffer) as archive:
+            for name, text in texts.items():
+                member = _undated(tarfile.TarInfo(name))
+                member.size = len(text.encode())
+                archive.addfile(member, io.BytesIO(text.encode()))
+            link = _undated(tarfile.TarInfo("bundle"))
+            link.type, link.linkname = tarfile.SYMTYPE, f"../../bundles/{self.bundle.name}"
+            archive.addfile(link)
+            archive.dereference = True
+            for place, path in self._files.items():
+                archive.add(path, str(place), filter=_undated)
+        return buffer.getvalue()
+
+
+def _files_beside(config: Path, text: str, extras: Sequence[Path]) -> Iterator[tuple[Path, Path]]:
+    """Each file's place in the release, and its path here."""
+    settings, written = read_settings(config), tomllib.loads(text)
+    for key, instead in _SET_BY_DEPLOY.items():
+        if key in written:
+            raise TouchlineError(f"{config}: leave out '{key}'; {instead}")
+    if settings.robot == "sim":
+        raise TouchlineError(f'{config} must name the kind of robot, such as robot = "nao"')
+    files = [(Path(path.absolute().name), path) for path in extras]
+    if settings.colours:
+        settings.colours.read()
+        files.append((Path(written["colours"]["file"]), settings.colours.file))
+    for place, path in files:
+        if not place.parts or {"/", "~", ".."} & {*place.parts}:
+            raise TouchlineError(f"{path} must be given by a path from {config.parent}, and lie inside it")
+        if place.parts[0] in _OWN_NAMES:
+            raise TouchlineError(f"rename {path}: a release has its own '{place.parts[0]}'")
+        yield place, path

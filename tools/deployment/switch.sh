@@ -1,0 +1,143 @@
+# Runs on the robot, under any POSIX shell: makes the release $1 current, or with "previous" the one before.
+# It prints "started" and waits at most $2 seconds to read "keep". Anything else, a lost connection
+# included, brings the earlier release back.
+set -e
+trap '' HUP PIPE
+cd "$HOME/touchline"
+account=$(id -un)
+units=$HOME/.config/systemd/user
+export XDG_RUNTIME_DIR="${XDG_RUNTIME_DIR:-/run/user/$(id -u)}"
+manager=init
+if systemctl --user show-environment >/dev/null 2>&1; then manager=systemd; fi
+
+fail() {
+    echo "$*" >&2
+    exit 1
+}
+
+# `mv` onto a link to a folder would move into that folder. This way it is one rename, with any `mv`.
+point() {
+    rm -rf .link
+    if [ -z "$2" ]; then
+        rm -f "$1"
+    else
+        mkdir .link && ln -s "$2" ".link/$1" && mv -f ".link/$1" . && rmdir .link
+    fi
+}
+
+stop() {
+    if [ $manager = systemd ] && [ -e "$units/touchline.service" ]; then systemctl --user stop touchline; fi
+    if [ -e current ]; then sh current/touchline.init stop; fi
+}
+
+start() {
+    if [ $manager = init ]; then
+        sh current/touchline.init start 2>/dev/null
+    else
+        mkdir -p "$units" &&
+            cp current/touchline.service "$units/.touchline" &&
+            mv "$units/.touchline" "$units/touchline.service" &&
+            systemctl --user daemon-reload &&
+            systemctl --user -q enable touchline &&
+            systemctl --user start touchline 2>/dev/null
+    fi
+}
+
+format_of() { # SQLite's user_version
+    dd if="$1" bs=4 skip=15 count=1 2>/dev/null | od
+}
+
+roll_back() {
+    stop
+    # What the new release logged, without the repeats of its restarts.
+    awk -v ours="release ${new##*/}" '/^--- /{ on = index($0, ours); next } on && !seen[$0]++' log 2>/dev/null |
+        tail -n 15 >&2
+    if [ -e store-before/touchline.db ] &&
+        [ "$(format_of store-before/touchline.db)" != "$(format_of data/touchline.db)" ]; then
+        kept=data/upgraded-by-${new##*/}-$$
+        mkdir "$kept" && mv data/touchline.db* "$kept" && cp store-before/* data
+        echo "The store is back in its earlier format; the upgraded one is in ~/touchline/$kept." >&2
+    fi
+    point current "$old"
+    point previous "$older"
+    sync
+    if [ -z "$old" ]; then
+        rm -f "$units/touchline.service" "$units/default.target.wants/touchline.service"
+        echo "There is no earlier release, so touchline is stopped." >&2
+    elif start; then
+        echo "Rolled back: release ${old##*/} runs again." >&2
+    else
+        echo "Rolled back to release ${old##*/}, which does not start either; see ~/touchline/log." >&2
+    fi
+}
+
+finish() {
+    set +e
+    trap '' ALRM TERM
+    [ -z "$timer" ] || kill "$timer" 2>/dev/null
+    [ -z "$unconfirmed" ] || roll_back
+    for release in releases/*; do
+        [ "$release" -ef current ] || [ "$release" -ef previous ] || rm -rf "$release"
+    done
+    # After a failure the bundle stays, so that the next attempt need not send it again.
+    for bundle in bundles/*; do
+        [ "$bundle" -ef current/bundle ] || [ "$bundle" -ef previous/bundle ] || [ "$bundle" = "$tried" ] ||
+            rm -rf "$bundle"
+    done
+    rm -f "$lock"
+}
+
+lock=/dev/shm/touchline-$account.deploying
+if holder=$(readlink "$lock") && ! kill -0 "$holder" 2>/dev/null; then rm -f "$lock"; fi
+ln -s $$ "$lock" 2>/dev/null || fail "another deployment is under way; try again when it has ended"
+timer= unconfirmed= tried= needed=
+trap finish EXIT
+trap 'fail "the laptop did not confirm the release"' ALRM TERM
+
+old=$(readlink current || true)
+older=$(readlink previous || true)
+new=releases/$1
+if [ "$1" = previous ]; then new=${older:-$(fail "there is no earlier release")}; fi
+tried=$(readlink "$new/bundle") || fail "release $1 is gone; is somebody else deploying?"
+tried=bundles/${tried##*/}
+
+findings=$("$new/bundle/bin/touchline-robot" --self-test --config "$new/robot.toml" --data-dir data 2>&1) ||
+    fail "the self-test failed, and nothing was changed:
+$findings"
+
+unconfirmed=yes
+rm -rf store-before
+stop
+if [ -e data/touchline.db ]; then
+    mkdir -p store-before.part
+    rm -f store-before.part/*
+    cp data/touchline.db* store-before.part
+    mv store-before.part store-before
+fi
+point previous "$old"
+point current "$new"
+sync
+start || fail "the new release did not start:"
+
+(
+    left=$2
+    while [ $((left -= 1)) -ge 0 ]; do sleep 1; done
+    kill -ALRM $$
+) </dev/null >/dev/null 2>&1 &
+timer=$!
+echo started
+read -r verdict || true
+[ "$verdict" = keep ] || exit 1
+unconfirmed=
+
+# Starting at boot needs root once. Where that cannot be had without a password, the user is told how.
+if [ $manager = systemd ]; then
+    set -- loginctl enable-linger "$account"
+    [ -e "/var/lib/systemd/linger/$account" ] || "$@" </dev/null >/dev/null 2>&1 || needed=yes
+else
+    set -- sh "$PWD/current/touchline.init" enable
+    [ -e /etc/init.d/touchline ] || needed=yes
+fi
+echo "release=${new##*/}"
+echo "service=$manager"
+if [ -n "$needed" ] && ! sudo -n "$@" </dev/null >/dev/null 2>&1; then echo "to_start_at_boot=$*"; fi
