@@ -15,7 +15,8 @@ def chosen_settings(config: Path | None, **options: Any) -> Settings:
     """The options that were given outrank the file."""
     sys.path.append(str(Path.cwd()))  # for a user's own bridge or behaviour
     settings = Settings() if config is None else read_settings(config)
-    return settings._replace(**{name: value for name, value in options.items() if value is not None})
+    settings = settings._replace(**{name: value for name, value in options.items() if value is not None})
+    return settings if ":" in settings.robot else settings._replace(robot=settings.robot.lower())
 
 
 def launch(settings: Settings, clock: Clock, as_json: bool) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,9 +22,14 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return table
 
 
+def read_document(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
+    """With each accent joined to its letter, which macOS leaves apart."""
+    return unicodedata.normalize("NFC", read_text(path, max_bytes))
+
+
 def read_json(path: Path) -> Any:
     try:
-        return json.loads(read_text(path, MAX_FILE_BYTES), object_pairs_hook=_without_repeats)
+        return json.loads(read_document(path), object_pairs_hook=_without_repeats)
     except RecursionError:
         raise TouchlineError(f"{path} is nested too deeply", "limit") from None
     except ValueError as error:

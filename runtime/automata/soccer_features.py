@@ -1,5 +1,6 @@
 """The built-in features and targets."""
 
+from functools import partial
 from math import atan2, dist
 
 from touchline.runtime import skills
@@ -37,11 +38,12 @@ def add_features(repertoire: Repertoire) -> None:
         lambda world: (location := world.location) and location.pose.heading
     )
 
-    feature("game state", CATEGORY)(lambda world: str(world.game.state))
-    feature("game phase", CATEGORY)(lambda world: world.game.phase)
-    feature("set play", CATEGORY)(lambda world: world.game.set_play)
-    feature("kicking team", CATEGORY)(lambda world: world.game.kicking)
     feature("penalised", CATEGORY)(lambda world: world.game.penalty is not None)
     feature("goalkeeper", CATEGORY)(lambda world: world.game.goalkeeper)
-    feature("goals ahead")(lambda world: world.game.score[0] - world.game.score[1])
-    feature("time left", unit="s")(lambda world: world.game.seconds_left)
+    shared = partial(feature, shared=True)
+    shared("game state", CATEGORY)(lambda world: str(world.game.state))
+    shared("game phase", CATEGORY)(lambda world: world.game.phase)
+    shared("set play", CATEGORY)(lambda world: world.game.set_play)
+    shared("kicking team", CATEGORY)(lambda world: world.game.kicking)
+    shared("goals ahead")(lambda world: world.game.score[0] - world.game.score[1])
+    shared("time left", unit="s")(lambda world: world.game.seconds_left)

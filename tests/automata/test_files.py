@@ -54,6 +54,11 @@ def test_a_file_as_people_save_it_gives_the_clean_result(train, variant):
     assert train(SAME[variant], library="other") == train(CLEAN)
 
 
+def test_accents_may_be_stored_apart_from_their_letters(train):
+    joined, apart = (CLEAN.replace("walk forward", name) for name in ("t\u00eate", "te\u0302te"))
+    assert train(apart, library="other") == train(joined)
+
+
 def test_json_gives_what_csv_gives(run, train):
     expected = train(CLEAN)
     assert "walk forward -> failed when distance(X) is missing" in expected["rules"]

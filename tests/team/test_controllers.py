@@ -8,6 +8,7 @@ from tests.support.swarm import Swarm, above, automaton, bundle, fours, teach_tu
 from touchline.runtime.automata.team_play import UNTAUGHT
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.world import Place
+from touchline.runtime.world.game import Game
 from touchline.tools.library import Library
 
 TIMER, DONE = ("timer", "continuous"), ("done", "category")
@@ -64,6 +65,14 @@ def test_a_stopped_robot_hands_the_controller_over_and_does_not_move(playing):
     swarm.go()
     swarm.run(2)
     assert (swarm.leaders(), swarm.roles()) == ([2], LATE)
+
+
+def test_a_penalised_robot_obeys_no_order_and_is_not_counted(playing):
+    swarm = playing(PHASES)
+    for player in (1, 4):
+        swarm.everyone[player].world.game = Game(penalty="pushing")
+    swarm.run(1.5)
+    assert (swarm.leaders(), swarm.walking(), swarm.everyone[2].team.tally.playing) == ([2], [], 2)
 
 
 @pytest.mark.parametrize(("player", "role"), [(1, "sidestep left"), (3, UNTAUGHT)])

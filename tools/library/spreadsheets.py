@@ -10,8 +10,7 @@ from typing import Any
 from touchline.runtime.automata.bundle import FeatureSpec
 from touchline.runtime.automata.repertoire import CATEGORY, CONTINUOUS, KINDS, Value
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.files import read_text
-from touchline.tools.documents import MAX_FILE_BYTES
+from touchline.tools.documents import MAX_FILE_BYTES, read_document
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 20  # rows; a title may come first
@@ -82,7 +81,7 @@ def read_spreadsheet(
 ) -> tuple[list[FeatureSpec], list[dict[str, Any]]]:
     """`kind_of(name)` gives a known feature's kind, or None."""
     try:
-        header, rows, delimiter = _find_header(path, read_text(path, MAX_FILE_BYTES))
+        header, rows, delimiter = _find_header(path, read_document(path, MAX_FILE_BYTES))
     except csv.Error as error:
         raise TouchlineError(f"{path} is not readable CSV: {error}", "invalid") from None
     while not header[-1]:
