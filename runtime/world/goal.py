@@ -9,7 +9,6 @@ from touchline.runtime.vision import Post
 from touchline.runtime.world.place import Place
 from touchline.runtime.world.view import in_plain_view
 
-WIDTH = 1.4  # m between the posts
 SAME_POST = 0.1  # rad; odometry drifts less than this while the head passes from one post to the other
 SAME_SWEEP = 2.0  # s
 SIGHTING_ERROR = 0.25  # share of a post's distance
@@ -26,14 +25,11 @@ def _turned(point: Point, angle: float) -> Point:
     return Pose(0.0, 0.0, angle).to_outer(point)
 
 
-def _are_a_pair(first: Point, second: Point) -> bool:
-    return abs(dist(first, second) - WIDTH) < SIGHTING_ERROR * WIDTH
-
-
 class GoalMemory:
     """A lone post where none is expected may be a spectator. It counts once the memory has proved wrong."""
 
-    def __init__(self) -> None:
+    def __init__(self, width: float) -> None:
+        self._width = width  # m between the posts
         self._posts: list[Point] = []  # none, one or both, in the odometry's frame
         self._seen = 0.0
         self._seen_from = Pose()
@@ -64,20 +60,25 @@ class GoalMemory:
             self._posts = [odometry.to_outer(post) for post in posts]
             self._seen_from, self._turn, self._misses, self._measured = odometry, 0.0, 0, True
 
+    def _are_a_pair(self, first: Point, second: Point) -> bool:
+        return abs(dist(first, second) - self._width) < SIGHTING_ERROR * self._width
+
     def _believe(self, now: float, odometry: Pose, known: list[Point], posts: Sequence[Post]) -> list[Point]:
         placed = [(post, post.position) for post in posts if post.position]
         standing = [point for post, point in placed if post.grounded]
-        if len(standing) == 2 and _are_a_pair(*standing):
+        if len(standing) == 2 and self._are_a_pair(*standing):
             self._measured = True
             return standing
         error = SIGHTING_ERROR + ODOMETRY_ERROR * abs(self._turn)
-        slack = ODOMETRY_ERROR * dist(odometry[:2], self._seen_from[:2]) + (WIDTH if len(known) == 1 else 0)
+        slack = ODOMETRY_ERROR * dist(odometry[:2], self._seen_from[:2]) + (
+            self._width if len(known) == 1 else 0
+        )
         expected = [
             (post, point)
             for post, point in placed
             if any(dist(point, each) < error * hypot(*each) + slack for each in known)
         ]
-        if len(expected) == 2 and WIDTH / 2 < dist(expected[0][1], expected[1][1]) < 1.5 * WIDTH:
+        if len(expected) == 2 and self._width / 2 < dist(expected[0][1], expected[1][1]) < 1.5 * self._width:
             return [point for _, point in expected]
         if expected and self._could_be_either(odometry, known, *expected[0]):
             return self._pair_up(now, odometry, *expected[0])
@@ -93,7 +94,7 @@ class GoalMemory:
         if len(known) < 2 or post.side is not None:
             return False
         walked = dist(odometry[:2], self._seen_from[:2])
-        drift = ODOMETRY_ERROR * (TURN_DOUBT * abs(self._turn) + walked / max(hypot(*point), WIDTH))
+        drift = ODOMETRY_ERROR * (TURN_DOUBT * abs(self._turn) + walked / max(hypot(*point), self._width))
         return all(abs(wrap_angle(_bearing(point) - _bearing(each))) < drift for each in known)
 
     def _pair_up(self, now: float, odometry: Pose, post: Post, point: Point) -> list[Point]:
@@ -104,7 +105,7 @@ class GoalMemory:
         if before is None or now - before[0] > SAME_SWEEP:
             return []
         other = odometry.to_local(before[1])
-        return [point, other] if _are_a_pair(point, other) else []
+        return [point, other] if self._are_a_pair(point, other) else []
 
     def _with_other_post(self, now: float, known: list[Point], post: Post, point: Point) -> list[Point]:
         offsets = [wrap_angle(_bearing(point) - _bearing(each)) for each in known]
@@ -123,7 +124,7 @@ class GoalMemory:
         if post.side is None:
             return [point]
         # For want of the other post, take the goal to face the robot.
-        across = (WIDTH if post.side == "right" else -WIDTH) / max(hypot(*point), 0.1)
+        across = (self._width if post.side == "right" else -self._width) / max(hypot(*point), 0.1)
         return [point, (point[0] - across * point[1], point[1] + across * point[0])]
 
     def posts(self, odometry: Pose) -> list[Point]:

@@ -41,7 +41,8 @@ class World:
         self._locate_goals_at = float("-inf")
         self.obstacles.clear()
         self.localiser.forget()
-        self._ball, self._goal, self._own_goal = BallMemory(), GoalMemory(), GoalMemory()
+        self._ball = BallMemory()
+        self._goal, self._own_goal = GoalMemory(self.field.goal_width), GoalMemory(self.field.goal_width)
 
     def attack(self, colour: str) -> None:
         """Play towards the goal of this colour. A change of ends turns the field's coordinates round."""

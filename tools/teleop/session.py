@@ -67,6 +67,13 @@ class Session:
             ],
         )
 
+    def leave(self) -> None:
+        """A robot that this coach drives is stopped, and so free for the next at once. Others play on."""
+        for robot in self._robots:
+            with suppress(TouchlineError):
+                if robot.status()["coach"] == robot.name:
+                    robot.stop()
+
     def _stop(self) -> None:
         for robot in list(self._to_stop):
             with suppress(TouchlineError):

@@ -55,3 +55,4 @@ def run_in_terminal(session: Session) -> None:
 
     with suppress(KeyboardInterrupt):
         curses.wrapper(run)
+    session.leave()
