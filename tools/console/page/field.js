@@ -83,7 +83,7 @@ function paintTruth(scene) {
   });
 }
 
-const locationOf = (robot) => (isLive(robot) ? robot.status.location?.slice(0, 3) : null);
+const locationOf = (robot) => (isLive(robot) ? robot.status.location?.pose : null);
 
 function belief(robot, pose, withGoal = false) {
   const { ball, goal } = robot.status;
@@ -121,7 +121,8 @@ paints("play teach", () => {
     beliefs.replaceChildren(...(isLive(robot) ? [belief(robot, [0, 0, Math.PI / 2], true)] : []));
   }
   $("reset-field").hidden = !scene;
-  const believed = onField ? (locationOf(robot) ? "as believed" : "this robot is not localised") : "not localised: around the robot, rings of 1 m";
+  const lost = onField ? "this robot is not localised" : "not localised: around the robot, rings of 1 m";
+  const believed = locationOf(robot) ? `as believed, ${Math.round(100 * robot.status.location.confidence)}% sure` : lost;
   const simulated = state.view === "teach" ? "drag things" : "drag things · outlines: beliefs";
   write($("field-note"), scene ? simulated : believed);
 });

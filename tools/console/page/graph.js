@@ -2,7 +2,7 @@
 
 import { rebuild, set, svg } from "./dom.js";
 
-const MARGIN = 8, LINE_HEIGHT = 14, MOST_ZOOM = 1.7;
+const MARGIN = 8, LINE_HEIGHT = 14, MOST_ZOOM = 1.4;
 
 function arrowhead([tipX, tipY], [baseX, baseY]) {
   const [x, y] = [(tipY - baseY) * 0.45, (baseX - tipX) * 0.45];

@@ -66,7 +66,7 @@ paints("play teach", () => {
   $("states").toggleAttribute("hidden", !hierarchy);
   $("follow-label").hidden = !hierarchy?.overview;
   const graph = hierarchy && paintHierarchy(hierarchy);
-  const nothing = teaching ? "" : running.problem || "This behaviour declares no outline.";
+  const nothing = teaching ? "" : running.problem || (running.loaded ? "This behaviour declares no outline." : "");
   write($("graph-note"), hierarchy ? "" : nothing);
   const recent = state.status?.automata?.unfamiliar.find(({ age }) => age < UNFAMILIAR_FOR);
   const leftOut = graph?.left_out ? `${graph.left_out} arrows are left out` : "";

@@ -60,6 +60,7 @@ export async function act(action, args, robot) {
 // Something that the console is asked for again whenever what it depends on changes.
 export class Fetched {
   value = null;
+  loaded = false;
   problem = "";
   #changed = watcher();
   #revision = 0;
@@ -71,7 +72,7 @@ export class Fetched {
     this.#busy = true;
     ask(action, args)
       .then(
-        (value) => Object.assign(this, { value, problem: "" }),
+        (value) => Object.assign(this, { value, loaded: true, problem: "" }),
         (error) => {
           Object.assign(this, { value: null, problem: error.message });
           setTimeout(() => this.#revision++, 2000);

@@ -54,8 +54,7 @@ for (;;) {
       await Promise.all([see(), pause(VIEW_PERIOD)]);
       await nextFrame();
     }
-  } catch (error) {
-    if (error.name !== "Error") reportError(error); // a fault of the page, and not of the link
+  } catch {
     lose();
     await pause(1000);
   }

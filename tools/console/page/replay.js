@@ -99,13 +99,14 @@ function situationRow({ automaton, state: from, values, to, states }, level, at)
 }
 
 function paintSituations() {
-  const wanted = Boolean(moment()?.status.automata);
+  const wanted = Boolean(moment()?.status.bundle || moment()?.status.lesson);
   $("past-samples").parentElement.classList.toggle("automata", wanted);
+  $("past-samples").parentElement.classList.toggle("only", !recording?.events.some((event) => event.point));
   if (!wanted) return;
   situations.follow("past_situations", { tick: moment().tick }, recording.name);
   const found = situations.value;
   rebuild($("situations"), found, () => found?.situations.map((each, level) => situationRow(each, level, found.tick)) ?? []);
-  const note = found ? (found.situations.length ? "" : "Replay found no choice at this tick.") : situations.problem || "Replaying…";
+  const note = found ? (found.situations.length ? "" : "No automaton chose at this tick, or the replay had departed from the recording.") : situations.problem || "Replaying…";
   write($("situations-note"), note);
 }
 

@@ -9,7 +9,7 @@ const LOW_BATTERY = 0.2;
 // A colour's name, a headline and the detail.
 function driver(robot) {
   if (!state.connected) {
-    return ["lost", "NO CONSOLE", "Run `touchline coach`, and open the address that it prints."];
+    return ["lost", "NO CONSOLE", "Run touchline coach, and open the address that it prints."];
   }
   if (!isLive(robot)) {
     const headline = robot?.stopping ? "STOP NOT DELIVERED" : "NO LINK";
@@ -27,9 +27,10 @@ function readings(robot) {
   const { status, link_age: age } = robot;
   if (!status) return [];
   const { bundle, game, team, referee } = status;
+  const silence = state.connected ? `${age.toFixed(0)} s ago` : "unknown";
   const differs = team && state.robots.some((each) => each.status?.team && each.status.bundle?.checksum !== bundle?.checksum);
   return [
-    ["link", isLive(robot) ? `${Math.ceil(age * 10) / 10} s` : `${age.toFixed(0)} s ago`, !isLive(robot)],
+    ["link", isLive(robot) ? `${Math.ceil(age * 10) / 10} s` : silence, !isLive(robot)],
     ["battery", `${Math.round(status.battery * 100)}% · ${Math.round(status.temperature)} °C`, status.battery < LOW_BATTERY],
     ["tick", `${(status.tick_seconds * 1000).toFixed(1)} ms`, status.tick_seconds > 1 / 30],
     ["bundle", bundle ? `v${bundle.version} ${bundle.checksum}` : "hand-coded", (bundle && !bundle.root) || differs],

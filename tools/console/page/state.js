@@ -31,7 +31,11 @@ export function paints(views, painter) {
 
 export function paint() {
   for (const [views, painter] of painters) {
-    if (!views || (state.setup && state.robot && views.includes(state.view))) painter();
+    try {
+      if (!views || (state.setup && state.robot && views.includes(state.view))) painter();
+    } catch (error) {
+      reportError(error); // one panel's fault must not take the banner or the stop with it
+    }
   }
 }
 
