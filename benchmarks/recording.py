@@ -5,12 +5,15 @@
 The robot is the simulated NAO at 320x240. Instructions are counted by valgrind, which must be installed.
 """
 
+import gc
+import os
 import pickle
 import re
 import subprocess
 import sys
 import time
-from itertools import pairwise
+from functools import partial
+from itertools import pairwise, product
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -26,6 +29,11 @@ from touchline.runtime.settings import Settings
 
 COUNTED_TICKS, TIMED_TICKS = 600, 18_000  # 20 s; one half of a match
 CASES = ("dribbler", "automata", "idle")
+RUNS = [
+    (case, megabytes, ticks)
+    for case, ticks in [("idle", 0), *product(CASES, [COUNTED_TICKS])]
+    for megabytes in (0, 256)
+]
 
 
 def nested(levels=4):
@@ -62,7 +70,7 @@ def play(folder, case, megabytes, ticks, make_bridge):
 class Canned:
     """The simulator's readings, made beforehand so that rendering is not counted."""
 
-    def __init__(self, body, readings):
+    def __init__(self, body, readings, clock):
         self.body, self._readings = body, iter(readings)
 
     def sense(self):
@@ -92,33 +100,45 @@ def can(folder):
         (folder / case).write_bytes(pickle.dumps((SimulatedRobot(SteppedClock()).body, readings)))
 
 
-def instructions(folder, case, megabytes, ticks):
+def run_counted(folder):
+    """Under valgrind. Each run is a fork, so all share one start-up, which the runs of no ticks cancel."""
+    canned = {case: pickle.loads((folder / case).read_bytes()) for case in CASES}
+    gc.freeze()  # as on the robot
+    for number, (case, megabytes, ticks) in enumerate(RUNS):
+        if (child := os.fork()) == 0:
+            play(folder / str(number), case, megabytes, ticks, partial(Canned, *canned[case]))
+            os._exit(0)
+        assert os.waitpid(child, 0)[1] == 0
+        for path in folder.glob(f"count.{child}-*"):
+            path.rename(folder / str(number) / f"thread{path.name.partition('-')[2]}")
+
+
+def instructions(folder, *run):
     """Of the deciding thread, and of all others."""
-    with TemporaryDirectory() as out:
-        valgrind = [
-            "valgrind",
-            "--tool=callgrind",
-            "--separate-threads=yes",
-            f"--callgrind-out-file={out}/count",
-        ]
-        child = [sys.executable, __file__, folder / case, out, str(megabytes), str(ticks)]
-        subprocess.run(["env", "PYTHONHASHSEED=0", *valgrind, *child], check=True, capture_output=True)
-        own, *others = (
-            int(re.search(r"^totals: (\d+)", path.read_text(), re.M)[1])
-            for path in sorted(Path(out).glob("count-*"))
-        )
+    paths = sorted((folder / str(RUNS.index(run))).glob("thread*"))
+    own, *others = (int(re.search(r"^totals: (\d+)", path.read_text(), re.M)[1]) for path in paths)
     return own, sum(others)
 
 
 def count(folder):
     can(folder)
-    starts = {megabytes: instructions(folder, "idle", megabytes, 0) for megabytes in (0, 256)}
-    for case in CASES:
-        off, on = (
-            [(total - start) / COUNTED_TICKS for total, start in zip(counts, starts[megabytes], strict=True)]
-            for megabytes in (0, 256)
-            for counts in [instructions(folder, case, megabytes, COUNTED_TICKS)]
+    valgrind = [
+        "valgrind",
+        "--tool=callgrind",
+        "--separate-threads=yes",
+        f"--callgrind-out-file={folder}/count.%p",
+    ]
+    subprocess.run([*valgrind, "--quiet", sys.executable, __file__, folder], check=True)
+
+    def each_tick(case, megabytes):
+        totals, starts = (
+            instructions(folder, case, megabytes, COUNTED_TICKS),
+            instructions(folder, "idle", megabytes, 0),
         )
+        return [(total - start) / COUNTED_TICKS for total, start in zip(totals, starts, strict=True)]
+
+    for case in CASES:
+        off, on = each_tick(case, 0), each_tick(case, 256)
         print(
             f"{case}: a tick takes {off[0]:,.0f} instructions, and recording adds {on[0] - off[0]:,.0f} "
             f"on the deciding thread and {on[1] - off[1]:,.0f} on its own",
@@ -152,10 +172,8 @@ def read(folder):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) == 5:
-        canned, out, megabytes, ticks = Path(sys.argv[1]), Path(sys.argv[2]), *map(int, sys.argv[3:])
-        body, readings = pickle.loads(canned.read_bytes())
-        play(out, canned.name, megabytes, ticks, lambda clock: Canned(body, readings))
+    if len(sys.argv) == 2:
+        run_counted(Path(sys.argv[1]))
     else:
         for part in (count, read):
             with TemporaryDirectory() as scratch:
