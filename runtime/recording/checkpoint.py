@@ -7,6 +7,8 @@ Restoring imports nothing, and makes only the classes named here and the runtime
 import sys
 from contextlib import suppress
 from enum import Enum
+from functools import cache
+from types import FunctionType
 from typing import Any
 
 from touchline.ext.automata import Machine
@@ -72,12 +74,25 @@ def _decode(value: Any) -> Any:
     return holder
 
 
+@cache
+def attribute_names(kind: type) -> list[str]:
+    """The names that a class's methods use and that it does not define, among them its instances' attributes.
+
+    `vars` would give an object a real dictionary, and slow every later tick by 30,000 instructions.
+    """
+    methods = [
+        each for base in kind.__mro__ for each in vars(base).values() if isinstance(each, FunctionType)
+    ]
+    return sorted({name for each in methods for name in each.__code__.co_names} - {*dir(kind)})
+
+
 def _attributes(holder: object) -> dict[str, Any]:
     found = {}
-    for name, value in vars(holder).items():
+    kind: type = type(holder)
+    for name in attribute_names(kind):
         try:
-            if name not in _LEFT_OUT:
-                found[name] = _encode(value)
+            if name not in _LEFT_OUT and hasattr(holder, name):
+                found[name] = _encode(getattr(holder, name))
         except _NotData:
             continue
     return found

@@ -98,6 +98,14 @@ def test_a_recording_that_begins_long_after_the_start_is_exact_too(opened, tmp_p
     assert session.runtime.world.location is not None
     for part in ("localiser", "obstacles"):
         assert replayed[part] == live[part]
+    world = session.runtime.world
+    for holder in (
+        *checkpoint._holders(session.runtime).values(),
+        world._ball,
+        world._ball.track,
+        world._goal,
+    ):
+        assert vars(holder).keys() <= {*checkpoint.attribute_names(type(holder))}
     assert replayed["attributes"]["world"] == live["attributes"]["world"]
 
 
