@@ -75,7 +75,7 @@ class Replay(ExitStack):
             assert runtime.link is not None and runtime.telemetry.host is not None
             self.runtime, self.host, self._handlers = runtime, runtime.telemetry.host, runtime.link.handlers
             runtime.link, runtime.vision = None, RecordedVision(self._bridge)
-            if rules := recording.about.get("referee"):
+            if rules := recording.about["referee"]:
                 self._referee = RecordedReferee(
                     RefereeSettings(**rules), settings.player, settings.attacked, True
                 )
