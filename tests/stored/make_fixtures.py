@@ -15,7 +15,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.support.recorded import Session
-from touchline.runtime.corrections import table
 from touchline.runtime.link.keys import KeyPair, Peer
 from touchline.runtime.store import ROBOT, Store
 from touchline.runtime.vision import Colour
@@ -73,6 +72,20 @@ def play(session, library):
     return bundle, colours, ticks
 
 
+def as_version_1(source, folder):
+    """The same rows in the store's first layout, so that every migration has data to carry."""
+
+    def copy(connection):
+        connection.execute("ATTACH ? AS source", (str(source),))
+        for name in ("settings", "receipts", "corrections", "correction_changes", "bundles"):
+            columns = ", ".join(row[1] for row in connection.execute(f"PRAGMA main.table_info({name})"))
+            connection.execute(f"INSERT INTO main.{name} SELECT {columns} FROM source.{name}")
+
+    with closing(Store(folder, ROBOT._replace(migrations=ROBOT.migrations[:1]))) as store:
+        store.read(copy)  # ATTACH cannot be part of a write's transaction
+    return store.path.read_bytes()
+
+
 def make(out, scratch):
     with Library(scratch) as library, Session(scratch, recording={"picture_size": 32}) as session:
         teach(library)
@@ -97,11 +110,9 @@ def make(out, scratch):
             "decisions": session.say("decisions"),
             "ticks": ticks,
         }
-    with closing(Store(scratch / "oldest", ROBOT._replace(migrations=ROBOT.migrations[:1]))) as oldest:
-        oldest.write(lambda connection: [table.add(connection, each, 1) for each in corrections])
     packed = {
         "touchline.db": (scratch / "robot" / "touchline.db").read_bytes(),
-        "touchline-1.db": oldest.path.read_bytes(),
+        "touchline-1.db": as_version_1(scratch / "robot" / "touchline.db", scratch / "oldest"),
         "library.db": (scratch / "library.db").read_bytes(),
         "behaviours.bundle": bundle,
         "venue.colours": colours,

@@ -65,6 +65,7 @@ def test_a_store_of_version_1_is_upgraded(files, expected, opened):
     (files / "touchline-1.db").replace(files / "touchline.db")
     robot = opened(Rig(files, DRIBBLER)).client
     assert plain(robot.corrections().corrections) == expected["corrections"]
+    assert digest(robot.bundle()) == expected["bundles"]["current"] and robot.undo() == [2]
     assert robot.set_colours((files / "venue.colours").read_bytes()) == 1
 
 
