@@ -8,24 +8,17 @@ from random import Random
 import jsonschema
 import msgpack
 import pytest
-from click.testing import CliRunner
 from mcap.reader import make_reader
 from PIL import Image
 
+from tests.support.recorded import run
 from tests.support.rigs import Rig
 from touchline.runtime.corrections import MatchSettings
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.recording.blocks import FIRST_LINE, framed
 from touchline.runtime.settings import Settings
-from touchline.tools.cli import main
 from touchline.tools.correction_files import write_corrections
 from touchline.tools.recordings import Recording, verify
-
-
-def run(*arguments, code=0):
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == code, result.output
-    return result.output
 
 
 def plain(value):

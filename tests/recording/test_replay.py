@@ -7,7 +7,7 @@ import pytest
 
 from tests.field.controller import INITIAL, PLAYER, READY, SET, US, Controller, control
 from tests.support.doubles import BenchRobot
-from tests.support.recorded import Session, chaser
+from tests.support.recorded import Session, chaser, run
 from tests.support.rigs import WALKER
 from tests.support.swarm import above, automaton, bundle, fours
 from touchline.runtime.checkup import check_bridge
@@ -293,6 +293,8 @@ def test_a_past_moment_becomes_a_sample_that_changes_it(opened, tmp_path):
     assert with_bundle(recording, library.bundle("spare")) == [
         (tick - 1, recording.last_tick, "spare", "walk forward", "walk forward", "stand")
     ]
+    output = run("replay", recording.path, "--bundle", "spare", "--library", tmp_path / "library")
+    assert f"spare in walk forward: stayed, would go to stand (until tick {recording.last_tick})" in output
 
 
 def test_the_bridge_passes_the_checks_that_move_nothing(opened, tmp_path):

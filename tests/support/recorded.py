@@ -1,13 +1,22 @@
 """Robots that record while a scripted coach plays with them, in lock-step."""
 
+from click.testing import CliRunner
+
 from tests.support.swarm import above, automaton, bundle, when
 from touchline.runtime.clock import SteppedClock
 from touchline.runtime.geometry import Pose
 from touchline.runtime.loop import PERIOD
 from touchline.runtime.recording.settings import RecordingSettings
+from touchline.tools.cli import main
 from touchline.tools.demos.stage import SETTINGS, Cast
 from touchline.tools.recordings import Recording, fetch
 from touchline.tools.simulator import SimulatedRobot
+
+
+def run(*arguments, code=0):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result.output
 
 
 def simulated(clock: SteppedClock):
