@@ -132,8 +132,11 @@ def restore(runtime: Runtime, saved: dict[str, Any]) -> None:
     for name, holder in _holders(runtime).items():
         for key, value in saved["attributes"].get(name, {}).items():
             with suppress(*_MISFITS):
-                if key in vars(holder):
-                    setattr(holder, key, _decode(value))
+                fresh, decoded = vars(holder)[key], _decode(value)
+                if type(fresh) in _HOLDERS:
+                    vars(fresh).update(vars(decoded))  # it keeps attributes that are newer than the file
+                else:
+                    setattr(holder, key, decoded)
     world, behaviour = runtime.world, runtime.supervisor.behaviour
     world.senses = world.senses._replace(busy=saved["busy"])
     for kernel, name in ((world.localiser, "localiser"), (world.obstacles, "obstacles")):

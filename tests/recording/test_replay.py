@@ -109,6 +109,19 @@ def test_a_recording_that_begins_long_after_the_start_is_exact_too(opened, tmp_p
     assert replayed["attributes"]["world"] == live["attributes"]["world"]
 
 
+def test_a_checkpoint_of_other_code_restores_what_still_fits(chase, monkeypatch):
+    restore = checkpoint.restore
+
+    def as_older(runtime, saved):
+        world = saved["attributes"]["world"]
+        world["_goal"][1].clear()
+        world |= {"gone": 1, "fan": ["fan:Gone"]}
+        restore(runtime, saved | {"localiser": [1, 2]})
+
+    monkeypatch.setattr(checkpoint, "restore", as_older)
+    assert_exact(chase)
+
+
 def test_the_gaze_and_the_luck_of_automata_carry_over(opened, tmp_path, monkeypatch):
     monkeypatch.setattr(recorder, "LINGER", 0.0)
     toss = [{"chance": 0.5, "yes": 1, "no": 2}, {"to": "turn left"}, {"to": "turn right"}]

@@ -19,7 +19,7 @@ from touchline.runtime.vision import Colour, ColourTable
 from touchline.tools.correction_files import import_corrections, read_corrections
 from touchline.tools.library import Library
 from touchline.tools.library.exchange import import_automata
-from touchline.tools.recordings import Recording, verify
+from touchline.tools.recordings import Recording, Replay
 from touchline.tools.recordings.mcap_export import export_mcap
 
 FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json.gz"))
@@ -128,8 +128,10 @@ def test_the_recording_opens_replays_and_exports(files, expected):
         for decisions in (recording.decisions, expected["decisions"])
     ]
     assert essence[0] == essence[1] != []
-    # Later skills may well move otherwise, so the replay need only run to the end.
-    assert verify(recording).ticks == recording.last_tick
+    # Later skills may well move otherwise, so the replay need only play to the end without an error.
+    with Replay(recording) as replay:
+        assert len(list(replay)) == recording.last_tick
+        assert (replay.runtime.telemetry.last_error, replay.outcome.driver) == (None, "behaviour")
     export_mcap(recording, files / "play.mcap")
     with (files / "play.mcap").open("rb") as file:
         assert len(list(make_reader(file).iter_messages(["/tick"]))) == recording.last_tick
