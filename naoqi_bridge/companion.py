@@ -317,7 +317,7 @@ class Jobs(object):
         if kind >= FIRST_KICK:
             return self._kick(*self._settings["kicks"][kind - FIRST_KICK])
         self._calm()
-        self._call("ALMotion", "wbEnable", False)  # an earlier companion may have been killed in a kick
+        self._call.attempt("ALMotion", "wbEnable", False)  # a companion may have been killed in a kick
         if kind == REST:
             self._call("ALMotion", "rest")
             if self.is_stiff():
@@ -360,7 +360,7 @@ class Jobs(object):
                 "page, let hot joints cool, and charge the battery"
             )
         if self._version >= (2, 0):
-            call("ALMotion", "setBreathEnabled", "Body", False)
+            call.attempt("ALMotion", "setBreathEnabled", "Body", False)
             if not self._settings["collision_protection"]:
                 call("ALMotion", "setExternalCollisionProtectionEnabled", "Move", False)
         if self._is_halted():
@@ -481,7 +481,8 @@ class Companion(object):
         while True:
             call = Connection(self.settings)
             try:
-                text = call("ALMotion", "version")
+                call("ALMotion", "ping")
+                text = call.attempt("ALSystem", "systemVersion") or call("ALMemory", "version")
                 version = tuple(int(part) for part in text.split(".")[:2])
                 if version >= (2, 0):  # among the last services to start
                     call("ALAutonomousLife", "getState")

@@ -6,7 +6,7 @@ from typing import Any
 
 from touchline.naoqi_bridge import kicks
 from touchline.naoqi_bridge.buttons import Buttons
-from touchline.naoqi_bridge.companion import HALTED_COLOUR, ORDER
+from touchline.naoqi_bridge.companion import FIRST_KICK, HALTED_COLOUR, ORDER
 from touchline.naoqi_bridge.diagnosis import diagnose
 from touchline.naoqi_bridge.head import MAX_YAW, Head
 from touchline.naoqi_bridge.link import Link
@@ -21,8 +21,13 @@ STEPS_PER_SECOND = 2.0  # a little under the gait's fastest
 PACE_PERIOD = 0.09  # s, which is every third tick; the gait heeds a new speed only once a step
 MAX_SIDEWAYS, MAX_TURN = 0.05, 0.35
 LOWEST_CAMERA = 0.05  # m; NAOqi measures from the soles, so a lying robot's camera can be below them
-EYES = {Driver.SAFETY: HALTED_COLOUR, Driver.COACH: 0x0000FF, Driver.BEHAVIOUR: 0x00FF00}
-REFEREE_COLOUR = 0xFFA000
+EYES = {
+    Driver.SAFETY: HALTED_COLOUR,
+    Driver.REFEREE: 0xFFA000,
+    Driver.COACH: 0x0000FF,
+    Driver.BEHAVIOUR: 0x00FF00,
+}
+PLAYERS = (Driver.COACH, Driver.BEHAVIOUR)
 BRAKE, HOLD_HEAD = (nan, nan, nan), (nan, nan)
 
 
@@ -36,7 +41,7 @@ class Nao:
         self.body = Body("nao", forward, MAX_SIDEWAYS, MAX_TURN, MAX_YAW, (x, y), lengths)
         self._head, self._buttons = Head(CAMERAS[self._options.camera]), Buttons()
         self._camera, self._odometry = Camera(0.0, 0.0, 0.45, 0.0, 0.0, 0.0, 1.06, 0.83), Pose()
-        self._halted = True
+        self._driver, self._holds = Driver.SAFETY, True
         self._speeds, self._paced = (0.0, 0.0, 0.0), clock.now()
         self._link = Link(self._options, clock.now())
         self._meet_companion()
@@ -76,7 +81,10 @@ class Nao:
         if "body" in report:
             moment, chest, head, tilt = report["body"]
             self._stance.feel(tilt)
-            if self._buttons.pressed(moment, chest, head, self._halted):
+            driver = self._driver
+            halted = driver is Driver.REFEREE or (driver is Driver.SAFETY and self._holds)
+            # Whoever carries a robot that does not play may well hold it by the head.
+            if self._buttons.pressed(moment, chest, head and driver in PLAYERS, halted):
                 self._stance.forgive()
                 return True
         elif "health" in report:
@@ -110,7 +118,7 @@ class Nao:
     def act(self, motion: Motion) -> None:
         now, stance, driver = self._clock.now(), self._stance, motion.driver
         holds = motion.posture is Posture.HOLD
-        self._halted = holds and driver is not Driver.COACH and driver is not Driver.BEHAVIOUR
+        self._driver, self._holds = driver, holds
         walk, head, walks = BRAKE, HOLD_HEAD, False
         if self._fault is None and isfinite(
             motion.forward + motion.sideways + motion.turn + sum(motion.look or ())
@@ -122,8 +130,9 @@ class Nao:
                 speeds = self._pace(motion, now)
                 walks = any(speeds)
                 walk = speeds if walks or not holds else BRAKE
-        colour = EYES.get(driver, REFEREE_COLOUR)
-        halted = self._halted or stance.toppled
+        # A coach's order to kick expires long before the swing, and a restrained robot may still stand up.
+        halted = (holds and driver not in PLAYERS) or (driver is Driver.REFEREE and stance.kind >= FIRST_KICK)
+        halted, colour = halted or stance.toppled, EYES[driver]
         self._link.send(
             ORDER.pack(*walk, *head, self._head.camera, colour, stance.job, stance.kind, halted), walks
         )

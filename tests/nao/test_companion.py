@@ -18,6 +18,7 @@ from touchline.runtime.vision import Vision
 pytestmark = pytest.mark.nao
 
 WALK = playing(forward=0.1)
+RESTRAINED = Motion(driver=Driver.REFEREE)
 CAMERA_CALLS = {"subscribeCamera", "unsubscribe", "setParameter"}
 
 
@@ -94,7 +95,7 @@ def test_from_rest_it_stands_walks_shows_who_drives_and_rests(connect):
     assert (naoqi["body.stiff"], naoqi["body.sitting"]) == (False, True)
 
 
-def test_a_kick_follows_the_walk_and_a_stop_forestalls_the_swing(connect):
+def test_a_kick_follows_the_walk_and_a_stop_forestalls_the_swing(connect, python):
     naoqi, robot = walking(connect)
     while not naoqi["kicks"]:  # on a busy machine a late tick forestalls it too
         robot.perform(playing(kick=Kick.PASS, foot=Foot.RIGHT))
@@ -102,9 +103,11 @@ def test_a_kick_follows_the_walk_and_a_stop_forestalls_the_swing(connect):
     naoqi["hanging"], shifts = ["wbGoToBalance"], len(naoqi.calls("wbGoToBalance"))
     while len(naoqi.calls("wbGoToBalance")) == shifts:
         robot.during(0.1, playing(kick=Kick.SHOT))
-    robot.until(lambda _: naoqi["eyes"] == 0xFF0000, STOPPED)
+    # Each Python takes one of the two who may call a halt.
+    halt, colour = (STOPPED, 0xFF0000) if python else (RESTRAINED, 0xFFA000)
+    robot.until(lambda _: naoqi["eyes"] == colour, halt)
     naoqi["hanging"] = []
-    robot.ready(STOPPED)
+    robot.ready(halt)
     assert len(naoqi["kicks"]) == 1
     assert not naoqi["balancing"]
 
@@ -124,9 +127,11 @@ def test_a_fallen_robot_lies_until_told_and_gives_up_after_three_tries(connect):
     assert robot.until(lambda senses: senses.button, rise).fault is None
 
 
-def test_a_hand_on_the_head_is_a_press(connect):
-    naoqi, robot = walking(connect)
+def test_a_hand_on_the_head_stops_a_robot_and_never_releases_a_penalised_one(connect):
+    naoqi, robot = connect()
+    robot.perform(RESTRAINED, then=RESTRAINED)
     naoqi["head_touched"] = True
+    assert not any(senses.button for senses in robot.during(0.7, RESTRAINED))
     robot.until(lambda senses: senses.button, WALK)
 
 

@@ -42,7 +42,12 @@ def offers(result, *parameters, only=FULL_VERSIONS):
         def logged(self, *arguments):
             stage, name = self.stage, method.__name__
             stage.counts[name] += 1
-            if not name.startswith(("get", "is")) and name not in ("ping", "version", "insertData"):
+            if not name.startswith(("get", "is")) and name not in (
+                "ping",
+                "version",
+                "systemVersion",
+                "insertData",
+            ):
                 stage.calls.append((time.monotonic(), name, arguments))
             while name in stage.hanging:
                 time.sleep(0.02)
@@ -329,6 +334,12 @@ class ALRobotPosture(Service):
         return not self.body.senses.fallen
 
 
+class ALSystem(Service):
+    @offers("s")
+    def systemVersion(self):
+        return self.version()
+
+
 class ALLeds(Service):
     @offers("v", "s", "i", "f")
     def fadeRGB(self, group, colour, seconds):
@@ -369,4 +380,4 @@ class ALBasicAwareness(Service):
 
 def services(version):
     always = [ALMemory, ALVideoDevice, ALMotion, ALRobotPosture, ALLeds]
-    return always if version == "1.14" else [*always, ALBasicAwareness, ALAutonomousLife]
+    return always if version == "1.14" else [*always, ALSystem, ALBasicAwareness, ALAutonomousLife]
