@@ -44,7 +44,7 @@ BRIDGES = {
 }
 
 
-def _find(path: str, *arguments: object, **options: object) -> Any:
+def _find(path: str, /, *arguments: object, **options: object) -> Any:
     """The class or function that `module:name` stands for, if it takes such arguments."""
     try:
         kind = pkgutil.resolve_name(path)
@@ -54,7 +54,7 @@ def _find(path: str, *arguments: object, **options: object) -> Any:
     return kind
 
 
-def _make(path: str, *arguments: object, **options: object) -> Any:
+def _make(path: str, /, *arguments: object, **options: object) -> Any:
     return _find(path, *arguments, **options)(*arguments, **options)
 
 
