@@ -39,6 +39,26 @@ cpdef double on_circle(double angle) noexcept:
     return M_PI if angle <= -M_PI else angle
 
 
+def any_within(bytes points not None, list point not None, double reach):
+    """Whether a point lies within reach of any of these, which are doubles, one point after another."""
+    cdef double[128] own
+    cdef Py_ssize_t size = len(point), start, axis
+    if not 0 < size <= 128:
+        raise ValueError(f"a point must have 1 to 128 coordinates, not {size}")
+    for axis, value in enumerate(point[:size]):
+        own[axis] = value
+    cdef const double *others = <const double *><const char *>points
+    cdef double square, gap
+    for start in range(len(points) // (size * <int>sizeof(double))):
+        square = 0
+        for axis in range(size):
+            gap = others[start * size + axis] - own[axis]
+            square += gap * gap
+        if square <= reach * reach:
+            return True
+    return False
+
+
 cdef inline double draw(uint64_t *seed) noexcept:
     """Uniform from 0 to 1, and alike on every CPU: the top bits of a linear congruential generator."""
     seed[0] = seed[0] * 6364136223846793005ULL + 1442695040888963407ULL
@@ -78,6 +98,9 @@ cdef class Trees:
             self.roots[number] = root
             for place, fields in enumerate(tree):
                 self.compile(root, place, len(tree), fields, numbers)
+                if (root + place) % 128 == 127:
+                    with nogil:
+                        pass  # a bundle is compiled beside the deciding thread, which must get its turn
             root += len(tree)
 
     cdef int compile(self, int root, int place, int size, fields, dict numbers) except -1:
@@ -271,6 +294,10 @@ cdef class Machine:
     def active(self):
         """The name and state of each machine of the path."""
         return [((<Machine>each).name, (<Machine>each).trees.states[(<Machine>each).state]) for each in self.path()]
+
+    def trail(self, str top):
+        """The states of the path in one line, after `top`."""
+        return " > ".join([top] + [(<Machine>each).trees.states[(<Machine>each).state] for each in self.path()])
 
     cdef int pulse(self, world, motion, uint64_t pulse, bint choosing) except -1:
         if choosing and self.trees.watcher is not None:

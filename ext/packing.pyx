@@ -1,4 +1,4 @@
-"""Writes msgpack in a fifth of the library's instructions, for what is recorded in every tick."""
+"""Writes msgpack in a fifth of the library's instructions, for what is sent and recorded in every tick."""
 
 from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.bytes cimport PyBytes_FromStringAndSize
@@ -7,6 +7,9 @@ from cpython.mem cimport PyMem_Free, PyMem_Realloc
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy
+
+cdef extern from *:
+    uint64_t highest_first "__builtin_bswap64"(uint64_t number)  # on little-endian CPUs, as vision_rows.h requires
 
 cdef enum:
     MAX_DEPTH = 256
@@ -32,10 +35,9 @@ cdef inline uint8_t *extend(Output *out, size_t size) except NULL:
 cdef inline int put(Output *out, int tag, uint64_t number, int width) except -1:
     """The tag, then the number in `width` bytes, highest first."""
     cdef uint8_t *at = extend(out, 1 + width)
-    cdef int index
     at[0] = tag
-    for index in range(width):
-        at[width - index] = number >> (8 * index) & 0xFF
+    number = highest_first(number)
+    memcpy(at + 1, <uint8_t *>&number + 8 - width, width)
     return 0
 
 
@@ -78,9 +80,9 @@ cdef int put_value(Output *out, value, convert, int depth) except -1:
     elif isinstance(value, list):
         put_value(out, tuple(value), convert, depth)
     elif isinstance(value, dict):
-        items = list(value.items())
+        items = dict(value)  # `convert` may change the original
         put_length(out, len(items), FIXED_MAP, 16, MAP)
-        for key, item in items:
+        for key, item in items.items():
             put_value(out, key, convert, depth + 1)
             put_value(out, item, convert, depth + 1)
     elif type(value) is memoryview or isinstance(value, bytes):

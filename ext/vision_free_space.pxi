@@ -69,7 +69,7 @@ cdef inline double pixels_per_metre(const Grid *grid, const View *view, int row)
     return max(row - grid.horizon, 0.0) / USUAL_CAMERA_HEIGHT
 
 
-cdef void keep_wide(uint64_t *bits, int words, int width) noexcept nogil:
+cdef inline void keep_wide(uint64_t *bits, int words, int width) noexcept nogil:
     """Clears every run of fewer than `width` bits. bits[-1] and bits[words] must be zero."""
     cdef int word, shift, done = 1
     while done < width:
@@ -85,24 +85,24 @@ cdef void keep_wide(uint64_t *bits, int words, int width) noexcept nogil:
         done += shift
 
 
-cdef void find_solid(const Grid *grid, int level, double scale, uint64_t *solid) noexcept nogil:
+cdef inline void find_solid(const Grid *grid, int words, int level, double scale, uint64_t *solid) noexcept nogil:
     """Marks what is neither carpet nor a white stripe with carpet on both sides."""
     cdef uint64_t padded[MAX_WORDS + 2]
     cdef uint64_t *wide = padded + 1
     cdef uint64_t white = 0
     cdef int word
-    for word in range(grid.words):
+    for word in range(words):
         wide[word] = grid.field[level][word]
         solid[word] = grid.used[word] & ~(grid.field[level][word] | grid.white[level][word])
         white |= grid.white[level][word]
     if not white:
         return
-    padded[0] = wide[grid.words] = 0
-    keep_wide(wide, grid.words, min(<int>(LINE_WIDTH / 3 / COLUMN_STEP * scale + 1.5), grid.columns))
-    for word in range(grid.words):
+    padded[0] = wide[words] = 0
+    keep_wide(wide, words, min(<int>(LINE_WIDTH / 3 / COLUMN_STEP * scale + 1.5), grid.columns))
+    for word in range(words):
         wide[word] = grid.used[word] & ~wide[word]
-    keep_wide(wide, grid.words, min(<int>(LINE_WIDTH / COLUMN_STEP * scale + 2), grid.columns))
-    for word in range(grid.words):
+    keep_wide(wide, words, min(<int>(LINE_WIDTH / COLUMN_STEP * scale + 2), grid.columns))
+    for word in range(words):
         solid[word] |= wide[word] & grid.white[level][word]
 
 
@@ -140,21 +140,23 @@ cdef inline uint64_t exceeding(const uint64_t *debt, int allowance) noexcept nog
     return more
 
 
-cdef void climb(Grid *grid, const Image *image, const View *view, uint64_t *blocked) noexcept nogil:
+cdef inline void climb(
+    Grid *grid, int words, const Image *image, const View *view, uint64_t *blocked
+) noexcept nogil:
     """Fills `doubted` until every scanline is blocked."""
     cdef uint64_t debts[MAX_WORDS][DEBT_BITS]
     cdef uint64_t solid[MAX_WORDS]
     cdef uint64_t climbing, owing
     cdef int word, level, allowance
     cdef double scale
-    memset(debts, 0, grid.words * sizeof(debts[0]))
-    memset(blocked, 0, grid.words * sizeof(blocked[0]))
+    memset(debts, 0, words * sizeof(debts[0]))
+    memset(blocked, 0, words * sizeof(blocked[0]))
     for level in range(grid.levels):
         scale = pixels_per_metre(grid, view, row_of(grid, image, level))
-        find_solid(grid, level, scale, solid)
+        find_solid(grid, words, level, scale, solid)
         allowance = min(<int>(2 * (FLAT_HEIGHT / grid.step * scale + 2)), (1 << DEBT_BITS) - 4)
         climbing = 0
-        for word in range(grid.words):
+        for word in range(words):
             owing = grid.doubted[level - 1][word] if level else 0
             if (owing | solid[word]) & ~blocked[word]:
                 owing = add_debt(debts[word], solid[word], grid.white[level][word], grid.field[level][word])
@@ -176,7 +178,10 @@ cdef void find_free_rows(Grid *grid, const Image *image, const View *view, int *
     sample_grid(grid, image, view)
     if not view.known:
         grid.horizon = guess_horizon(grid, image)
-    climb(grid, image, view, blocked)
+    if grid.words == 1:  # up to 320 columns: the compiler makes a copy without the loops over words
+        climb(grid, 1, image, view, blocked)
+    else:
+        climb(grid, grid.words, image, view, blocked)
     for word in range(grid.words):
         falling, level = grid.used[word], grid.climbed
         while falling:

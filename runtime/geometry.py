@@ -1,7 +1,9 @@
 """Plane geometry in metres and radians: x forward, y left, angles anticlockwise."""
 
-from math import cos, remainder, sin, tau
+from math import remainder, tau
 from typing import NamedTuple
+
+from touchline.ext import plane
 
 Point = tuple[float, float]
 
@@ -24,12 +26,7 @@ class Pose(NamedTuple):
     heading: float = 0.0
 
     def to_outer(self, point: Point) -> Point:
-        x, y, heading = self
-        cosine, sine = cos(heading), sin(heading)
-        return x + cosine * point[0] - sine * point[1], y + sine * point[0] + cosine * point[1]
+        return plane.to_outer(self, point)
 
     def to_local(self, point: Point) -> Point:
-        x, y, heading = self
-        cosine, sine = cos(heading), sin(heading)
-        x, y = point[0] - x, point[1] - y
-        return cosine * x + sine * y, cosine * y - sine * x
+        return plane.to_local(self, point)

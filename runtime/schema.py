@@ -125,14 +125,16 @@ def record(
 ) -> Check[dict[str, Any]]:
     """A table with these keys and no others."""
     fields = {**required, **(optional or {})}
+    allowed, needed = frozenset(fields), frozenset(required)
 
     def check(value: Any, where: str) -> dict[str, Any]:
-        for key in table(value, where):
-            if key not in fields:
-                raise unknown(f"key in {where}:", key, fields)
-        for key in required:
-            if key not in value:
-                raise TouchlineError(f"{where} lacks '{key}'", "invalid")
+        given = table(value, where).keys()
+        if not given <= allowed:
+            raise unknown(f"key in {where}:", next(key for key in given if key not in fields), fields)
+        if not given >= needed:
+            raise TouchlineError(
+                f"{where} lacks '{next(key for key in required if key not in given)}'", "invalid"
+            )
         return {key: fields[key](each, f"{where}.{key}") for key, each in value.items()}
 
     return check

@@ -3,6 +3,7 @@
 import gc
 import logging
 import signal
+import sys
 from collections.abc import Callable
 
 from touchline.runtime.assembly import open_runtime
@@ -10,6 +11,10 @@ from touchline.runtime.clock import Clock, RealClock
 from touchline.runtime.loop import Runtime
 from touchline.runtime.settings import Settings
 from touchline.runtime.watchdog import Watchdog
+
+# A tick lets go of the interpreter about ten times. While another thread compiles a bundle, Python's own 5 ms
+# for getting it back would add up to more than the tick's period.
+SWITCH_INTERVAL = 0.0005  # s
 
 
 def serve(settings: Settings, clock: Clock, on_ready: Callable[[Runtime], None]) -> None:
@@ -31,6 +36,7 @@ def serve(settings: Settings, clock: Clock, on_ready: Callable[[Runtime], None])
 
     with open_runtime(settings, clock) as runtime:
         gc.freeze()  # later collections skip all that start-up made, and so stay short
+        sys.setswitchinterval(SWITCH_INTERVAL)
         on_ready(runtime)
         watchdog.ready()
         runtime.run(carry_on)

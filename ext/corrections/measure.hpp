@@ -16,7 +16,7 @@ constexpr int GOAL_BEHIND_RIGHT = -1;
 constexpr int GOAL_BEHIND_LEFT = SLOTS;
 constexpr int MAX_MILLIMETRES = 5000;
 
-#if defined(__SSE2__) || defined(__ARM_NEON)
+#if (defined(__SSE2__) || defined(__ARM_NEON)) && !defined(TOUCHLINE_SCALAR)
 constexpr bool HAS_VECTORS = true;
 #else
 constexpr bool HAS_VECTORS = false;

@@ -184,7 +184,10 @@ def read_bundle(data: bytes) -> Bundle:
     _require_size(data)
     document = protocol.unpack(data, "the bundle", MAX_CONTAINERS)
     schema.check_format(document, FORMAT, VERSION, "the bundle")
-    return cast(Bundle, _check_bundle(document, "bundle"))
+    bundle = cast(Bundle, _check_bundle(document, "bundle"))
+    while document["automata"]:  # freeing them all in one step would keep the deciding thread waiting
+        document["automata"].pop()
+    return bundle
 
 
 def pack_bundle(root: str, automata: Sequence[Automaton]) -> bytes:

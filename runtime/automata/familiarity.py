@@ -4,12 +4,15 @@ Each number is measured in its feature's scale. Situations that differ in a cate
 are infinitely far apart.
 """
 
+from array import array
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
-from math import cos, dist, inf, isfinite, sin
+from itertools import chain
+from math import cos, isfinite, sin
 from typing import Any
 
+from touchline.ext.automata import any_within
 from touchline.runtime.automata.bundle import FeatureSpec, Shown
 from touchline.runtime.automata.repertoire import ANGLE, CATEGORY, Value
 
@@ -37,14 +40,25 @@ def situation(features: Sequence[FeatureSpec], scales: Sequence[float], values: 
     return tuple(labels), point
 
 
+def points_by_labels(
+    features: Sequence[FeatureSpec], shown: Shown
+) -> dict[tuple[Value, ...], list[list[float]]]:
+    points = defaultdict(list)
+    for values in shown["values"]:
+        labels, point = situation(features, shown["scales"], values)
+        points[labels].append(point)
+    return points
+
+
 class Familiarity:
     def __init__(self, features: Sequence[FeatureSpec], shown: Shown) -> None:
         self._situation = partial(situation, features, shown["scales"])
         self._reach = shown["reach"]
-        self.points: dict[tuple[Value, ...], list[list[float]]] = defaultdict(list)
-        for labels, point in map(self._situation, shown["values"]):
-            self.points[labels].append(point)
+        self._points = {
+            labels: array("d", chain.from_iterable(points)).tobytes()
+            for labels, points in points_by_labels(features, shown).items()
+        }
 
     def is_familiar(self, values: Sequence[Value]) -> bool:
         labels, point = self._situation(values)
-        return min(map(partial(dist, point), self.points.get(labels, ())), default=inf) <= self._reach
+        return labels in self._points and (not point or any_within(self._points[labels], point, self._reach))

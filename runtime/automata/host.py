@@ -49,8 +49,11 @@ class Host:
     def swap(self, installed: Installed, behaviour: Skill) -> None:
         """Between ticks. A robot that is playing starts the new behaviour; one that is stopped stays so."""
         self.installed, self._supervisor.behaviour = installed, behaviour
-        root = behaviour.program.bundle["root"] if isinstance(behaviour, Player) else None
-        report = BundleReport(version=installed.version, checksum=checksum(installed.data), root=root)
+        if isinstance(behaviour, Player):
+            root, digest = behaviour.program.bundle["root"], behaviour.program.checksum
+        else:
+            root, digest = None, checksum(installed.data)
+        report = BundleReport(version=installed.version, checksum=digest, root=root)
         self.bundle = report if installed.version else None
         self.repertoire.team.installed = self.bundle and self.bundle["checksum"]
 

@@ -1,7 +1,6 @@
 """A program as a skill, which also notices when it is far from everything that it was shown."""
 
 from collections.abc import Sequence
-from operator import itemgetter
 from typing import TypedDict
 
 from touchline.ext.automata import Machine
@@ -15,8 +14,6 @@ from touchline.runtime.skills import Skill, Status
 from touchline.runtime.world import World
 
 CHECK_EVERY = 3  # ticks; each check takes the next automaton of the active path
-
-_state_of = itemgetter(1)
 
 
 class Unfamiliar(TypedDict):
@@ -47,7 +44,7 @@ class Player(Skill):
         if self._team_play is not None:
             order = self._team_play.role.order
             top = order.behaviour if order else "awaiting orders"
-        return " > ".join([top, *map(_state_of, self._active())])
+        return top if (own := self._own()) is None else own.trail(top)
 
     def _own(self) -> Machine | None:
         """The automaton that moves this robot."""

@@ -41,6 +41,11 @@ class Program:
             name: Trees(each["states"], len(each["features"]), each["trees"], each.get("seed", 0))
             for name, each in self.automata.items()
         }
+        # Freed here, a little at a time. Freed with the program, they would cost a robot several ticks.
+        for automaton in self.automata.values():
+            automaton.pop("shown", None)
+            while automaton["trees"]:
+                automaton["trees"].popitem()
         self._behaviours: dict[Call, Machine | Skill] = {}
         self._readings: dict[Call, Reading] = {}
         root = parse_call(self.bundle["root"])

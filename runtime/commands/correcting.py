@@ -13,6 +13,8 @@ from touchline.runtime.link.handlers import Effect, Result, Steps, command
 from touchline.runtime.link.protocol import MAX_LIST_ITEMS, PAGE, Request
 from touchline.runtime.store import Store
 
+APPLIED_AT_ONCE = 32  # corrections; a Geode takes about as long over them as over a tick
+
 _ids = schema.or_none(schema.list_of(schema.integer(), MAX_LIST_ITEMS))
 
 
@@ -99,10 +101,10 @@ class Correcting:
         return self._change(request, add)
 
     def _change(self, request: Request, change: Callable[[Connection], dict[str, Any]]) -> Steps:
-        """Store a change, then put it in force a page at a time, so that no tick waits for a large one."""
+        """Store a change, then put it in force a few at a time, so that no tick waits for a large one."""
         result = yield lambda: self._store.write(change, request.key)
-        for start in range(0, len(result["ids"]), PAGE):
-            page = yield partial(self._read, result["ids"][start : start + PAGE])
+        for start in range(0, len(result["ids"]), APPLIED_AT_ONCE):
+            page = yield partial(self._read, result["ids"][start : start + APPLIED_AT_ONCE])
             self._corrections.apply(page)
         return dict(result)
 

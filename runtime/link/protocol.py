@@ -34,6 +34,7 @@ class Request(NamedTuple):
         return f"{self.client}/{self.id}"
 
 
+_check_version = schema.integer()
 _check_request = schema.record(
     {"version": schema.anything, "client": schema.text(64), "id": schema.integer(), "command": schema.name},
     {
@@ -76,9 +77,9 @@ def unpack(data: bytes, what: str, max_containers: int = MAX_CONTAINERS) -> Any:
 
 
 def read_request(message: Any) -> Request:
-    version = schema.integer()(schema.table(message, "a request").get("version"), "request.version")
+    version = _check_version(schema.table(message, "a request").get("version"), "request.version")
     if version != VERSION:
         raise TouchlineError(f"this robot speaks protocol version {VERSION}, not {version}", "version")
     fields = _check_request(message, "request")
-    del fields["version"]
-    return Request(**{"arguments": {}, **fields})
+    optional = fields.get("arguments", {}), fields.get("run"), fields.get("stamp")
+    return Request(fields["client"], fields["id"], fields["command"], *optional)

@@ -9,9 +9,9 @@ from math import ceil
 from time import thread_time
 from typing import Any, NamedTuple
 
-import msgpack
 import zmq
 
+from touchline.ext.packing import pack
 from touchline.runtime import schema
 from touchline.runtime.clock import Clock
 from touchline.runtime.errors import TouchlineError, describe
@@ -30,6 +30,8 @@ MAX_WATCHERS = 32
 MESSAGES_PER_TURN = 4  # read before the caller gets to look at its deadline again
 OVERTIME = 0.002  # s past the caller's deadline after which no further message is read
 FRAMES_AT_ONCE = 16
+# As plain numbers: combining pyzmq's flags costs more than sending.
+_LAST, _MORE = int(zmq.DONTWAIT), int(zmq.DONTWAIT | zmq.SNDMORE)
 
 
 class Caller(NamedTuple):
@@ -90,6 +92,8 @@ class Link:
     def _read_frames(self) -> None:
         """ZeroMQ sets no limit to the frames of a message, so a long one is skipped a few at a time."""
         frames = [self._socket.recv()]
+        if not self._skipping:
+            frames.append(self._socket.recv())  # the sender's address never comes alone
         while (more := bool(self._socket.getsockopt(zmq.RCVMORE))) and len(frames) < FRAMES_AT_ONCE:
             frames.append(self._socket.recv())
         if not self._skipping:
@@ -197,8 +201,10 @@ class Link:
     def _send(self, route: list[bytes], request_id: int | None, outcome: dict[str, Any]) -> None:
         reply = {"version": protocol.VERSION, "id": request_id, "run": self.run, "stamp": self._clock.now()}
         # A user's behaviour may put anything in the status; that must not end the loop.
-        data = msgpack.packb(reply | outcome, default=repr, unicode_errors="replace")
-        self._socket.send_multipart([*route, data], zmq.DONTWAIT)
+        data = pack(reply | outcome, repr)
+        for frame in route:
+            self._socket.send(frame, _MORE)
+        self._socket.send(data, _LAST)
 
     def close(self) -> None:
         self._worker.close()

@@ -1,8 +1,8 @@
 """Pointing the camera."""
 
+from touchline.ext.plane import direction_from
 from touchline.runtime.bridge import Camera
 from touchline.runtime.geometry import Point
-from touchline.runtime.world.view import direction_from
 
 FAR_PITCH = 0.3  # rad; shows the horizon, and the ground from about half a metre on
 NEAR_PITCH = 0.95  # rad; shows the feet

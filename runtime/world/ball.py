@@ -2,10 +2,10 @@
 
 from math import dist, hypot
 
+from touchline.ext.plane import in_plain_view
 from touchline.runtime.bridge import Senses
 from touchline.runtime.geometry import Point, Pose
 from touchline.runtime.world.place import Place
-from touchline.runtime.world.view import in_plain_view
 
 MEMORY = 8.0  # s; outlasts a head sweep
 SIGHTINGS_NEEDED = 3  # frames, before something orange counts as the ball

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from math import atan2, dist, hypot
 
+from touchline.ext.plane import in_plain_view
 from touchline.runtime.bridge import Senses
 from touchline.runtime.geometry import Point, Pose, wrap_angle
 from touchline.runtime.vision import Post
 from touchline.runtime.world.place import Place
-from touchline.runtime.world.view import in_plain_view
 
 SAME_POST = 0.1  # rad; odometry drifts less than this while the head passes from one post to the other
 SAME_SWEEP = 2.0  # s
@@ -48,10 +48,10 @@ class GoalMemory:
         if not posts and camera.pitch > camera.vertical_view:
             return  # looking at its feet
         known = self.posts(odometry)
-        if points := self._believe(now, odometry, known, posts):
+        if points := posts and self._believe(now, odometry, known, posts):
             self._posts = [odometry.to_outer(point) for point in points]
             self._seen, self._seen_from, self._turn, self._misses = now, odometry, 0.0, 0
-        elif any(in_plain_view(camera, post) for post in known):
+        elif known and (in_plain_view(camera, known[0]) or in_plain_view(camera, known[-1])):
             self._misses += 1
 
     def expect(self, now: float, odometry: Pose, posts: Sequence[Point]) -> None:

@@ -5,7 +5,7 @@ from touchline.ext.localisation import Localiser
 from touchline.runtime.bridge import Body, Senses
 from touchline.runtime.fan import Fan
 from touchline.runtime.geometry import Point, Pose
-from touchline.runtime.vision import Sight
+from touchline.runtime.vision import Post, Sight
 from touchline.runtime.world.ball import BallMemory
 from touchline.runtime.world.field import Field
 from touchline.runtime.world.game import Game
@@ -24,6 +24,7 @@ class World:
     senses: Senses
     sight: Sight | None  # of this tick's frame, if it had one
     ball: Place | None
+    goal: Place | None
     fan: Fan | None  # of the latest sweep, from where the robot stood then
 
     def __init__(self, body: Body, attacked: str = "yellow", field: Field | None = None) -> None:
@@ -37,7 +38,7 @@ class World:
 
     def forget(self) -> None:
         """After a fall, odometry no longer tells where things were."""
-        self.ball = self.fan = None
+        self.ball = self.goal = self.fan = None
         self._locate_goals_at = float("-inf")
         self.obstacles.clear()
         self.localiser.forget()
@@ -57,11 +58,15 @@ class World:
         self.now, self.senses, self.sight = now, senses, sight
         if sight is not None:
             self._ball.update(now, senses, sight.ball and sight.ball.position)
-            self._goal.update(now, senses, [post for post in sight.posts if post.colour == self.attacked])
-            self._own_goal.update(now, senses, [post for post in sight.posts if post.colour != self.attacked])
+            theirs: list[Post] = []
+            ours: list[Post] = []
+            for post in sight.posts:
+                (theirs if post.colour == self.attacked else ours).append(post)
+            self._goal.update(now, senses, theirs)
+            self._own_goal.update(now, senses, ours)
         if now >= self._locate_goals_at:
             self._locate_goals()
-        self.ball = self._ball.place(now, odometry)
+        self.ball, self.goal = self._ball.place(now, odometry), self._goal.place(now, odometry)
 
     def _locate_goals(self) -> None:
         """Close up, one frame shows one post, which is no guide to the goal's middle."""
@@ -83,10 +88,6 @@ class World:
         """Where the ball was last seen, however long ago."""
         track = self._ball.track
         return None if track is None else self.senses.odometry.to_local(track.point)
-
-    @property
-    def goal(self) -> Place | None:
-        return self._goal.place(self.now, self.senses.odometry)
 
     @property
     def goal_posts(self) -> list[Point]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from touchline.runtime.automata.bundle import MAX_SHOWN, Shown
-from touchline.runtime.automata.familiarity import Familiarity, situation
+from touchline.runtime.automata.familiarity import points_by_labels, situation
 from touchline.runtime.automata.repertoire import CONTINUOUS
 from touchline.tools.learn.model import Model
 from touchline.tools.learn.rules import why
@@ -39,7 +39,7 @@ def shown_situations(model: Model) -> Shown:
     values = [list(each) for each in distinct[:: max(1, -(-len(distinct) // MAX_SHOWN))]]
     shown = Shown(values=values, scales=_scales(model, model.samples), reach=0.0)
     nearest = []
-    for points in Familiarity(model.features, shown).points.values():
+    for points in points_by_labels(model.features, shown).values():
         if len(points) > 1:
             apart = np.linalg.norm(np.array(points)[:, None] - np.array(points), axis=-1)
             nearest += np.sort(apart, axis=1)[:, 1].tolist()
