@@ -6,6 +6,7 @@ from pathlib import Path
 from Cython.Build import cythonize
 from pybind11.setup_helpers import Pybind11Extension
 from setuptools import Extension, find_packages, setup
+from setuptools.command.build_py import build_py
 
 FOLDERS = ["ext", "runtime", "naoqi_bridge", "darwin_bridge", "tools"]
 KERNELS = Path("ext")
@@ -26,6 +27,18 @@ def kernel(kind: type[Extension], name: str, source: Path) -> Extension:
     )
 
 
+class BuildWithSources(build_py):
+    """An installed touchline keeps what `touchline bundle` needs to compile the kernels for a robot."""
+
+    def run(self) -> None:
+        super().run()
+        parts = [path for path in KERNELS.rglob("*.*") if path.suffix not in (".so", ".py", ".pyc")]
+        for source in [*map(Path, ("setup.py", "pyproject.toml", "README.md", "LICENSE")), *parts]:
+            target = Path(self.build_lib, "touchline", source)
+            self.mkpath(str(target.parent))
+            self.copy_file(str(source), str(target))
+
+
 sources = [
     path for path in sorted(KERNELS.iterdir()) if sys.platform == "linux" or path.stem not in LINUX_ONLY
 ]
@@ -42,5 +55,6 @@ setup(
     include_package_data=False,
     ext_modules=cythonize(cython_kernels, build_dir="build/cython", compiler_directives=DIRECTIVES)
     + cpp_kernels,
+    cmdclass={"build_py": BuildWithSources},
     options={"build_ext": {"parallel": 2}},
 )

@@ -1,7 +1,6 @@
-"""Runs a build of the kernels over awkward frames and cameras. As a program, prints their digest."""
+"""Runs a build of the kernels over awkward frames and cameras."""
 
 import hashlib
-import sys
 
 import numpy as np
 
@@ -34,10 +33,3 @@ def digest(scanner_class):
                 ball, posts, *buffers = scanner.scan(frame, view)
                 results.update(repr((ball, posts, [each.tolist() for each in buffers])).encode())
     return results.hexdigest()
-
-
-if __name__ == "__main__":
-    sys.path.insert(0, sys.argv[1])
-    from vision import Scanner
-
-    print(digest(Scanner))

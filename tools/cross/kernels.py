@@ -9,7 +9,9 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from touchline.tools.cross.cpus import Cpu
+from touchline.runtime.errors import TouchlineError
+from touchline.tools.cross.binaries import beyond_geode
+from touchline.tools.cross.cpus import CPUS, Cpu
 from touchline.tools.cross.host import BUILD_LIBRARIES, GCC, GXX, copy_tree, run
 from touchline.tools.cross.sources import BUILD_FILES, KERNEL_PATTERNS, ROOT, robot_folders
 from touchline.tools.cross.sysroot import ARCHITECTURE, PACKAGE_LIST, PYTHON, library_folders
@@ -79,3 +81,6 @@ def compile_kernels(cpu: Cpu, sysroot: Path, out: Path) -> None:
             PYTHONPATH=str(modules),
             **_environment(cpu, sysroot),
         )
+    for module in out.rglob("*.so") if cpu == CPUS["geode"] else ():
+        if found := beyond_geode(module):
+            raise TouchlineError(f"{module.name} was compiled to use what a Geode lacks: {found[0]}")
