@@ -1,0 +1,198 @@
+"""Instructions and memory of the 32-bit bundles. Run as `python -m benchmarks.instructions --help`.
+
+Callgrind counts the whole runtime on recorded 320x240 frames, under a ten-level automaton, while a coach
+watches every tick over an encrypted link. The counts leave out the Linux kernel and a real robot's bridge.
+"""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections import Counter, defaultdict
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import mean, quantiles
+
+import click
+
+from tests.cross.filming import film_real_frames, film_simulation, ten_levels
+from tests.support.rigs import ROOT, Rig
+from touchline.runtime.automata.bundle import pack_bundle
+from touchline.runtime.link.keys import Keys, Peer, Role
+from touchline.tools.bench.inputs import random_corrections
+from touchline.tools.client import Client, connection
+from touchline.tools.cross.bundle import make_bundle
+from touchline.tools.cross.cpus import CPUS
+
+# The C library would otherwise pick string functions for this computer's processor.
+HIDDEN = {"geode": "-SSE2,-SSSE3,-SSE4_1,-SSE4_2,-I686", "atom": "-SSE4_1,-SSE4_2"}
+PATIENCE = 3600.0  # s
+connection.FIRST_RETRY = PATIENCE  # callgrind is slow, and a retry would be counted
+
+
+def teach(folder, corrections):
+    with Rig(folder, "touchline.runtime.dribbling:Dribbler") as rig:
+        rig.client.install(ten_levels())
+        rig.client.import_corrections(random_corrections(corrections))
+
+
+@contextmanager
+def coach_of(command, data_dir, **environment):
+    """Starts a robot that prints where it listens, and pairs with it."""
+    robot, coach = Keys.make(data_dir / "keys"), Keys.make(data_dir / "coach")
+    robot.trust(Role.COACH, Peer("coach", coach.own.public))
+    with subprocess.Popen(command, cwd=ROOT, env=os.environ | environment, stdout=subprocess.PIPE) as process:
+        try:
+            endpoint = re.search(r"tcp://[\d.]+:\d+", process.stdout.readline().decode())[0]
+            coach.trust(Role.ROBOT, Peer("robot", robot.own.public, endpoint))
+            with Client("robot", PATIENCE, coach.folder) as client:
+                yield client, process
+        finally:
+            process.kill()
+
+
+def count(cpu, bundle, mode, footage, taught, act, keep=None):
+    """The labels, and each thread's counts between marks. The deciding thread's come first."""
+    with tempfile.TemporaryDirectory() as scratch:
+        data_dir, output = shutil.copytree(taught, Path(scratch, "data")), Path(scratch, "callgrind")
+        command = ["valgrind", "--quiet", "--tool=callgrind", "--dump-before=getppid", "--combine-dumps=yes"]
+        command += ["--separate-threads=yes", f"--callgrind-out-file={output}"]
+        command += [
+            bundle / "lib/ld-linux.so.2",
+            "--library-path",
+            bundle / "lib",
+            bundle / "libexec/python3.11",
+        ]
+        command += ["-B", "-S", "-m", "benchmarks.counted", mode, footage, data_dir]
+        tuning = f"glibc.cpu.hwcaps={HIDDEN[cpu]}"
+        with coach_of(command, data_dir, PYTHONHASHSEED="0", GLIBC_TUNABLES=tuning) as (client, process):
+            act(client)
+            labels = json.loads(process.stdout.read())
+            process.wait()
+        threads = defaultdict(list)
+        with output.open() as lines:
+            for line in lines:
+                if line.startswith("thread:"):
+                    thread = int(line.split()[1])
+                elif line.startswith("totals:"):
+                    threads[thread].append(int(line.split()[1]))
+        if keep:
+            shutil.move(output, keep)
+            keep.with_suffix(".labels").write_text(json.dumps(labels))
+    return labels, [threads[number] for number in sorted(threads)]
+
+
+def print_ticks(cpu, bundle, footage, length, taught, keep):
+    def watch(client):
+        statuses = [client.watch() for _ in range(length + 1)][:-1]
+        assert all(len(status["automata"]["path"]) == 10 for status in statuses)
+
+    labels, (deciding, *others) = count(cpu, bundle, "ticks", footage, taught, watch, keep)
+    stages, tick = defaultdict(list), Counter()
+    for label, instructions in list(zip(labels, deciding, strict=False))[1:]:
+        tick[label] += instructions
+        if label in ("link", "whole tick"):
+            for stage, total in tick.items():
+                stages[stage].append(total)
+            tick.clear()
+    background = sum(map(sum, others)) / length  # encryption and the disk, with their start-up
+    stages["other threads"] = [background] * length
+    stages["whole tick"] = [each + background for each in stages.pop("whole tick")]
+    print(f"\n{f'{cpu}, {length} {footage.name} frames':36}{'mean':>11}{'95%':>11}{'most':>11}")
+    for stage, counts in stages.items():
+        high = quantiles(counts, n=20, method="inclusive")[-1]
+        print(f"  {stage:34}{mean(counts):11,.0f}{high:11,.0f}{max(counts):11,.0f}", flush=True)
+
+
+def large_bundle(automata, states):
+    """About 450 kB, near the limit, in so many automata of so many states."""
+    tests = 8000 // (automata * states)
+    names = [f"stand #{number}" for number in range(states)]
+    tree = []
+    for place in range(0, 2 * tests, 2):
+        test = {
+            "feature": 0,
+            "at_most": -1.0 - place,
+            "yes": place + 1,
+            "no": place + 2,
+            "missing": place + 1,
+        }
+        tree += [test, {"to": "start"}]
+    trees = dict.fromkeys(names, [*tree, {"to": names[0]}])  # noqa: RUF024
+    shared = {"parameters": [], "features": [{"name": "battery", "kind": "continuous"}], "trees": trees}
+    return pack_bundle(
+        "a0", [shared | {"name": f"a{n}", "states": ["start", *names]} for n in range(automata)]
+    )
+
+
+def print_edits(cpu, bundle, footage, taught, keep):
+    def edit_corrections(client):
+        client.import_corrections(random_corrections(400, seed=1))
+        client.disable(None)
+        client.undo()
+        client.stop()
+
+    def swap_bundles(client):
+        for data in (large_bundle(1, 32), large_bundle(250, 4), ten_levels()):
+            client.install(data)
+        client.stop()
+
+    print(f"\n{f'{cpu}, longest hold on the loop':36}{'deciding':>11}{'others':>11}")
+    for act in (edit_corrections, swap_bundles):
+        name = act.__name__.replace("_", " ")
+        _, (deciding, *others) = count(
+            cpu, bundle, "edits", footage, taught, act, keep and keep / act.__name__
+        )
+        # A thread's last count runs to its end, and only the store's thread has any before that.
+        held = max(instructions for counts in others for instructions in counts[:-1])
+        print(f"  {name:34}{max(deciding[1:-1]):11,}{held:11,}", flush=True)
+
+
+def print_memory(cpu, bundle, footage, length, taught):
+    with tempfile.TemporaryDirectory() as scratch:
+        data_dir, config = shutil.copytree(taught, Path(scratch, "data")), Path(scratch, "robot.toml")
+        config.write_text(
+            f'robot = "tests.cross.playback:Footage"\nlisten = "tcp://127.0.0.1:*"\n'
+            f'data_dir = "data"\nkeys = "data/keys"\n[robot_options]\npath = "{footage}"\n'
+        )
+        with coach_of([bundle / "bin/touchline-robot", "--config", config], data_dir) as (client, process):
+            client.go()
+            while client.watch()["tick"] < length:
+                pass
+            peak = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1])
+    size = sum(path.stat().st_size for path in bundle.rglob("*") if path.is_file())
+    print(f"\n{cpu}: {size / 1e6:.1f} MB on disk, at most {peak * 1024 / 1e6:.1f} MB resident", flush=True)
+
+
+@click.command()
+@click.option("--cpu", "cpus", multiple=True, default=list(CPUS), type=click.Choice(list(CPUS)))
+@click.option("--only", type=click.Choice(["memory", "ticks", "edits"]))
+@click.option("--ticks", default=900, help="Simulated frames to record.")
+@click.option("--data", envvar="TOUCHLINE_TEST_DATA", type=Path, help="The folder of real frames.")
+@click.option("--keep", type=Path, help="A folder for callgrind's files.")
+def main(cpus, only, ticks, data, keep):
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        simulated, lengths = folder / "simulated", {folder / "simulated": ticks}
+        film_simulation(simulated, ticks)
+        if data:
+            lengths[folder / "real"] = film_real_frames(folder / "real", data, repeats=15)
+        teach(folder / "taught", 63)
+        for cpu in cpus:
+            bundle = folder / cpu
+            make_bundle(cpu, bundle, (), print)
+            if only in (None, "memory"):
+                print_memory(cpu, bundle, simulated, ticks, folder / "taught")
+            for footage, length in lengths.items() if only in (None, "ticks") else ():
+                print_ticks(
+                    cpu, bundle, footage, length, folder / "taught", keep and keep / f"{cpu}-{footage.name}"
+                )
+            if only in (None, "edits"):
+                teach(folder / f"large-{cpu}", 2000)
+                print_edits(cpu, bundle, simulated, folder / f"large-{cpu}", keep)
+
+
+if __name__ == "__main__":
+    main()
