@@ -99,10 +99,10 @@ function situationRow({ automaton, state: from, values, to, states }, level, at)
 }
 
 function paintSituations() {
-  const wanted = Boolean(moment()?.status.bundle || moment()?.status.lesson);
+  const wanted = Boolean(recording?.events.some((event) => event.activity?.includes(" > "))); // a path of automata
   $("past-samples").parentElement.classList.toggle("automata", wanted);
   $("past-samples").parentElement.classList.toggle("only", !recording?.events.some((event) => event.point));
-  if (!wanted) return;
+  if (!wanted || !moment()) return;
   situations.follow("past_situations", { tick: moment().tick }, recording.name);
   const found = situations.value;
   rebuild($("situations"), found, () => found?.situations.map((each, level) => situationRow(each, level, found.tick)) ?? []);
@@ -118,7 +118,7 @@ paints("replay", () => {
   set($("scrubber"), { min: recording?.first ?? 0, max: recording?.last ?? 0 });
   Object.assign($("scrubber"), { value: tick, disabled: !recording });
   write($("past-time"), status ? `${clock(seconds)} of ${clock(recording.duration)} · tick ${status.tick}` : moments.problem);
-  write($("past-driver"), status ? `${status.driver}: ${status.reason ?? status.activity ?? "standing"}` : "");
+  write($("past-driver"), status ? `${status.driver}: ${status.activity ?? "standing"}` : "");
   if (picture && isNewPicture(picture.photo)) drawPicture($("past-picture"), picture);
   $("past-picture").classList.toggle("stale", !picture);
   paintEvents(points);
