@@ -74,6 +74,8 @@ class Robot(ExitStack):
             "os-release": "ID=robot",
             "authorized_keys": key.with_suffix(".pub").read_text(),
             "sshd_config": "HostKey /etc/host_key\nAuthorizedKeysFile /etc/authorized_keys\nUsePAM no",
+            "pam.d/su-l": "auth sufficient pam_rootok.so\naccount required pam_permit.so\n"
+            "session required pam_permit.so",
             "local.d/README": "",
             "init.d/README": "",
             **{f"units/{name}": text for name, text in UNITS.items()},
@@ -86,7 +88,7 @@ class Robot(ExitStack):
         os.chown(self.home, 1000, 1000)
         tools.mkdir()
         applets = output("chroot", ROBOT_ROOT, "/bin/busybox", "--list").split()
-        for applet in applets if self.name == "nao" else ["su", "awk"]:
+        for applet in applets if self.name == "nao" else ["awk"]:
             (tools / applet).symlink_to("/bin/busybox")
 
     def _power_on(self):
