@@ -28,6 +28,7 @@ class Watchdog:
         self._uses_alarm = os.environ.pop("TOUCHLINE_WATCHDOG", "") == "alarm"
         faulthandler.enable()  # systemd kills with SIGABRT; the log then shows where each thread was
         if self._uses_alarm:
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)  # whoever started us may have ignored it
             faulthandler.register(signal.SIGALRM, chain=True)
         self._tell(b"STATUS=starting", START_TIME)
 

@@ -13,6 +13,10 @@ from touchline.runtime.link.keys import Keys
 pytestmark = [pytest.mark.systemd, pytest.mark.timeout(900)]
 
 SETTINGS = 'robot = "patient:Patient"\nbehaviour = "patient:Walker"\nrobot_options.folder = "~"\n'
+RESTART = {
+    "nao": "systemctl --user restart touchline",
+    "darwin": "sh touchline/current/touchline.init restart",
+}
 TAUGHT = [{"point": "action", "choice": "dribble", "slots": [n] * 15, "goal_slot": 7} for n in (1, 2, 3)]
 
 
@@ -126,6 +130,10 @@ def test_a_release_that_does_not_start_is_rolled_back_with_the_store(lab, robot)
     assert len([*robot.home.glob("touchline/data/upgraded-by-*/touchline.db")]) == 1
     assert len([*robot.home.glob("touchline/releases/*")]) <= 2
     assert_waits_as_taught(robot)
+    # What a rollback started must be as stoppable as any other.
+    set_walking(robot)
+    robot.shell(RESTART[robot.name])
+    wait_until(lambda: motions(robot)[-3:] == ["walk", "sit", "hold"])
 
 
 def test_a_blind_robot_is_rolled_back_and_its_teammate_is_not(lab):

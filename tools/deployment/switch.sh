@@ -73,7 +73,7 @@ roll_back() {
 
 finish() {
     set +e
-    trap '' ALRM TERM
+    trap : ALRM TERM # not ignored, which the service started below would inherit
     [ -z "$timer" ] || kill "$timer" 2>/dev/null
     [ -z "$unconfirmed" ] || roll_back
     for release in releases/*; do
