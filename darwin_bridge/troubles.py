@@ -10,7 +10,7 @@ from touchline.ext.darwin_cycle import Report
 
 
 class Trouble(IntEnum):
-    NONE, CHECKING, PORT, NOISE, SILENT_BOARD, WRONG_BOARD, SERVOS, RELEASED, GYRO = range(9)
+    NONE, CHECKING, PORT, NOISE, SILENT_BOARD, WRONG_BOARD, SERVOS, RELEASED, STUCK, GYRO = range(10)
 
 
 _PLAIN = {
@@ -18,6 +18,7 @@ _PLAIN = {
     Trouble.NOISE: "the servo bus has bad checksums: look for a chafed cable, or two servos with one id",
     Trouble.SILENT_BOARD: "the CM-730 or CM-740 board does not answer: check its power and its USB cable",
     Trouble.RELEASED: "the servos lost their torque: press the start button when the robot may move again",
+    Trouble.STUCK: "it failed to get up three times: stand it up, or press the start button for more tries",
     Trouble.GYRO: "the gyro is being zeroed: leave the robot still for a second",
 }
 # In the order of `Report.ailments`.

@@ -36,7 +36,7 @@ public:
           kinematics_(settings.lens_pitch),
           mover_(settings.gait, settings.scripts) {}
 
-    bool is_moving() const { return mover_.is_moving(); }
+    bool is_at_rest() const { return !running_ || mover_.is_at_rest(); }
     void note_lateness() { ++report_.late_cycles; }
     void close() { port_.close(); }
 
@@ -45,6 +45,7 @@ public:
         if (!port_.is_open() && report_.cycles % cycles_in(0.2) == 0) port_.open(), inbox_ = {};
         if (port_.is_open()) receive();
         if (bus_.board.fresh) read_board();
+        if (bus_.board.unanswered > 3) inertial_.counts = {};  // an old turn rate would lean the robot for good
         judge();
         const Order order = current_order(obey);
         if (running_) mover_.step(order, inertial_, kinematics_, report_.limp);
@@ -71,8 +72,13 @@ private:
         const double voltage = board.table[Board::VOLTAGE] / 10.0;  // each step makes it dip
         report_.voltage += report_.voltage ? (voltage - report_.voltage) * (PERIOD / 3) : voltage;
         if (start_button_.is_pressed(board.table[Board::BUTTONS] & Board::START_BUTTON)) {
-            report_.start_presses += report_.trouble != Trouble::RELEASED;
-            released_ &= report_.trouble != Trouble::RELEASED;
+            // The runtime is only paused while the cycle waits for this press, and would take it for a stop.
+            if (report_.trouble == Trouble::RELEASED)
+                released_ = false;
+            else if (report_.trouble == Trouble::STUCK)
+                mover_.try_again();
+            else
+                ++report_.start_presses;
         }
         if (!board.table[Board::POWER])
             powered_for_ = 0;
@@ -100,7 +106,7 @@ private:
         const Trouble trouble = bus_trouble();
         if (running_ && trouble != Trouble::NONE) {
             halting_ = true;
-            if (!mover_.is_moving() || trouble == Trouble::PORT || !powered_for_) begin_survey();
+            if (mover_.is_at_rest() || trouble == Trouble::PORT || !powered_for_) begin_survey();
         } else if (trouble == Trouble::NONE && !running_) {
             running_ = true;
             // After the reset button or a shutdown, somebody has their hands on the robot.
@@ -111,6 +117,7 @@ private:
         if (running_) follow_undriven_joints();
         report_.trouble = trouble != Trouble::NONE ? trouble
                           : released_              ? Trouble::RELEASED
+                          : mover_.is_stuck()      ? Trouble::STUCK
                           : inertial_.calibrated   ? Trouble::NONE
                                                    : Trouble::GYRO;
     }

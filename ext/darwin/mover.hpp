@@ -19,6 +19,11 @@ public:
 
     bool is_busy() const { return player_.is_playing() || glide_.is_playing() || next_script_ || changing_; }
     bool is_moving() const { return gait_.is_walking() || player_.is_playing() || glide_.is_playing(); }
+    bool is_at_rest() const { return !is_moving() && still_ == STEADYING; }
+
+    // Another try would only overload the servos.
+    bool is_stuck() const { return rises_ == 3 && !is_moving(); }
+    void try_again() { rises_ = 0; }
 
     // The servos keep their last goals, and nothing is assumed about them afterwards.
     void let_go() { freeze(Posture::UNKNOWN), driven = 0; }
@@ -26,6 +31,8 @@ public:
     void step(const Order& order, const Inertial& inertial, const Kinematics& kinematics, bool limp) {
         if (posture != Posture::LYING && inertial.fallen) freeze(Posture::LYING);
         if (posture == Posture::LYING && !inertial.fallen && !is_moving()) posture = Posture::UNKNOWN;
+        if (posture != Posture::LYING) rises_ = 0;
+        still_ = std::min(still_ + 1, STEADYING);
         if (order.kicks != kicks_ && posture == Posture::STANDING && !is_busy()) {
             next_script_ = &scripts_[order.kick];
             homing_.mark(kinematics.odometry);
@@ -33,7 +40,7 @@ public:
         kicks_ = order.kicks;
         if (order.stops || order.wish == Wish::SIT) next_script_ = nullptr;
         changing_ = changes_posture(order.wish, posture, limp);
-        if (!is_moving()) begin(order, inertial, kinematics.odometry);
+        if (!is_moving() && still_ >= SETTLING) begin(order, inertial, kinematics.odometry);
 
         if (glide_.is_playing()) {
             glide_.step(goals);
@@ -58,6 +65,7 @@ private:
     static constexpr double HEAD_ACCELERATION = HEAD_SPEED / 8;
     static constexpr double HEAD_LIMITS[2][2] = {{1024, 3072}, {1764, 2673}};  // pan 90, tilt -25 to 55 degrees
     static constexpr int SETTLING = cycles_in(0.15);                           // between the last step and a script
+    static constexpr int STEADYING = cycles_in(0.6);                           // of balancing after the last step
 
     void freeze(Posture now) {
         gait_.abandon(), player_.abandon(), glide_.abandon();
@@ -65,14 +73,12 @@ private:
     }
 
     void begin(const Order& order, const Inertial& inertial, const Odometry& odometry) {
-        if (++still_ < SETTLING) return;
-        still_ = SETTLING;
         if (posture == Posture::LYING) {
             if (!changing_) return void(stretched_ = false);
             // The get-ups start from the stance. Taking it also rolls a robot off its side.
             if (!stretched_) return stretched_ = true, glide_to_stance();
             if (!inertial.has_settled()) return;
-            stretched_ = false;
+            stretched_ = false, ++rises_;
             player_.start(scripts_[inertial.is_face_down() ? RISE_FROM_FRONT : RISE_FROM_BACK], ALL, goals);
         } else if (next_script_) {
             if (homing_.sets_out(odometry)) return;
@@ -107,8 +113,9 @@ private:
         gait_.step(speeds.forward || speeds.sideways || speeds.turn, wanted, goals);
         gait_.stiffness(gains);
         if (gait_.is_walking()) still_ = 0;
-        // The gyro's noise would make a standing robot buzz.
-        if (gait_.is_walking() || !inertial.has_settled()) gait_.balance(inertial.counts.x, inertial.counts.y, goals);
+        // Balance fades after the last step, so that a robot which is picked up does not kick out.
+        const Vector sway = inertial.counts * (1 - double(still_) / STEADYING);
+        gait_.balance(sway.x, sway.y, goals);
     }
 
     void look(const Order& order, const Kinematics& kinematics) {
@@ -133,7 +140,8 @@ private:
     const Script* next_script_ = nullptr;  // a kick that waits for the last step
     std::array<double, 2> head_speeds_{};
     uint32_t kicks_ = 0;
-    int still_ = SETTLING;
+    int still_ = STEADYING;  // cycles since the last step
+    int rises_ = 0;          // tries to get up from this fall
     bool changing_ = false, stretched_ = false;
 };
 

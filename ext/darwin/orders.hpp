@@ -22,7 +22,7 @@ struct Order {
     uint16_t eyes = 0;
 };
 
-enum class Trouble { NONE, CHECKING, PORT, NOISE, SILENT_BOARD, WRONG_BOARD, SERVOS, RELEASED, GYRO };
+enum class Trouble { NONE, CHECKING, PORT, NOISE, SILENT_BOARD, WRONG_BOARD, SERVOS, RELEASED, STUCK, GYRO };
 
 // What is wrong with which servos.
 struct Ailments {

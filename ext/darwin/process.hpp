@@ -51,7 +51,7 @@ inline void close_all_files_but(int kept) {
     sched_setscheduler(0, SCHED_FIFO, &priority);  // `touchline doctor` says if this was refused
 
     bool orphaned = false;
-    for (double due = monotonic(); !orphaned || cycle.is_moving();) {
+    for (double due = monotonic(); !orphaned || !cycle.is_at_rest();) {
         const double now = monotonic();
         if (now > due + PERIOD / 2) cycle.note_lateness();
         cycle.step(now, !orphaned);

@@ -260,6 +260,32 @@ def test_a_fall_in_any_direction_freezes_the_gait(walking, force):
     assert not walking.is_still(posture=Posture.GET_UP)
 
 
+def test_it_gives_up_getting_up_after_three_tries(walking):
+    walking.tilt(-1, 0, 0)
+    assert "failed to get up three times" in walking.run(10, is_faulty, posture=Posture.GET_UP).fault
+    assert walking.is_still(posture=Posture.GET_UP)
+    assert walking.press() == 0
+    assert "failed to get up" in walking.run(10, is_faulty, posture=Posture.GET_UP).fault
+    walking.tilt(0, 0, 1)
+    assert is_well(walking.run(1, posture=Posture.HOLD))
+
+
+def test_a_silent_board_leaves_no_lean_behind(walking):
+    walking.board.set_word(Board.GYRO + 2, 540)
+    walking.run(0.1, **WALK)
+    walking.board.connected = False
+    assert "board does not answer" in walking.run(0.6, **WALK).fault
+    assert walking.positions() == walking.stance
+
+
+def test_it_balances_while_it_walks_but_not_in_somebodys_hands(walking):
+    walking.board.set_word(Board.GYRO + 4, 530)
+    walking.run(0.5)
+    assert walking.positions() != walking.stance
+    walking.run(0.7)
+    assert walking.positions() == walking.stance
+
+
 def test_buttons_lights_and_battery(bench):
     bench.open().run(0.1, silent=True)
     assert (bench.press(), bench.press(Board.MODE_BUTTON)) == (1, 0)
