@@ -52,14 +52,17 @@ class Darwin:
             self._await_servos()
             self._eye = resources.enter_context(closing(self._open_camera(options)))
             self._resources = resources.pop_all()
-        self._camera = Camera(*self._motor.camera_at(float("inf")), *self._view)
+        present = self._motor.camera_at(float("inf"))
+        assert present is not None
+        self._camera = Camera(*present, *self._view)
         self._cycles, self._reported_at, self._presses = 0, clock.now(), self._motor.report().readings[7]
 
     def sense(self) -> Senses:
         shot, report, now = self._eye.newest(), self._motor.report(), self._clock.now()
         cycles, trouble, odometry, busy, fallen, volts, temperature, presses = report.readings
-        if shot is not None:
-            self._camera = Camera(*self._motor.camera_at(shot.time), *self._view)
+        frame = None
+        if shot is not None and (pose := self._motor.camera_at(shot.time)):
+            frame, self._camera = shot.frame, Camera(*pose, *self._view)
         if cycles != self._cycles:
             self._cycles, self._reported_at = cycles, now
         fault = (
@@ -70,7 +73,7 @@ class Darwin:
         battery = min(max((volts - EMPTY) / (FULL - EMPTY), 0.0), 1.0)
         button, self._presses = presses != self._presses, presses
         return Senses(
-            shot and shot.frame,
+            frame,
             self._camera,
             Pose(*odometry),
             busy,

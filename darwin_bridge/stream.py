@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from touchline.ext import v4l2
 from touchline.runtime.bridge import Frame
+from touchline.runtime.errors import TouchlineError
 
 BUFFERS = 4  # one is being read, one is being filled, and two cover a slow tick
 FRAME_RATE = 30
-LONGEST_DELAY = 0.5  # s; an older time stamp comes from another clock, as on kernels before 3.9
+SAME_CLOCK = 3600.0  # s; old drivers stamp frames with the date, and do not say so
 
 
 class Shot(NamedTuple):
@@ -29,7 +30,7 @@ class Stream:
         self._lent: int | None = None
         try:
             self._start(width, height)
-        except OSError:
+        except BaseException:
             self.close()
             raise
 
@@ -37,6 +38,11 @@ class Stream:
         if (size := v4l2.set_format(self.file, width, height)) is None:
             raise OSError(errno.ENOTSUP, "no YUYV")
         self._width, self._height, self._stride = size
+        if size[:2] != (width, height):  # another shape has another field of view
+            raise TouchlineError(
+                f"the camera has no {width}x{height}, and its nearest is {size[0]}x{size[1]}: "
+                "set width, height and view in [robot_options]"
+            )
         v4l2.set_rate(self.file, FRAME_RATE)
         for index, (offset, length) in enumerate(v4l2.request_buffers(self.file, BUFFERS)):
             self._buffers.append(memoryview(mmap.mmap(self.file, length, offset=offset)))
@@ -59,7 +65,7 @@ class Stream:
         if self._lent is None:
             return None
         now = time.monotonic()
-        taken = stamp if 0 <= now - stamp < LONGEST_DELAY else now - 1 / FRAME_RATE
+        taken = min(stamp, now) if abs(now - stamp) < SAME_CLOCK else now - 1 / FRAME_RATE
         return Shot(self._pixels(self._buffers[self._lent]), taken)
 
     def close(self) -> None:

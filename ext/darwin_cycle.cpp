@@ -128,12 +128,13 @@ public:
         return report;
     }
 
-    // The camera at that time, seen from where the robot is now.
-    py::tuple camera_at(double time) const {
+    // The camera at that time, seen from where the robot is now. None if that is too long ago.
+    py::object camera_at(double time) const {
         const Report now = exchange_->reports.get();
         Report after = now, before = now;
         for (uint32_t age = 1; age < std::min(HISTORY, now.cycles) && before.time > time; ++age)
             after = before, before = exchange_->reports.get(age);
+        if (before.time > time) return py::none();
         const Report& then = after.time - time < time - before.time ? after : before;
         Axes present, past;
         present.yaw(now.odometry.heading), past.yaw(then.odometry.heading);

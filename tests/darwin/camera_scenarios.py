@@ -32,12 +32,12 @@ def refusal(path, **options):
 def frames_are_whole_and_the_newest(fake):
     for padding in (0, 64):
         fake["padding"] = padding
-        with closing(UsbCamera(fake.path, 352, 288, **FIXED)) as camera:
+        with closing(UsbCamera(fake.path, **FIXED)) as camera:
             until(camera.newest)
             before = fake["frames"]
             time.sleep(0.12)
             frame, taken = until(camera.newest)
-            assert frame.shape == (240, 320, 2)  # the nearest size that it has
+            assert frame.shape == (240, 320, 2)
             assert frame.tobytes() == bytes([fake["frames"]]) + SCENE[1:]
             assert fake["frames"] >= before + 2
             assert 0 < time.monotonic() - taken < 10
@@ -94,6 +94,7 @@ def refusals_name_the_cause(fake):
     assert "is unplugged or missing" in refusal(fake.path.with_name("video9"))
     assert "is no camera" in refusal(Path("/dev/null"))
     assert "gain must be 0 to 255, not 300" in refusal(fake.path, gain=300)
+    assert "no 352x288, and its nearest is 320x240" in refusal(fake.path, width=352, height=288)
     fake["yuyv"] = 0
     assert "has no YUYV" in refusal(fake.path)
     fake["error"] = errno.EBUSY

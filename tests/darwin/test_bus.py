@@ -127,6 +127,15 @@ def test_offsets_are_added_last_and_hidden_from_the_camera(bench, tmp_path, open
     assert other.motor.camera_at(1e9) == pytest.approx(bench.motor.camera_at(1e9), abs=0.003)
 
 
+def test_a_frame_gets_the_pose_of_its_own_time_or_none(bench):
+    bench.open().stand().run(1, look=(0, 0.3))
+    bench.run(0.3, look=(1.5, 0.3))
+    now = len(bench.trace) * 0.008
+    turned = bench.motor.camera_at(now - 0.05)[3] - bench.motor.camera_at(now - 0.13)[3]
+    assert turned == pytest.approx(2.5 * 0.08, abs=0.03)
+    assert bench.motor.camera_at(now - 0.3) is None
+
+
 def test_goals_stay_within_a_servos_own_limits(bench):
     bench.servos[18].set_word(Servo.MOST, 2300)
     bench.open().stand().run(1, look=(1.5, 0.3))

@@ -1,16 +1,15 @@
 """The real bridge moves the MuJoCo model, through the serial device. The truth is the physics'."""
 
-from math import atan2, dist, hypot, radians, tau
+from math import atan2, dist, hypot, pi, radians, tau
 from random import Random
-from types import SimpleNamespace
 
 import pytest
 
 from tests.darwin.rigs import KNEE, Field
-from tests.support.checkup import SimulatedOperator, not_passed
+from tests.support.checkup import not_passed
 from tests.support.doubles import Walker
 from touchline.runtime.bridge import Foot, Kick, Posture
-from touchline.runtime.checkup import check_bridge
+from touchline.runtime.checkup import Operator, check_bridge
 from touchline.runtime.corrections import Corrections
 from touchline.runtime.geometry import wrap_angle
 from touchline.runtime.loop import Runtime
@@ -125,20 +124,29 @@ def test_a_fault_in_full_stride_leaves_it_upright_and_the_runtime_says_why(field
     assert (runtime.world.senses.camera.height < 0.33) == ("hot" in reason)  # it sits to cool
 
 
-class Watcher(SimulatedOperator):
+class Watcher(Operator):
     def __init__(self, emulator):
-        physics = emulator.physics
-        super().__init__(
-            SimpleNamespace(
-                press_button=emulator.press_button, knock_over=lambda: physics.shove(3), truth=physics
-            )
-        )
+        self.emulator = emulator
+
+    def allows(self, motion):
+        return True
+
+    def press_button(self):
+        self.emulator.press_button()
+        return True
+
+    def lay_down(self):
+        self.emulator.physics.shove(pi)
+        return True
+
+    def locate(self):
+        return self.emulator.physics.robot
 
 
 def test_it_passes_the_checkup_that_every_bridge_must(files, opened):
     field = opened(Field(sees=True, **files))
     findings = list(check_bridge(field.robot, field.clock, Watcher(field.emulator)))
-    assert [finding.check for finding in not_passed(findings)] == []
+    assert not_passed(findings) == []
     assert {"servos", "get up", "left kicks", "sit"} <= {finding.check for finding in findings}
 
 
