@@ -35,10 +35,10 @@ def _for_seconds(look: str, move: str, seconds: float) -> Wish:
 
 def _search_courses(scene: Scenes) -> Iterator[Course]:
     lost = [scene(None)] * 2
-    yield Course("look around", ["done"], sequence("look left", "look right", "done"), lost)
+    yield Course("look aside", ["done"], sequence("look left", "look right", "done"), lost)
     yield Course("look near", ["done"], sequence("look down right", "look down left", "done"), lost)
     yield Course("turn on", ["timer"], _for_seconds("look far", "turn left", 4), lost)
-    looking = sequence("look around", "look near", "turn on", "look around")
+    looking = sequence("look aside", "look near", "turn on", "look aside")
     places = [(0.3, 1.0), (1.5, 1.0), (1.5, 2.3), (0.3, 2.0), (1.5, pi), (0.35, pi)]
     drills = [scene(None, seconds=12), *(scene(*place, ball_known=False) for place in places), scene(1.0)]
     yield Course(
