@@ -70,7 +70,7 @@ def edits(runtime):
         nonlocal due
         if time.thread_time() > due:
             getppid()
-            due = time.thread_time() + 0.004
+            due = time.thread_time() + 0.03  # s: about a million instructions, by which a stretch may be overstated
 
     threading.setprofile(mark_if_due)
     mark("start")

@@ -129,7 +129,7 @@ def large_bundle(automata, states):
 
 def print_edits(cpu, bundle, footage, taught, keep):
     def edit_corrections(client):
-        client.import_corrections(random_corrections(400, seed=1))
+        client.import_corrections(random_corrections(200, seed=1))
         client.disable(None)
         client.undo()
         client.stop()
@@ -140,7 +140,7 @@ def print_edits(cpu, bundle, footage, taught, keep):
         client.stop()
 
     print(f"\n{f'{cpu}, longest hold on the loop':36}{'deciding':>11}{'others':>11}")
-    for act in (edit_corrections, swap_bundles):
+    for act in (swap_bundles, edit_corrections):
         name = act.__name__.replace("_", " ")
         _, (deciding, *others) = count(
             cpu, bundle, "edits", footage, taught, act, keep and keep / act.__name__
@@ -190,7 +190,7 @@ def main(cpus, only, ticks, data, keep):
                     cpu, bundle, footage, length, folder / "taught", keep and keep / f"{cpu}-{footage.name}"
                 )
             if only in (None, "edits"):
-                teach(folder / f"large-{cpu}", 2000)
+                teach(folder / f"large-{cpu}", 1000)
                 print_edits(cpu, bundle, simulated, folder / f"large-{cpu}", keep)
 
 

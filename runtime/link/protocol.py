@@ -17,7 +17,7 @@ MAX_LIST_ITEMS = 1024
 MAX_REQUESTS_PER_SECOND = 1000  # on one connection
 MAX_READING_SHARE = 0.2  # of the processor's time, for one connection's requests that only read
 MAX_STAMP_AGE = 0.3  # s; a command to move that is older on arrival is refused
-PAGE = 200  # corrections in one message
+PAGE = 100  # corrections in one message; reading more would cost a Geode a tick
 
 
 class Request(NamedTuple):
