@@ -141,7 +141,7 @@ def test_what_it_carries(bundles, cpu):
         if not any(map(source.match, ("*.so", "*.py[ci]", *KERNEL_PATTERNS))):
             assert (package / source.relative_to(ROOT)).read_bytes() == source.read_bytes()
     assert not (package / "tools").exists()
-    for name in ("touchline", "Cython", "pybind11", "python3.11", "libc6", "libzmq5", "libsqlite3-0"):
+    for name in ("touchline", "pybind11", "python3.11", "libc6", "libzmq5", "libsqlite3-0"):
         assert "copyright" in (bundle / "licences" / f"{name}.txt").read_text().lower()
 
 

@@ -127,9 +127,8 @@ def _add_touchline(bundle: Path, compiled: Path, sysroot: Path) -> None:
     _precompile(bundle, [package], "checked-hash")  # so that an edit made on the robot takes effect
 
     shutil.copy(ROOT / "LICENSE", bundle / "licences/touchline.txt")
-    for name in ("Cython", "pybind11"):  # parts of them are compiled into the kernels
-        files = [file for file in distribution(name).files or () if file.name.startswith("LICENSE")]
-        (bundle / "licences" / f"{name}.txt").write_text("\n".join(file.read_text() for file in files))
+    (notice,) = (file for file in distribution("pybind11").files or () if file.name == "LICENSE")
+    (bundle / "licences/pybind11.txt").write_text(notice.read_text())  # it is compiled into the kernels
 
 
 def _add_own_code(bundle: Path, paths: Sequence[Path]) -> None:
