@@ -46,8 +46,13 @@ cdef inline double greater(double a, double b) noexcept nogil:
     return a if a > b else b
 
 
+cdef inline uint8_t to_byte(double value) noexcept nogil:
+    """The nearest end of the range for a number beyond it, and 0 for NaN."""
+    return <uint8_t>lesser(greater(value, 0), 255)
+
+
 cdef uint32_t pack(double y, double u, double v) noexcept nogil:
-    cdef uint8_t[4] pair = [<uint8_t>y, <uint8_t>u, <uint8_t>y, <uint8_t>v]
+    cdef uint8_t[4] pair = [to_byte(y), to_byte(u), to_byte(y), to_byte(v)]
     cdef uint32_t colour
     memcpy(&colour, pair, 4)
     return colour
@@ -211,7 +216,7 @@ cdef class Renderer:
         self.flat_count = self.solid_count = 0
         for index in range(shapes.shape[0]):
             shape = &shapes[index, 0]
-            item.kind, item.colour = <int>shape[0], pack(shape[7], shape[8], shape[9])
+            item.kind, item.colour = to_byte(shape[0]), pack(shape[7], shape[8], shape[9])
             item.bottom, item.top = shape[5] - height, shape[6] - height
             item.x = item.x2 = cosine * (shape[1] - x) + sine * (shape[2] - y)
             item.y = item.y2 = cosine * (shape[2] - y) - sine * (shape[1] - x)
