@@ -70,7 +70,7 @@ def edits(runtime):
         nonlocal due
         if time.thread_time() > due:
             getppid()
-            due = time.thread_time() + 0.03  # s: about a million instructions, by which a stretch may be overstated
+            due = time.thread_time() + 0.015  # s, by which a stretch may be overstated: 1 to 2 million
 
     threading.setprofile(mark_if_due)
     mark("start")

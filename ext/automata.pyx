@@ -83,7 +83,8 @@ cdef class Trees:
     cdef list cases
     cdef uint64_t seed
 
-    def __cinit__(self, states, int feature_count, trees, uint64_t seed=0):
+    def __cinit__(self, states, int feature_count, trees, uint64_t seed=0, pause=None):
+        # `pause` is called now and then. If it is a Python function, another thread can take over there.
         self.states, self.feature_count, self.seed = tuple(states), feature_count, seed
         numbers = {state: number for number, state in enumerate(self.states)}
         # A state without samples loops on itself.
@@ -98,9 +99,8 @@ cdef class Trees:
             self.roots[number] = root
             for place, fields in enumerate(tree):
                 self.compile(root, place, len(tree), fields, numbers)
-                if (root + place) % 128 == 127:
-                    with nogil:
-                        pass  # a bundle is compiled beside the deciding thread, which must get its turn
+                if pause is not None and (root + place) % 128 == 127:
+                    pause()
             root += len(tree)
 
     cdef int compile(self, int root, int place, int size, fields, dict numbers) except -1:

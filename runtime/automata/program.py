@@ -16,6 +16,10 @@ from touchline.runtime.skills import Skill, Status
 _STATUSES = Status.RUNNING, Status.DONE, Status.FAILED
 
 
+def _give_way() -> None:
+    """Python changes threads only in Python code, and compiling a large automaton outlasts a Geode's tick."""
+
+
 class Program:
     """Slow to make, so that happens off the deciding thread.
 
@@ -38,7 +42,7 @@ class Program:
         }
         self._repertoire = repertoire
         self.trees = {
-            name: Trees(each["states"], len(each["features"]), each["trees"], each.get("seed", 0))
+            name: Trees(each["states"], len(each["features"]), each["trees"], each.get("seed", 0), _give_way)
             for name, each in self.automata.items()
         }
         # Freed here, a little at a time. Freed with the program, they would cost a robot several ticks.
