@@ -5,6 +5,7 @@ Callgrind writes out a thread's count at each call of getppid. The labels of tho
 
 import gc
 import json
+import sqlite3
 import sys
 import threading
 import time
@@ -79,8 +80,17 @@ def edits(runtime):
         mark("turn")
 
 
+def connect_visibly(*arguments, connect=sqlite3.connect, **options):
+    """SQLite works without the interpreter. The callback shows that to `mark_if_due`."""
+    connection = connect(*arguments, **options)
+    connection.set_progress_handler(lambda: 0, 200)
+    return connection
+
+
 if __name__ == "__main__":
     mode, footage, data_dir = sys.argv[1:]
+    if mode == "edits":
+        sqlite3.connect = connect_visibly
     settings = settings_for(footage, data_dir)
     with open_runtime(settings._replace(keys=settings.data_dir / "keys"), SteppedClock()) as runtime:
         gc.freeze()
