@@ -65,6 +65,8 @@ def _parse(path: Path) -> configparser.ConfigParser:
         parser.read_file(lines, str(path))
     except configparser.Error as error:
         raise TouchlineError(" ".join(str(error).split())[:400], "invalid") from None
+    if path.is_file() and not parser.sections():  # a failed copy must not pass for a robot without offsets
+        raise TouchlineError(f"{path} is empty: restore it, or delete it to walk untuned", "invalid")
     return parser
 
 

@@ -56,6 +56,7 @@ def test_a_config_may_be_saved_in_other_ways(tmp_path, text):
         (CLEAN + "period_time=600\n", "already exists"),
         (CLEAN + "[OFFSET]\nID_01=3\n", "given twice"),
         ("Our robot\n" + CLEAN, "line: 1"),
+        ("", "is empty"),
         ("#" * 70_000, "larger than the limit"),
     ],
 )
