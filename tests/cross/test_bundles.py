@@ -10,6 +10,7 @@ import pytest
 
 from tests.cross.filming import film_real_frames, film_simulation, ten_levels
 from tests.cross.playback import play
+from tests.darwin import fake_camera
 from tests.support.rigs import ANY_PORT, PATIENCE, ROOT, Rig, touchline, touchline_json
 from touchline.runtime.corrections import Correction
 from touchline.runtime.dribbling import Dribbler
@@ -175,3 +176,12 @@ def test_a_failed_build_keeps_the_earlier_bundle(bundles, tmp_path):
     touchline_json("bundle", "--cpu", "ATOM", "--out", out)
     assert json.loads((out / "bundle.json").read_text())["cpu"] == "atom"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["json.py", "mine.py", "out"]
+
+
+def test_the_atom_bundle_lays_out_the_cameras_calls_for_32_bits(bundles, tmp_path):
+    bundle, camera = bundles["atom"], fake_camera.build(tmp_path, "i686-linux-gnu-gcc")
+    loader = bundle / "lib/ld-linux.so.2", "--library-path", bundle / "lib", "--preload", camera
+    scenarios = "frames_are_whole_and_the_newest", "it_comes_back_as_it_was_after_unplugging"
+    python = bundle / "libexec/python3.11", "-B", "-E", "-S", "-m", "tests.darwin.camera_scenarios"
+    done = run(*loader, *python, tmp_path, *scenarios, cwd=ROOT)
+    assert done.returncode == 0, done.stderr

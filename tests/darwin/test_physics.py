@@ -8,6 +8,7 @@ import pytest
 from tests.darwin.rigs import KNEE, Field
 from tests.support.checkup import not_passed
 from tests.support.doubles import Walker
+from tests.support.rigs import Rig
 from touchline.runtime.bridge import Foot, Kick, Posture
 from touchline.runtime.checkup import Operator, check_bridge
 from touchline.runtime.corrections import Corrections
@@ -155,3 +156,18 @@ def test_the_runtime_finds_the_ball_from_pixels_and_scores(files):
     from touchline.tools.darwin_emulator.scoring import try_to_score
 
     assert any(try_to_score(seed=seed, **files).outcome is Outcome.GOAL for seed in range(2))
+
+
+def test_from_kneeling_to_a_first_correction(files, tmp_path, opened):
+    dribbler = "touchline.runtime.dribbling:Dribbler"
+    rig = opened(Rig(tmp_path, dribbler, robot="darwin-emulator", robot_options=files))
+    rig.client.go()
+    for _ in range(30):
+        rig.tick(30)
+        if decisions := rig.client.decisions():
+            break
+    first = decisions[0]
+    other = "dribble" if first["choice"] == "shoot" else "shoot"
+    rig.client.correct("action", other, first["tick"])
+    assert [each.choice for each in rig.client.corrections().corrections] == [other]
+    assert rig.bridge.emulator.physics.robot.x > -2  # it stood up and walked to the ball
