@@ -116,9 +116,13 @@ def samples(
         "SELECT id, state, features, next_state FROM samples "
         "WHERE automaton = ? AND active = ? AND source = coalesce(?, source) ORDER BY id",
         (definition["name"], active, source),
-    )
+    ).fetchall()
     names = [feature["name"] for feature in definition["features"]]
-    return [Sample(id, state, list(map(json.loads(values).get, names)), to) for id, state, values, to in rows]
+    values = json.loads(f"[{','.join(row[2] for row in rows)}]")  # one call is several times quicker
+    return [
+        Sample(id, state, list(map(each.get, names)), to)
+        for (id, state, _, to), each in zip(rows, values, strict=True)
+    ]
 
 
 def add_samples(
