@@ -30,18 +30,6 @@ def random_value(random, kind):
     return random.choice([random.choice(edges), random.randrange(-3, 4), random.uniform(-9, 9)])
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_keeping_unchanged_trees_gives_what_learning_afresh_gives(seed):
-    random, samples, grown = Random(seed), [], {}
-    kinds = ["continuous", "angle", "category"]
-    for _ in range(20):
-        samples.append(
-            (random.choice("abc"), *(random_value(random, kind) for kind in kinds), random.choice("abc"))
-        )
-        kept, fresh = (learn(" ".join(kinds), *samples, grown=each).trees for each in (grown, None))
-        assert msgpack.packb(kept) == msgpack.packb(fresh)
-
-
 @pytest.mark.parametrize("seed", range(150))
 def test_every_consistent_set_is_reproduced_and_gives_the_same_bytes(seed):
     random = Random(seed)

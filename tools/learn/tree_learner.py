@@ -45,11 +45,6 @@ class Grower:
             for place, feature in enumerate(features)
         ]
 
-    def recipe(self, rows: list[int]) -> str:
-        """All that a state's tree depends on. As text, since 1 and True are equal but are written apart."""
-        columns = [(column.kind, column.spread, column.categories) for column in self._columns]
-        return repr((self._sampling, columns, [self._samples[row][1:] for row in rows]))
-
     def grow(self, state: str, rows: list[int]) -> list[Node]:
         """Breadth first, so that no depth of tree can overflow the stack."""
         classes = {
@@ -115,16 +110,11 @@ class Grower:
 
 
 def learn_transitions(
-    features: Sequence[Mapping[str, Any]],
-    samples: Iterable[Mapping[str, Any]],
-    *,
-    seed: int | None = None,
-    grown: dict[str, list[Node]] | None = None,
+    features: Sequence[Mapping[str, Any]], samples: Iterable[Mapping[str, Any]], *, seed: int | None = None
 ) -> Model:
     """Features have a `name` and a `kind`. Samples, oldest first, have `from`, `values` and `to`.
 
     Where samples disagree the majority wins. With a `seed`, the answer is drawn from them instead.
-    Pass the same `grown` each time, and only the trees whose samples have changed are grown again.
     """
     described = [
         {key: each[key] for key in ("name", "kind") if key in each} if isinstance(each, Mapping) else each
@@ -136,10 +126,4 @@ def learn_transitions(
     for row, sample in enumerate(cleaned):
         rows.setdefault(sample.state, []).append(row)
     grower = Grower(specs, cleaned, sampling=seed is not None)
-    if grown is None:
-        return Model(specs, {state: grower.grow(state, rows[state]) for state in rows}, cleaned, seed)
-    recipes = {state: grower.recipe(rows[state]) for state in rows}
-    trees = {state: grown.get(recipes[state]) or grower.grow(state, rows[state]) for state in rows}
-    grown.clear()
-    grown.update({recipes[state]: trees[state] for state in rows})
-    return Model(specs, trees, cleaned, seed)
+    return Model(specs, {state: grower.grow(state, rows[state]) for state in rows}, cleaned, seed)

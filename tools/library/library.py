@@ -14,7 +14,6 @@ from touchline.runtime.automata.bundle import (
     SOLO,
     Automaton,
     FeatureSpec,
-    Node,
     Orders,
     check_automaton,
     check_orders,
@@ -66,7 +65,6 @@ class Library(AbstractContextManager["Library"]):
 
     def __init__(self, folder: Path | str = DEFAULT_FOLDER) -> None:
         self._store = Store(Path(folder).expanduser(), tables.LIBRARY)
-        self._grown: dict[str, list[Node]] = {}  # the trees learned last; a correction changes only two
         self.offer = built_in_offer()
         if (adopted := self._store.read(tables.offer)) is not None:
             self.offer = {
@@ -230,9 +228,7 @@ class Library(AbstractContextManager["Library"]):
     def learn(self, name: str, seed: int | None = None) -> Model:
         """A model of the present samples. Nothing is stored until `save`."""
         features = self.entry(name).definition["features"]
-        return learn_transitions(
-            features, map(Sample.fields, self.samples(name)), seed=seed, grown=self._grown
-        )
+        return learn_transitions(features, map(Sample.fields, self.samples(name)), seed=seed)
 
     def model(self, name: str) -> Model:
         """The saved model, or a fresh one if the automaton has changed since."""
