@@ -12,6 +12,7 @@ from touchline.runtime.dribbling.direction_selection import select_direction
 from touchline.runtime.fan import MAX_DISTANCE, slot_bearing
 from touchline.runtime.skills import Approach, KickBall, LineUp, Scan, Search, Skill, Status, Target
 from touchline.runtime.skills.head import look_at
+from touchline.runtime.skills.kicking import between_the_posts
 from touchline.runtime.world import World
 
 DRIBBLE_LENGTH = 1.0  # m
@@ -91,7 +92,8 @@ class Dribbler(Skill):
         if not (yield "select action", AwaitDecision(action)):
             return
         if action.choice == SHOOT:
-            target, length = skills.goal, MAX_DISTANCE  # a shot should roll on, however near the goal is
+            target: Target = between_the_posts
+            length = MAX_DISTANCE  # a shot should roll on, however near the goal is
         else:
             direction = self._direction.decide(fan, select_direction(fan))
             if not (yield "select direction", AwaitDecision(direction)):

@@ -1,9 +1,9 @@
 """Lining up behind the ball, choosing a kick, and kicking."""
 
-from math import atan2, copysign, sin, tau
+from math import atan2, copysign, cos, dist, pi, sin, tau
 
 from touchline.runtime.bridge import Body, Foot, Kick, Motion
-from touchline.runtime.geometry import clamp
+from touchline.runtime.geometry import clamp, wrap_angle
 from touchline.runtime.skills.head import FAR_PITCH, look_at
 from touchline.runtime.skills.skill import Skill, Status, Target
 from touchline.runtime.world import Place, World
@@ -18,6 +18,7 @@ DRIFTING_TURN = 0.15  # rad of turning after which odometry's idea of the target
 GLANCE_TIME = 3.5  # s
 HUNT_DELAY, HUNT_REACH = 0.8, 0.5  # s, rad: a target that is not where it was expected is sought to each side
 LINE_UP_TIME = 30.0  # s
+ON_THE_LINE = 2.6  # rad between the posts, as seen from a ball on the goal line
 
 
 def choose_kick(body: Body, distance: float) -> Kick:
@@ -27,6 +28,20 @@ def choose_kick(body: Body, distance: float) -> Kick:
 
 def nearer_foot(ball: Place | None) -> Foot:
     return Foot.RIGHT if ball is not None and ball.y < 0 else Foot.LEFT
+
+
+def between_the_posts(world: World) -> Place | None:
+    """Where a shot has most room. From beside the goal's middle, a kick at that would run along the line."""
+    goal, ball, posts = world.goal, world.ball, world.goal_posts
+    if goal is None or ball is None or len(posts) < 2:
+        return goal
+    first, second = (atan2(y - ball.y, x - ball.x) for x, y in posts)
+    opening = wrap_angle(second - first)
+    aim = first + opening / 2
+    if abs(opening) > ON_THE_LINE and cos(aim - ball.bearing) < 0:
+        aim += pi  # the ball seems to be just past the line, and the robot has come from the field
+    reach = max(dist(goal.point, ball.point), 1.0)
+    return Place(ball.x + reach * cos(aim), ball.y + reach * sin(aim), goal.age)
 
 
 def circle_ball(world: World, motion: Motion, ball: Place, turn: float, x: float, y: float) -> None:

@@ -16,6 +16,7 @@ from touchline.runtime.corrections import Correction
 from touchline.runtime.dribbling import Dribbler
 from touchline.runtime.geometry import Pose, wrap_angle
 from touchline.runtime.skills import Approach, KickBall, LineUp, Scan, Search
+from touchline.runtime.skills.kicking import between_the_posts
 
 
 def test_a_sweep_measures_blockers_and_the_carpet_and_flags_the_goal():
@@ -135,3 +136,17 @@ def test_the_dribbler_as_a_state_takes_corrections_while_it_runs():
     pitch.corrections.release()
     assert pitch.play(1, lambda: pitch.corrections.recent[-1].point == "direction")
     assert (pitch.corrections.recent[-1].choice, pitch.corrections.recent[-1].correction) == (2, 4)
+
+
+@pytest.mark.parametrize("ball", [(2.97, 0.35), (3.01, -0.3), (2.6, 0.9)])
+def test_a_shot_from_the_goal_line_or_a_sharp_angle_goes_between_the_posts(ball):
+    pitch = Pitch()
+    pitch.truth.robot = Pose(1.0, 0.0, 0.0)
+    pitch.truth.place_ball(ball)
+    assert pitch.finish(Scan())
+    assert pitch.finish(Search(skills.ball))
+    assert pitch.finish(Approach(skills.ball))
+    assert pitch.finish(LineUp(between_the_posts))
+    assert pitch.finish(KickBall(Kick.SHOT))
+    assert pitch.truth.outcome == "goal"
+    assert len(pitch.truth.path) == 1  # it touched no post
