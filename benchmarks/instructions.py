@@ -29,7 +29,7 @@ from touchline.tools.cross.cpus import CPUS
 # The C library would otherwise pick string functions for this computer's processor.
 HIDDEN = {"geode": "-SSE2,-SSSE3,-SSE4_1,-SSE4_2,-I686", "atom": "-SSE4_1,-SSE4_2"}
 PATIENCE = 3600.0  # s
-connection.FIRST_RETRY = PATIENCE  # callgrind is slow, and a retry would be counted
+connection.FIRST_RETRY = 15.0  # s; a retry is counted, but a link that callgrind let drop needs one
 
 
 def teach(folder, corrections):
