@@ -117,3 +117,11 @@ def test_text_in_a_diagram_stays_text(train, tmp_path):
     with Library(tmp_path / "library") as library:
         source = draw_automata(library, ["signs"]).source
     assert r'[label="sign is <b>\"];\\N"]' in source
+
+
+@pytest.mark.parametrize(("suffix", "mark"), [("svg", b"<svg"), ("png", b"PNG"), ("pdf", b"%PDF")])
+def test_a_diagram_needs_no_other_program(train, run, tmp_path, monkeypatch, suffix, mark):
+    monkeypatch.setenv("PATH", "")
+    train(CLEAN, "walk.csv")
+    run("library", "export", tmp_path / f"walk.{suffix}")
+    assert mark in (tmp_path / f"walk.{suffix}").read_bytes()

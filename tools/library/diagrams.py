@@ -4,10 +4,10 @@ from collections import defaultdict
 from pathlib import Path
 
 import graphviz
+import pygraphviz
 
 from touchline.runtime.automata.calls import Call, parse_call
-from touchline.runtime.errors import TouchlineError
-from touchline.tools.documents import write_whole
+from touchline.tools.documents import replacing, write_whole
 from touchline.tools.learn.rules import all_rules
 from touchline.tools.library.library import Library
 
@@ -57,9 +57,7 @@ def write_diagram(library: Library, names: list[str], path: Path) -> None:
     if suffix in (".dot", ".gv"):
         write_whole(path, graph.source)
         return
-    try:
-        path.write_bytes(graph.pipe(format=suffix[1:]))
-    except graphviz.ExecutableNotFound:
-        raise TouchlineError(
-            f"drawing {suffix} needs Graphviz (apt install graphviz); .dot does not"
-        ) from None
+    # pygraphviz carries its own Graphviz, so no program has to be installed.
+    picture = pygraphviz.AGraph(string=graph.source).draw(format=suffix[1:], prog="dot")
+    with replacing(path) as file:
+        file.write(picture)
