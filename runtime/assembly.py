@@ -1,12 +1,9 @@
 """Puts a whole robot together from its settings: bridge, store, behaviour, loop and link."""
 
-import inspect
-import pkgutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from typing import Any
 
-from touchline.runtime import schema
+from touchline.runtime import own_code, schema
 from touchline.runtime.automata import Repertoire
 from touchline.runtime.automata import table as bundles
 from touchline.runtime.automata.host import Host
@@ -22,7 +19,6 @@ from touchline.runtime.commands.looking import Looking
 from touchline.runtime.commands.observing import Observing
 from touchline.runtime.commands.teaching import Teaching
 from touchline.runtime.corrections import Corrections, table
-from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.gate import Gate
 from touchline.runtime.link.handlers import handlers_of
 from touchline.runtime.link.listener import Listener
@@ -44,24 +40,13 @@ BRIDGES = {
 }
 
 
-def _find(path: str, /, *arguments: object, **options: object) -> Any:
-    """The class or function that `module:name` stands for, if it takes such arguments."""
-    try:
-        kind = pkgutil.resolve_name(path)
-        inspect.signature(kind).bind(*arguments, **options)
-    except (ImportError, AttributeError, ValueError, TypeError, SyntaxError) as error:
-        raise TouchlineError(f"cannot use {path}: {error}") from error
-    return kind
-
-
-def _make(path: str, /, *arguments: object, **options: object) -> Any:
-    return _find(path, *arguments, **options)(*arguments, **options)
-
-
 def open_bridge(settings: Settings, clock: Clock) -> Bridge:
     if ":" not in settings.robot and settings.robot not in BRIDGES:
         raise schema.unknown("robot", settings.robot, [*BRIDGES, "your own as module:Class"])
-    bridge: Bridge = _make(BRIDGES.get(settings.robot, settings.robot), clock, **settings.robot_options)
+    bridge: Bridge = own_code.make(
+        BRIDGES.get(settings.robot, settings.robot), clock, **settings.robot_options
+    )
+    own_code.require(bridge, settings.robot, "bridge", "body", "sense", "act", "close")
     return bridge
 
 
@@ -73,7 +58,7 @@ def make_repertoire(
     add_skills(repertoire, corrections)
     add_team(repertoire)
     for extension in extensions:
-        _make(extension, repertoire)
+        own_code.make(extension, repertoire)
     return repertoire
 
 
@@ -100,10 +85,13 @@ def open_runtime(
         corrections = Corrections(
             held, store.write(lambda db: table.match_settings(db, settings.corrections))
         )
-        behaviour = _make(settings.behaviour, corrections)
+        behaviour = own_code.make(settings.behaviour, corrections)
+        own_code.require(behaviour, settings.behaviour, "behaviour", "enter", "step", "exit")
         store.read(lambda connection: corrections.apply(table.active(connection)))
         colours = settings.colours.read() if settings.colours else None
-        detector = _find(settings.ball_detector, "frame", "camera") if settings.ball_detector else None
+        detector = (
+            own_code.find(settings.ball_detector, "frame", "camera") if settings.ball_detector else None
+        )
         team = _join_team(settings, gate, radio)
         repertoire = make_repertoire(corrections, settings.extensions, team)
         referee = None

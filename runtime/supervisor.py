@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from touchline.runtime.bridge import Driver, Motion, Posture
 from touchline.runtime.clock import Clock
-from touchline.runtime.errors import TouchlineError, describe
+from touchline.runtime.errors import TouchlineError, describe, locate
 from touchline.runtime.safety import Hazard, Response, limit_motion
 from touchline.runtime.skills import Skill, Status
 from touchline.runtime.skills.looking import LookAround
@@ -100,7 +100,7 @@ class Supervisor:
         try:
             motion = self._choose_motion(world)
         except (Exception, SystemExit) as error:
-            log.exception("the behaviour failed")
+            log.error("the behaviour failed: %s", locate(error))
             self.stop(f"the behaviour failed: {describe(error)}")
             motion = Motion(posture=Posture.HOLD)
         motion.driver = self.driver

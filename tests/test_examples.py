@@ -97,3 +97,30 @@ def test_a_client_with_only_pyzmq_and_msgpack(opened, tmp_path):
     done = subprocess.run([sys.executable, script, robot.endpoint], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("The coach drove at 0.3 rad/s.\n", "")
     assert robot.client.status()["driver"] == "safety"
+
+
+@pytest.mark.parametrize(
+    ("code", "settings", "cause"),
+    [
+        ("", {"behaviour": "mine"}, "write module:name"),
+        ("", {"robot": "mine.py:Mine"}, "write module:name"),
+        ("\nundefined", {"behaviour": "mine:Mine"}, r"NameError.*mine\.py, line 2"),
+        ("\nclass Mine", {"behaviour": "mine:Mine"}, r"mine\.py, line 2"),
+        ("import absent", {"behaviour": "mine:Mine"}, "No module named 'absent'"),
+        ("def Mine(clock):\n    1 / 0", {"robot": "mine:Mine"}, r"ZeroDivisionError.*mine\.py, line 2"),
+        ("def Mine(clock): ...", {"robot": "mine:Mine"}, "as a bridge: it has no body, sense, act, close"),
+        ("def Mine(corrections): ...", {"behaviour": "mine:Mine"}, "as a behaviour: it has no enter"),
+        ("def add(to):\n    to.featur", {"extensions": ["mine:add"]}, r"'featur'.*mine\.py, line 2"),
+    ],
+)
+def test_a_mistake_in_ones_own_code_is_named(tmp_path, monkeypatch, code, settings, cause):
+    (tmp_path / "mine.py").write_text(code)
+    monkeypatch.syspath_prepend(tmp_path)
+    sys.modules.pop("mine", None)
+    with pytest.raises(TouchlineError, match=cause):
+        Rig(tmp_path, **settings)
+
+
+def test_a_misspelt_feature_is_guessed(opened, tmp_path):
+    with pytest.raises(TouchlineError, match="Did you mean 'distance'"):
+        opened(Library(tmp_path)).define("mine", ["distnace(ball)"], ["stand"])

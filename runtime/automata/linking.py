@@ -1,6 +1,7 @@
 """Checks that a bundle's automata fit one another, and fit what a robot offers."""
 
 from collections.abc import Collection, Mapping
+from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain
 
@@ -42,7 +43,9 @@ def _check_call(
 ) -> Call:
     call = parse_call(text, f"a {what} of {where}")
     if call.name not in arities:
-        raise schema.unknown(f"{what} in {where}:", call.name, arities)
+        error = schema.unknown(f"{what} in {where}:", call.name, arities)
+        near = get_close_matches(call.name.lower(), arities, 1, 0.75)  # the list of all is long
+        raise TouchlineError(f"{error}. Did you mean '{near[0]}'?", error.code) if near else error
     if len(call.targets) != arities[call.name]:
         wanted = f"'{call.name}' with {arities[call.name]} targets"
         raise schema.invalid(f"a {what} of {where}", wanted, text)
