@@ -79,7 +79,12 @@ class TeamPlay:
         return JointBehaviour(self._team, {ALL: text})
 
     def enter(self, world: World) -> None:
+        """Earlier orders stand only where teammates have played on under them."""
         self._in_touch, self._ending = world.now, None
+        for group in self.groups:
+            group.use(self._program.checksum)
+            if self._untaught is None or not any(each.report.order for each in group.company):
+                group.void_orders(world.now)
 
     def step(self, world: World, motion: Motion, pulse_root: Pulse) -> Status:
         team, own = self._team, self.groups[-1]

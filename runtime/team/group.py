@@ -43,6 +43,15 @@ class Group:
         self.chosen: str | None = None
         self._last: dict[int, Heard] = {}
         self._highest_term = 0
+        self._orders_since = float("-inf")  # those sent earlier are void
+
+    def use(self, bundle: str | None) -> None:
+        """Orders name the behaviours of one bundle, and mean nothing under another."""
+        if bundle != self.bundle:
+            self.bundle, self.directive = bundle, None
+
+    def void_orders(self, now: float) -> None:
+        self.directive, self._orders_since = None, now
 
     def hear(self, report: Report, now: float) -> None:
         if report.player not in self.members or report.player == self.player:
@@ -88,7 +97,7 @@ class Group:
         ):
             self.term = (self.term or self._highest_term + 1) if company else 0
             self._highest_term = max(self._highest_term, self.term)
-        if self.term is None and rival is not None and rival.report.directive is not None:
+        if self.term is None and rival and rival.report.directive and rival.time >= self._orders_since:
             self.directive, self.directive_time = rival.report.directive, rival.time
             self.adopt(self.directive)
         if now - self.directive_time > ORDERS_LAST:

@@ -66,7 +66,7 @@ class Team:
             if speaks_here != (group.joined is not None):
                 self._join_or_leave(group)
             if speaks_here:
-                group.bundle = bundle if following else self.installed
+                group.use(bundle if following else self.installed)
                 group.directed = following and level >= top
                 group.elect(now)
             speaks_here = group.term is not None and level > top
@@ -117,7 +117,7 @@ class Team:
                 self.sent += 1
 
     def _report(self, group: Group) -> Report:
-        directive = None if group.term is None else group.directive
+        directive = group.directive if self.playing and group.term is not None else None
         location = self.world.location
         return Report(
             self.player,

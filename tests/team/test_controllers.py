@@ -175,6 +175,35 @@ def test_a_robot_with_another_bundle_takes_no_orders_and_is_seen_to_differ(playi
     assert same == {2: True, 3: False, 4: True}
 
 
+def test_a_new_bundle_ends_the_orders_of_the_old_one(playing):
+    old = automaton("top", {"start": "go"}, orders={"go": {"all": "march"}})
+    swarm = playing(automaton("march", {"start": "walk forward"}), old)
+    swarm.install(bundle(automaton("top", {"start": "go"}, orders={"go": {"all": "turn left"}})))
+    swarm.run(2)
+    assert [runtime.supervisor.reason for runtime in swarm.runtimes] == [None] * 4
+    assert set(swarm.roles().values()) == {"turn left"}
+
+
+def test_a_leader_that_falls_carries_on_in_the_same_state(playing):
+    swarm = playing(PHASES)
+    for fallen in (True, False):
+        swarm.everyone[1].bridge.set(fallen=fallen)
+        swarm.run(0.5)
+        assert swarm.roles() == LATE
+
+
+def test_a_team_that_was_stopped_starts_afresh(playing):
+    swarm = playing(PHASES)
+    for runtime in swarm.runtimes:
+        runtime.supervisor.stop("test")
+    swarm.run(1)
+    swarm.go()
+    for _ in range(20):
+        swarm.tick()
+        assert swarm.walking() == []
+    assert set(swarm.roles().values()) == {"turn left"}
+
+
 @pytest.mark.parametrize(
     ("root", "cause"),
     [

@@ -52,6 +52,48 @@ def test_robots_share_one_lesson_while_another_has_its_own(opened, tmp_path):
     assert not any(runtime.bridge.moving for runtime in swarm.runtimes)  # the coach has gone
 
 
+def test_a_pause_is_for_every_robot_in_the_lesson(opened, tmp_path):
+    swarm, library = opened(Swarm(tmp_path, fours(1))), opened(Library(tmp_path / "library"))
+    library.define("march", [], ["walk forward"])
+    library.record("march", "start", [], "walk forward")
+
+    def lesson():
+        trainer, walking = TeamTrainer(swarm.clients, library, "march"), []
+        trainer.take_over()
+        for step in (trainer.try_out, trainer.pause):
+            step()
+            for _ in range(3):
+                trainer.watch()
+            walking.append(swarm.walking())
+        return walking
+
+    assert swarm.serve(lesson) == [[1, 2, 3, 4], []]
+
+
+@pytest.mark.parametrize("ticks", [2, 30])
+def test_orders_from_before_a_stop_do_not_move_a_lesson_that_waits_in_start(opened, tmp_path, ticks):
+    swarm, library = opened(Swarm(tmp_path, fours(1))), opened(Library(tmp_path / "library"))
+    library.define("plays", [], [], orders={"attack": {"all": "walk forward"}})
+
+    def lesson():
+        trainer = TeamTrainer(swarm.clients, library, "plays")
+
+        def watch(count):
+            return {player for _ in range(count) if trainer.watch() for player in swarm.walking()}
+
+        trainer.take_over()
+        watch(60)
+        trainer.pick("attack")
+        before = watch(10)
+        for robot in swarm.clients:
+            robot.stop()
+        watch(ticks)
+        trainer.take_over()
+        return before, watch(20)
+
+    assert swarm.serve(lesson) == ({1, 2, 3, 4}, set())
+
+
 def test_a_controller_survives_export_and_import(opened, tmp_path):
     library, other = opened(Library(tmp_path / "a")), opened(Library(tmp_path / "b"))
     library.define("plays", ["ball y"], ["done"], orders={"press": {"nearest": "walk to( ball )"}})

@@ -50,7 +50,7 @@ class TeamTrainer(Trainer):
     def _direct(self, mode: Mode | None, state: str | None = None) -> None:
         super()._direct(mode, state)
         if not self.is_controller:
-            mode, state = mode if mode is Mode.TRY else None, None  # a pick is for one robot
+            mode, state = None if mode is Mode.SHOW else mode, None  # a pick is for one robot
         for robot in self.robots:
             if robot is not self.robot:
                 with _naming(robot):
