@@ -10,7 +10,7 @@ from touchline.runtime import schema
 from touchline.runtime.clock import Clock
 from touchline.runtime.corrections.correction import Choice, Correction, MatchSettings, State, check_choice
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.fan import SLOTS, Fan
+from touchline.runtime.fan import MAX_DISTANCE, SLOTS, Fan
 
 # A point with these choices picks a direction, and its corrections move with the goal.
 SLOT_CHOICES = range(SLOTS)
@@ -87,6 +87,9 @@ class DecisionPoint:
     def decide(self, fan: Fan, proposal: Choice) -> Decision:
         """The most similar correction's choice if one is similar enough, else the controller's proposal."""
         match = self._index.match(fan.distances, fan.goal_slot)
+        # A correction is stored from this later, so it is a copy, and in the form that an import takes.
+        slots = tuple(None if slot is None else min(float(slot), MAX_DISTANCE) for slot in fan.slots)
+        fan = fan._replace(slots=slots, goal_slot=int(fan.goal_slot))
         decision = self._owner.announce(self.name, fan, self._check_choice(proposal, "the proposal"))
         if match is not None:
             decision.source = "correction"

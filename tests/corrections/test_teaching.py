@@ -133,3 +133,13 @@ def test_corrections_their_states_and_settings_outlast_a_restart(opened, tmp_pat
     assert [rig.decide(fan)["choice"] for fan in (OPEN, CROWDED)] == ["dribble", "shoot"]
     assert rig.client.decision_points().settings.scale == 1.5
     assert rig.client.undo() == [2]
+
+
+def test_a_correction_keeps_the_state_as_it_was_decided_in_and_can_be_imported_again(rig):
+    slots = [9.0] * 15  # a user's own, beyond the cap, in a list that is used again
+    tick = rig.decide(Fan(slots, 7))["tick"]
+    slots[:] = [1.0] * 15
+    rig.client.correct("action", "dribble", tick)
+    (stored,) = rig.client.corrections().corrections
+    assert stored.slots == [5.0] * 15
+    assert rig.client.import_corrections([stored]) == []
