@@ -12,7 +12,7 @@ from touchline.runtime.errors import describe
 from touchline.runtime.geometry import Pose
 from touchline.runtime.link.server import Link
 from touchline.runtime.referee import Referee
-from touchline.runtime.safety import Safety, SafetyLimits
+from touchline.runtime.safety import Hazard, Safety, SafetyLimits
 from touchline.runtime.skills import Skill
 from touchline.runtime.supervisor import Supervisor
 from touchline.runtime.team.team import Team
@@ -79,11 +79,10 @@ class Runtime:
             self.recorder.begin_tick(now)
         self.ticks += 1
         self.corrections.start_tick(self.ticks)
-        senses = self._perceive(now)
+        hazard = self._perceive(now)
         if self.referee is not None:
             self.referee.update(self.world)
         self.team.listen(self.world)
-        hazard = self._safety.hazard(senses, now - self._frame_time)
         motion = self.supervisor.step(self.world, hazard)
         self._act(motion)
         self.team.speak(playing=self.supervisor.running is not None)
@@ -120,17 +119,22 @@ class Runtime:
         finally:
             self._sit_down()
 
-    def _perceive(self, now: float) -> Senses:
+    def _perceive(self, now: float) -> Hazard | None:
+        """Bring the world up to date, and say why the robot must not move, if it must not."""
+        pressed = False
         try:
             senses = self.bridge.sense()
+            pressed = senses.button  # it may mean stop, so it counts whatever fails below
             if self._act_fault is not None:
                 senses = senses._replace(fault=self._act_fault)
             self.world.update(now, senses, self._see(senses, now))
+            hazard = self._safety.hazard(senses, now - self._frame_time)
             self._senses = senses
         except Exception as error:
-            senses = self._senses._replace(frame=None, button=False, fault=self._note("sensing", error))
+            senses = self._senses._replace(frame=None, button=pressed, fault=self._note("sensing", error))
             self.world.update(now, senses, None)
-        return senses
+            hazard = self._safety.hazard(senses, now - self._frame_time)
+        return hazard
 
     def _see(self, senses: Senses, now: float) -> Sight | None:
         if senses.frame is None:
@@ -160,13 +164,14 @@ class Runtime:
 
     def _sit_down(self) -> None:
         give_up = self.clock.now() + MAX_SIT_TIME
-        senses = self._perceive(self.clock.now())
-        while not senses.fallen and senses.fault is None and self.clock.now() < give_up:
+        world = self.world
+        self._perceive(self.clock.now())
+        while not world.senses.fallen and world.senses.fault is None and self.clock.now() < give_up:
             self.supervisor.stop("shutting down")
-            was_busy = senses.busy  # a kick under way ends first
+            was_busy = world.senses.busy  # a kick under way ends first
             self._act(Motion(posture=Posture.SIT))
             self.wait()
-            senses = self._perceive(self.clock.now())
-            if not was_busy and not senses.busy:
+            self._perceive(self.clock.now())
+            if not was_busy and not world.senses.busy:
                 return
         self._act(Motion(posture=Posture.HOLD))

@@ -83,12 +83,14 @@ class Supervisor:
         if self._order is skill:
             self._order = None
 
-    def is_wanted(self, skill: Skill) -> bool:
-        return self._wanted() is skill
+    def would_step(self, skill: Skill) -> bool:
+        """Whether the next tick would run this skill, if only to let it ask to get up."""
+        able = self.hazard is None or self.hazard.response is Response.GET_UP
+        return able and self.restraint is None and self._wanted() is skill
 
     def obeys(self, skill: Skill) -> bool:
-        """Whether the next tick would run this skill."""
-        return self.hazard is None and self.restraint is None and self.is_wanted(skill)
+        """Whether the next tick would move as this skill says."""
+        return self.hazard is None and self.would_step(skill)
 
     def step(self, world: World, hazard: Hazard | None) -> Motion:
         if hazard != self.hazard and hazard is not None:
@@ -132,9 +134,10 @@ class Supervisor:
     def _lie(self, world: World) -> Motion:
         if self._fallen_at is None:
             self._fallen_at, self._asked_to_get_up = world.now, False
-        asked = self._run(self._allowed(world), world).posture is Posture.GET_UP
+        posture = self._run(self._allowed(world), world).posture
+        asked = posture is Posture.GET_UP
         self._asked_to_get_up |= asked
-        overdue = self.running is not None and world.now - self._fallen_at >= GET_UP_DELAY
+        overdue = posture is not Posture.HOLD and world.now - self._fallen_at >= GET_UP_DELAY
         return Motion(posture=Posture.GET_UP if asked or overdue else Posture.HOLD)
 
     def _allowed(self, world: World) -> Skill | None:

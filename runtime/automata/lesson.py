@@ -9,7 +9,7 @@ from touchline.runtime.automata.familiarity import plain
 from touchline.runtime.automata.player import Player
 from touchline.runtime.automata.program import Program
 from touchline.runtime.automata.repertoire import Value
-from touchline.runtime.bridge import Motion
+from touchline.runtime.bridge import Motion, Posture
 from touchline.runtime.errors import describe
 from touchline.runtime.skills import Status
 from touchline.runtime.world import World
@@ -68,6 +68,9 @@ class Lesson(Player):
     def step(self, world: World, motion: Motion) -> Status:
         if self._team_play is not None and self._group.leader not in (None, self._group.player):
             self._picked = None  # the leader got it too
+        if self.mode is Mode.PAUSE:
+            # The coach may be handling the robot, so it neither gets up nor carries out a leader's order.
+            motion.posture, motion = Posture.HOLD, Motion()
         return super().step(world, motion)
 
     def _pulse_root(self, world: World, motion: Motion) -> Status:

@@ -77,7 +77,7 @@ class Teaching:
         if lesson is None or lesson.client != request.client:
             raise TouchlineError("open a lesson first")
         # A pick that was cut off before its tick must not come back with a later order.
-        if self._supervisor.restraint or not self._supervisor.is_wanted(lesson):
+        if not self._supervisor.would_step(lesson):
             lesson.forget_orders()
         self._supervisor.order(request.client, lesson)
         lesson.direct(mode or lesson.mode, state)

@@ -97,4 +97,4 @@ def write_return(team: int, player: int, fallen: bool, pose: Pose, ball: Place |
     """Lengths go in millimetres, and an age of -1 says that there is no ball."""
     x, y, age = ball or Place(0.0, 0.0, -1.0)
     measures = 1000 * pose.x, 1000 * pose.y, pose.heading, age, 1000 * x, 1000 * y
-    return _RETURN.pack(RETURN_MAGIC, RETURN_VERSION, player, team, fallen, *measures)
+    return _RETURN.pack(RETURN_MAGIC, RETURN_VERSION, player, team, bool(fallen), *measures)

@@ -169,3 +169,21 @@ def test_the_robot_reports_a_situation_far_from_all_it_was_shown(room):
     room.at(65, 6)
     (report,) = room.trainer.seen["automata"]["unfamiliar"]
     assert (report["automaton"], report["state"], report["values"]) == ("cool", "turn left", [65, False])
+
+
+def test_a_paused_robot_that_is_laid_down_stays_down(room):
+    room.at(20)
+    room.trainer.pause()
+    room.rig.bridge.set(fallen=True)
+    room.at(20, 70)
+    assert {motion.posture for motion in room.rig.bridge.motions} == {"hold"}
+
+
+def test_a_pick_during_a_fault_does_not_come_back_after_it(room):
+    room.rig.bridge.set(fault="the cable is out")
+    room.at(20, 2)
+    room.trainer.pick("shoot with left")
+    room.at(20, 30)
+    room.rig.bridge.set(fault=None)
+    assert room.at(20, 5) == "start"
+    assert room.rig.bridge.kicks == []

@@ -180,3 +180,20 @@ def test_the_loop_ticks_30_times_a_second_and_ends_sitting(playing):
     assert runtime.ticks - ticks == 300
     assert playing.bridge.motions[-1].posture == Posture.SIT
     assert not playing.bridge.moving
+
+
+def test_a_press_of_the_button_counts_in_a_tick_whose_vision_fails(playing):
+    playing.runtime.vision.ball_detector = lambda frame, camera: 1 / 0
+    playing.bridge.set(button=True)
+    playing.tick()
+    playing.runtime.vision.ball_detector = None
+    playing.tick(2)
+    assert not playing.bridge.moving
+    assert playing.client.status()["reason"] == "stopped by the button"
+
+
+def test_a_reading_that_is_no_number_pauses_the_robot(playing):
+    playing.bridge.set(battery=None)
+    playing.tick()
+    assert not playing.bridge.moving
+    assert "sensing failed" in playing.client.status()["reason"]
