@@ -66,6 +66,7 @@ class TeamPlay:
         self.role = Duty(self._behaviour)
         self._in_touch = 0.0  # when it last had teammates and a leader
         self._ending: Order | None = None  # once the controller at the root has ended
+        self._is_new = True
 
     def _behaviour(self, text: str) -> Machine | Skill:
         if self._untaught is not None and text == UNTAUGHT:
@@ -79,8 +80,13 @@ class TeamPlay:
         return JointBehaviour(self._team, {ALL: text})
 
     def enter(self, world: World) -> None:
-        """Earlier orders stand only where teammates have played on under them."""
+        """Earlier orders stand only through a retraining, or where teammates have played on under them."""
         self._in_touch, self._ending = world.now, None
+        taught = self._program.bundle["root"] if self._untaught is None else None
+        is_retrained = taught and taught == self._team.taught and self._is_new and self.groups[-1].directed
+        self._team.taught, self._is_new = taught, False
+        if is_retrained:
+            return
         for group in self.groups:
             group.use(self._program.checksum)
             if self._untaught is None or not any(each.report.order for each in group.company):

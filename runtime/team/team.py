@@ -41,6 +41,7 @@ class Team:
             member = member[name]
         self._directed: Group | None = None
         self.installed: str | None = None  # the bundle's checksum
+        self.taught: str | None = None  # the controller that it last played under, if that was in a lesson
         self.signals: set[str] = set()
         self.playing = self.solo = False
         self.sent = self.received = 0
@@ -66,7 +67,10 @@ class Team:
             if speaks_here != (group.joined is not None):
                 self._join_or_leave(group)
             if speaks_here:
-                group.use(bundle if following else self.installed)
+                if following:
+                    group.bundle = bundle
+                else:
+                    group.use(self.installed)
                 group.directed = following and level >= top
                 group.elect(now)
             speaks_here = group.term is not None and level > top
