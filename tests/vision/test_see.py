@@ -83,22 +83,21 @@ def test_options_say_what_a_file_cannot():
     assert set(taught["free_rows"]) == {0}
 
 
-def test_grey_and_transparent_pictures_show_no_field():
-    grey, clear = PICTURE.convert("L"), PICTURE.copy()
-    clear.putalpha(0)
-    deep = Image.fromarray(np.asarray(grey).astype(np.uint16) * 257)
-    records = []
-    for picture in (grey, deep, clear, Image.new("1", (1, 1))):
-        picture.save("picture.png")
-        records.append(see("picture.png"))
-        assert set(records[-1]["free_rows"]) == {picture.height}
-    assert records[0] == records[1]
+@pytest.mark.filterwarnings("error")
+def test_damaged_exif_is_passed_over():
+    PICTURE.save("photo.jpg")
+    plain = see("photo.jpg")
+    PICTURE.save("photo.jpg", exif=b"Exif\0\0II*\0\xff\xff\0\0junk")
+    assert see("photo.jpg") == plain
 
 
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
         ("empty.png", b"", "not a PNG or JPEG"),
+        ("grey.png", encoded(PICTURE.convert("L")), "all grey"),
+        ("deep.png", encoded(Image.fromarray(np.asarray(PICTURE)[..., 1] * np.uint16(257))), "all grey"),
+        ("clear.png", encoded(Image.new("RGBA", (64, 48), (0, 200, 0, 0))), "or transparent"),
         ("cut.png", FILES["plain.png"][:500], "truncated"),
         ("cut.jpg", FILES["PHOTO.JPG"][:1500], "truncated"),
         ("wide.png", encoded(Image.new("1", (5000, 1))), "1 to 4096"),

@@ -41,7 +41,9 @@ def read_frame(path: Path, raw_size: Size | None = None, yuv_channels: bool = Fa
             return _read_raw(path, raw_size)
         picture = _read_picture(path)
     except UnidentifiedImageError:
-        raise TouchlineError(f"{path} is not a PNG or JPEG picture; for raw YUYV, give its size") from None
+        raise TouchlineError(
+            f"{path} is not a PNG or JPEG picture, or is cut short; for raw YUYV, give its size"
+        ) from None
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise TouchlineError(f"{path} is too large: a side's limit is {MAX_SIDE} pixels", "limit") from None
     except (OSError, SyntaxError, ValueError) as error:  # Pillow reports damage as any of these
@@ -56,17 +58,20 @@ def _check_size(path: Path, width: int, height: int) -> None:
 
 def _read_picture(path: Path) -> Image.Image:
     with (
+        warnings.catch_warnings(action="ignore", category=UserWarning),  # about damaged EXIF
         warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning),
         Image.open(path, formats=("PNG", "JPEG")) as stored,
     ):
         _check_size(path, *stored.size)
         picture = ImageOps.exif_transpose(stored)
         assert picture is not None
-    if picture.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
-        picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
     # What is transparent shows nothing, whatever colour is stored under it.
     black = Image.new("RGBA", picture.size, "black")
-    return Image.alpha_composite(black, picture.convert("RGBA")).convert("RGB")
+    shown = Image.alpha_composite(black, picture.convert("RGBA")).convert("RGB")
+    red, green, blue = shown.split()
+    if red == green == blue:
+        raise TouchlineError(f"{path} is all grey or transparent, and vision finds things by their colour")
+    return shown
 
 
 def _read_raw(path: Path, given: Size | None) -> Pixels:
