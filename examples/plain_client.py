@@ -34,7 +34,7 @@ class Robot:
 
 
 if __name__ == "__main__":
-    robot = Robot(sys.argv[1])
+    robot = Robot(sys.argv[1] if sys.argv[1:] else "tcp://127.0.0.1:5750")
     robot.ask("ping")  # for the run and a fresh stamp
     robot.ask("take_over")
     for _ in range(30):

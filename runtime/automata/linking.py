@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
-from itertools import chain
+from itertools import chain, cycle, islice
 
 from touchline.ext.automata import OWN_STATES
 from touchline.runtime import schema
@@ -41,14 +41,16 @@ def bottom_up(automata: Mapping[str, Automaton]) -> list[str]:
 def _check_call(
     text: str, what: str, arities: Mapping[str, int], targets: Collection[str], where: str
 ) -> Call:
-    call = parse_call(text, f"a {what} of {where}")
+    call = parse_call(text, f"each {what} of {where}")
     if call.name not in arities:
         error = schema.unknown(f"{what} in {where}:", call.name, arities)
         near = get_close_matches(call.name.lower(), arities, 1, 0.75)  # the list of all is long
         raise TouchlineError(f"{error}. Did you mean '{near[0]}'?", error.code) if near else error
     if len(call.targets) != arities[call.name]:
-        wanted = f"'{call.name}' with {arities[call.name]} targets"
-        raise schema.invalid(f"a {what} of {where}", wanted, text)
+        count = arities[call.name]
+        wanted = f"{count} target{'s' * (count > 1)} in brackets" if count else "no target"
+        example = Call(call.name, tuple(islice(cycle(("ball", "goal")), count)))
+        raise TouchlineError(f"'{text}' in {where} takes {wanted}, as in '{example}'", "invalid")
     for target in call.targets:
         if target not in targets:
             raise schema.unknown(f"or unbound target of '{text}' in {where}:", target, targets)

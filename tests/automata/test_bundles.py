@@ -42,7 +42,7 @@ REFUSED = {
     ),
     "unbound target of 'walk to.X.'": pack_bundle("a", [always("a", "walk to(X)")]),
     "unbound target of 'a.X.' in the bundle's root": pack_bundle("a(X)", [always("a", "stand", "X")]),
-    "'walk to' with 1 targets": pack_bundle("a", [always("a", "walk to")]),
+    "takes 1 target in brackets": pack_bundle("a", [always("a", "walk to")]),
     "has the name of a skill": pack_bundle("stand", [always("stand", "turn left")]),
     "'a' comes twice": pack_bundle("a", [always("a", "stand")] * 2),
     "must lead to later nodes": with_tree(TEST | {"no": 0}, {"to": "stand"}),

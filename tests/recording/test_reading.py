@@ -54,7 +54,7 @@ def test_a_past_decision_becomes_a_correction_once(dribble, opened, tmp_path):
         seen["slots"],
         seen["goal_slot"],
     )
-    assert "must be one of" in run(*arguments[:4], "juggle", *arguments[5:], code=1)
+    assert "dribble, shoot" in run(*arguments[:4], "juggle", *arguments[5:], code=1)
     with pytest.raises(TouchlineError, match="no decision at or before"):
         recording.correction(seen["tick"] - 1, "shoot")
 

@@ -4,6 +4,7 @@ import click
 from rich.console import Console
 from rich.progress import Progress
 
+from touchline.runtime import schema
 from touchline.runtime.corrections import Choice
 from touchline.runtime.errors import TouchlineError
 from touchline.tools import describing
@@ -107,6 +108,8 @@ def correct(robot: Client, file: Path, tick: int, choice: str, point: str | None
     recording = Recording(file)
     point = recording.correction(tick, 0, point).point
     offered: dict[str, Choice] = {str(each): each for each in robot.decision_points().choices.get(point, ())}
+    if offered and choice not in offered:
+        raise schema.unknown(f"choice for '{point}':", choice, offered)
     ids = robot.import_corrections([recording.correction(tick, offered.get(choice, choice), point)])
     print_result(
         as_json, {"ids": ids}, f"Stored correction {ids[0]}." if ids else "The robot already has it."
