@@ -171,11 +171,12 @@ cdef class Localiser:
         )
 
     def load(self, saved):
-        cdef Search search = saved[2]
+        cdef Search search
+        _, _, search, agreed, *_ = saved  # an index would not be checked against the length
         if not (
             0 <= search.posts <= MAX_POSTS and 0 <= search.lines <= REMEMBERED_POINTS
             and 0 <= search.count <= MAX_CANDIDATES and 0 <= search.leader < MAX_CANDIDATES
-            and 0 <= search.seed and 0 <= search.seeds < 10**6 and 0 <= saved[3] <= CONFIRMED
+            and 0 <= search.seed and 0 <= search.seeds < 10**6 and 0 <= agreed <= CONFIRMED
         ):
             raise ValueError("the search's counts are out of range")
         (

@@ -150,3 +150,10 @@ def test_readings_that_are_not_finite_are_refused():
         localiser.update(0.0, Pose(nan), CAMERA, None, "yellow")
     with pytest.raises(ValueError, match="camera is out of range"):
         localiser.update(0.0, Pose(), CAMERA._replace(yaw=nan), sight_of([], []), "yellow")
+
+
+@pytest.mark.parametrize("length", range(5))
+def test_a_saved_state_that_is_too_short_is_refused(length):
+    localiser = Localiser(Field())
+    with pytest.raises(ValueError, match="to unpack"):
+        localiser.load(list(localiser.save()[:length]))
