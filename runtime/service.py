@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from touchline.runtime.assembly import open_runtime
 from touchline.runtime.clock import Clock, RealClock
+from touchline.runtime.logbook import Logbook
 from touchline.runtime.loop import Runtime
 from touchline.runtime.settings import Settings
 from touchline.runtime.watchdog import Watchdog
@@ -18,9 +19,8 @@ SWITCH_INTERVAL = 0.0005  # s
 
 
 def serve(settings: Settings, clock: Clock, on_ready: Callable[[Runtime], None]) -> None:
-    logging.basicConfig(
-        format="%(asctime)s %(levelname)s: %(message)s", datefmt="%H:%M:%S", level=logging.INFO
-    )
+    layout = "%(asctime)s %(levelname)s: %(message)s"
+    logging.basicConfig(format=layout, datefmt="%H:%M:%S", level=logging.INFO, handlers=[Logbook()])
     signals: list[int] = []
     # SIGHUP: a closed SSH session must not leave the robot walking.
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):

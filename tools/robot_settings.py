@@ -21,6 +21,6 @@ def robot_options(function: Callable[..., None]) -> Callable[..., None]:
     data_dir = click.option(
         "--data-dir",
         type=click.Path(path_type=Path),
-        help=f"Where what is taught is kept.  [default: {Settings().data_dir}]",
+        help=f"Where what is taught is kept.  [default: {Settings().data_dir}, or sim/ in it]",
     )
     return config(robot(data_dir(function)))
