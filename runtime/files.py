@@ -1,8 +1,11 @@
-"""Small files: settings, keys and motions."""
+"""Reading files up to a limit, and writing them whole or not at all."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from touchline.runtime.errors import TouchlineError
 
@@ -25,15 +28,37 @@ def read_text(path: Path, max_bytes: int) -> str:
         raise TouchlineError(f"{path} is not UTF-8 text (byte {error.start}): save it as UTF-8") from None
 
 
-def write_private(path: Path, text: str) -> None:
-    """Write a file whole or not at all, for its owner's eyes only."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+@contextmanager
+def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
+    """Replace the file in one step, so that a crash leaves the old one or the new one."""
+    if path.exists() and not path.is_file():
+        with path.open("wb") as file:  # a pipe or a terminal cannot be replaced
+            yield file
+        return
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:
-        path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        with open(draft, "w", encoding="utf-8", opener=partial(os.open, mode=0o600)) as file:
-            file.write(text)
+        with open(draft, "wb", opener=partial(os.open, mode=mode)) as file:
+            yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        draft.replace(target)
     except OSError as error:
         raise TouchlineError(f"cannot write {path}: {error.strerror}") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_whole(path: Path, text: str, mode: int = 0o666) -> None:
+    with replacing(path, mode) as file:
+        file.write(text.encode())
+
+
+def write_private(path: Path, text: str) -> None:
+    """For its owner's eyes only."""
+    try:
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise TouchlineError(f"cannot write {path}: {error.strerror}") from error
+    write_whole(path, text, 0o600)

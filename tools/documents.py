@@ -1,15 +1,12 @@
 """JSON files that users export, edit and import."""
 
 import json
-import os
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.files import read_text
+from touchline.runtime.files import read_text, write_whole
 
 MAX_FILE_BYTES = 128 * 2**20
 
@@ -54,30 +51,3 @@ def _lines(value: Any, indent: str) -> str:
 
 def write_json(path: Path, document: Any) -> None:
     write_whole(path, _lines(document, "") + "\n")
-
-
-def write_whole(path: Path, content: str) -> None:
-    with replacing(path) as file:
-        file.write(content.encode())
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Replace the file in one step, so that a crash leaves the old one or the new one."""
-    if path.exists() and not path.is_file():
-        with path.open("wb") as file:  # a pipe or a terminal cannot be replaced
-            yield file
-        return
-    target = path.resolve()
-    partial = target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(target)
-    except OSError as error:
-        raise TouchlineError(f"cannot write {path}: {error.strerror}") from error
-    finally:
-        with suppress(OSError):
-            partial.unlink()
