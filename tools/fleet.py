@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import click
@@ -11,8 +10,13 @@ from touchline.runtime.errors import TouchlineError
 from touchline.tools.client import Client
 from touchline.tools.describing import printable
 from touchline.tools.options import connect_options, print_result
+from touchline.tools.parallel import at_once
 
 Answer = tuple[object, Sequence[str]]  # for programs, and for people
+
+
+def _failure(error: TouchlineError) -> Answer:
+    return {"error": str(error)}, [printable(f"FAILED: {error}")]
 
 
 class Fleet(NamedTuple):
@@ -20,7 +24,7 @@ class Fleet(NamedTuple):
     timeout: float
 
     def ask(self, action: Callable[[Client], Answer], as_json: bool) -> None:
-        """All at once, so that a robot that is away holds up no other. Prints what each answers."""
+        """Ask all at once, and print what each answers."""
 
         def ask(name: str) -> Answer:
             with Client(name, self.timeout) as robot:
@@ -30,20 +34,17 @@ class Fleet(NamedTuple):
             result, lines = ask(self.names[0])
             print_result(as_json, result, *lines)
             return
-        with ThreadPoolExecutor(len(self.names)) as pool:
-            futures = {name: pool.submit(ask, name) for name in self.names}
-        answers: dict[str, Answer] = {}
-        for name, future in futures.items():
-            try:
-                answers[name] = future.result()
-            except TouchlineError as error:
-                answers[name] = {"error": str(error)}, [printable(f"FAILED: {error}")]
+        outcomes = at_once(ask, self.names)
+        answers = {
+            name: _failure(each) if isinstance(each, TouchlineError) else each
+            for name, each in zip(self.names, outcomes, strict=True)
+        }
         print_result(
             as_json,
             {"robots": {name: result for name, (result, _) in answers.items()}},
             *(f"{name}: {line}" for name, (_, lines) in answers.items() for line in lines),
         )
-        if any(future.exception() for future in futures.values()):
+        if any(isinstance(each, TouchlineError) for each in outcomes):
             raise click.exceptions.Exit(1)
 
 

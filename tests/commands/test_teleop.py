@@ -1,5 +1,8 @@
-from tests.support.rigs import RobotProcess, wait_until
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.support.rigs import PATIENCE, Rig, RobotProcess, wait_until
 from tests.support.terminal import ENTER, ESCAPE, LEFT, RIGHT, Terminal
+from touchline.tools.teleop.session import Session
 
 
 def test_driving_kicking_stopping_and_losing_the_link(opened, tmp_path):
@@ -42,3 +45,17 @@ def test_correcting_the_dribbler_while_it_waits(opened, tmp_path):
     terminal.press("u")
     terminal.wait_for("Undid")
     assert robot.client.corrections().corrections[-1].state == "undone"
+
+
+def test_a_robot_that_does_not_answer_holds_up_no_stop_for_another(opened, tmp_path):
+    away, near = (opened(Rig(tmp_path / name)) for name in ("away", "near"))
+    session = Session([away.client, near.connect()], [])
+    near.client.go()
+    away.ticking, typist = True, opened(ThreadPoolExecutor(1))
+
+    def press_space():  # `away` serves nothing for as long as this runs
+        page = typist.submit(session.step, [" "])
+        wait_until(lambda: near.client.status()["reason"] == "stopped by a coach")
+        return page
+
+    assert "Stopped." in away.between_ticks(press_space).result(PATIENCE).lines

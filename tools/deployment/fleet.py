@@ -1,13 +1,13 @@
-"""Does one job on several robots, so that one that is switched off does not hold up the others."""
+"""The robots that are being paired or deployed to, and what has become of each."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.keys import Keys
 from touchline.tools.deployment import pairing
 from touchline.tools.deployment.targets import Target
+from touchline.tools.parallel import at_once
 
 Report = dict[str, Any]
 
@@ -19,19 +19,15 @@ class Fleet:
         self._targets = list(targets)
         self.reports: dict[str, Report] = {each.name: {"endpoint": each.endpoint} for each in self._targets}
         for target in self._targets:  # one at a time, as SSH may ask questions
-            self._attempt(lambda target: target.run("true") and None, target)
+            self._do(lambda target: target.run("true") and None, [target])
 
     def each(self, job: Callable[[Target], Report | None]) -> None:
-        with ThreadPoolExecutor(len(self._targets)) as pool:
-            list(pool.map(lambda target: self._attempt(job, target), self._targets))
+        self._do(job, [target for target in self._targets if "error" not in self.reports[target.name]])
 
-    def _attempt(self, job: Callable[[Target], Any], target: Target) -> None:
-        report = self.reports[target.name]
-        try:
-            if "error" not in report:
-                report.update(job(target) or {})
-        except (TouchlineError, OSError) as error:
-            report["error"] = str(error)
+    def _do(self, job: Callable[[Target], Any], targets: list[Target]) -> None:
+        for target, outcome in zip(targets, at_once(job, targets), strict=True):
+            news = {"error": str(outcome)} if isinstance(outcome, TouchlineError) else outcome
+            self.reports[target.name].update(news or {})
 
     def pair(self, keys: Keys) -> None:
         """With this computer, and with one another."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from touchline.runtime.errors import TouchlineError
 from touchline.tools import describing
 from touchline.tools.client import Client
+from touchline.tools.parallel import at_once
 from touchline.tools.teleop.panel import Panel
 
 HELP = "SPACE stop  g go / hand back  t take over  Esc quit"
@@ -75,10 +76,8 @@ class Session:
                     robot.stop()
 
     def _stop(self) -> None:
-        for robot in list(self._to_stop):
-            with suppress(TouchlineError):
-                robot.stop()
-                self._to_stop.remove(robot)
+        failures = at_once(Client.stop, self._to_stop)
+        self._to_stop = [robot for robot, failure in zip(self._to_stop, failures, strict=True) if failure]
         self._message = "Still trying to stop." if self._to_stop else "Stopped."
 
     def _press(self, key: str) -> str | None:

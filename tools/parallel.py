@@ -1,0 +1,25 @@
+"""One job on several robots, so that one that is away holds up no other."""
+
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from touchline.runtime.errors import TouchlineError
+
+Robot = TypeVar("Robot")
+T = TypeVar("T")
+
+
+def at_once(job: Callable[[Robot], T], robots: Collection[Robot]) -> list[T | TouchlineError]:
+    """Each one's result, or why it failed, once all have finished."""
+
+    def attempt(robot: Robot) -> T | TouchlineError:
+        try:
+            return job(robot)
+        except TouchlineError as error:
+            return error
+        except OSError as error:
+            return TouchlineError(str(error))
+
+    with ThreadPoolExecutor(len(robots) or 1) as pool:
+        return list(pool.map(attempt, robots))
