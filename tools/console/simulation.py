@@ -2,12 +2,9 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from math import ceil
 from queue import SimpleQueue
 from threading import Event, Thread
 from typing import Any, NamedTuple
-
-import zmq
 
 from touchline.runtime.assembly import open_bridge, open_runtime
 from touchline.runtime.bridge import Bridge
@@ -16,10 +13,10 @@ from touchline.runtime.geometry import Pose
 from touchline.runtime.link.server import Link
 from touchline.runtime.loop import PERIOD, Runtime
 from touchline.runtime.settings import Settings
-from touchline.runtime.team.formation import TeamSettings, players_in
 from touchline.tools.demos.team_course import FORMATION, HOMES
 from touchline.tools.simulator import SimulatedRobot
 from touchline.tools.simulator.air import Air
+from touchline.tools.simulator.together import Switchboard, team_settings
 
 
 class Member(NamedTuple):
@@ -61,10 +58,8 @@ class Simulation:
 
     def play(self, clock: Clock, ended: Event) -> None:
         """The robots share a field, so one thread ticks them all, and serves all their links."""
-        links = {source: member.link for member in self._members.values() for source in member.link.sources}
-        poller, deadline = zmq.Poller(), clock.now()
-        for source in links:
-            poller.register(source, zmq.POLLIN)
+        switchboard = Switchboard(member.runtime for member in self._members.values())
+        deadline = clock.now()
         while not ended.is_set():
             while not self._jobs.empty():
                 self._jobs.get()()
@@ -73,20 +68,13 @@ class Simulation:
                 member.link.serve(0.0)
             deadline = max(deadline + PERIOD, clock.now())
             while (seconds := clock.wait_needed(deadline)) > 0:
-                for source, _ in poller.poll(ceil(seconds * 1000)):
-                    links[source].serve(0.0)
+                switchboard.serve(seconds)
 
 
 def _team(settings: Settings) -> dict[str, Settings]:
-    """That of the settings, or else that of the team demo. Each has its data in a subfolder."""
-    team = TeamSettings({}, settings.team.formation if settings.team else FORMATION)
-    options = {"layout": "open", **settings.robot_options}
-    return {
-        f"{player} {path[-1]}": settings._replace(
-            player=player, team=team, data_dir=settings.data_dir / str(player), robot_options=options
-        )
-        for path, player in sorted(players_in(team.formation), key=lambda place: place[1])
-    }
+    """That of the settings, or else that of the team demo."""
+    shared = settings._replace(robot_options={"layout": "open", **settings.robot_options})
+    return team_settings(shared, settings.team.formation if settings.team else FORMATION)
 
 
 @contextmanager

@@ -6,8 +6,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TypeVar
 
-import zmq
-
 from touchline.runtime.assembly import open_runtime
 from touchline.runtime.bridge import Bridge
 from touchline.runtime.clock import Clock, SteppedClock
@@ -16,11 +14,12 @@ from touchline.runtime.loop import Runtime
 from touchline.runtime.recording.settings import NO_RECORDING
 from touchline.runtime.settings import Settings
 from touchline.runtime.skills.head import look_at
-from touchline.runtime.team.formation import Formation, TeamSettings, players_in
+from touchline.runtime.team.formation import Formation
 from touchline.runtime.world.ball import SIGHTINGS_NEEDED
 from touchline.tools.client import Client
 from touchline.tools.simulator import SimulatedRobot, field
 from touchline.tools.simulator.air import Air
+from touchline.tools.simulator.together import Switchboard, team_settings
 
 T = TypeVar("T")
 SETTINGS = Settings(listen="tcp://127.0.0.1:*", recording=NO_RECORDING)
@@ -45,10 +44,8 @@ class Cast(ExitStack):
     def add_team(
         self, folder: Path, formation: Formation, make_bridge: Callable[[Clock], Bridge], air: Air
     ) -> None:
-        """In the order of their numbers. Each has its data in a subfolder."""
-        for player in sorted(player for _, player in players_in(formation)):
-            team, data_dir = TeamSettings({}, formation), folder / str(player)
-            self.add(SETTINGS._replace(player=player, team=team, data_dir=data_dir), make_bridge, air)
+        for settings in team_settings(SETTINGS._replace(data_dir=folder), formation).values():
+            self.add(settings, make_bridge, air)
 
     def tick(self) -> None:
         for runtime in self.runtimes:
@@ -58,17 +55,13 @@ class Cast(ExitStack):
 
     def serve(self, conversation: Callable[[], T]) -> T:
         """Serve the links until the coach has finished, ticking only when it waits for a tick."""
-        links = [runtime.link for runtime in self.runtimes if runtime.link]
-        owners, poller = {source: link for link in links for source in link.sources}, zmq.Poller()
-        for source in owners:
-            poller.register(source, zmq.POLLIN)
+        switchboard = Switchboard(self.runtimes)
         with ThreadPoolExecutor(1, "coach") as coach:
             result = coach.submit(conversation)
             try:
                 while not result.done():
-                    for source, _ in poller.poll(1):
-                        owners[source].serve(0.0)
-                    if any(link.watched for link in links):
+                    switchboard.serve(0.001)
+                    if any(link.watched for link in switchboard.links):
                         self.tick()
             except KeyboardInterrupt:
                 for client in self.clients:
