@@ -3,8 +3,9 @@
 from touchline.tools.recordings.bridge import ReplayBridge
 from touchline.tools.recordings.fetching import fetch
 from touchline.tools.recordings.recording import Moment, Recording
-from touchline.tools.recordings.replay import Replay, Verdict, verify
+from touchline.tools.recordings.replay import Replay
 from touchline.tools.recordings.situations import Situation, situations
+from touchline.tools.recordings.verdict import Verdict, verify
 from touchline.tools.recordings.what_if import with_bundle, with_corrections
 
 __all__ = [

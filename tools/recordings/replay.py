@@ -1,10 +1,9 @@
-"""Runs a recording through the real runtime, and compares what comes out with what the robot did."""
+"""Runs a recording through the real runtime."""
 
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
 
 from touchline.runtime import schema
 from touchline.runtime.assembly import open_runtime
@@ -27,8 +26,6 @@ from touchline.tools.recordings.bridge import RecordedVision, ReplayBridge
 from touchline.tools.recordings.network import RecordedRadio, RecordedReferee
 from touchline.tools.recordings.recording import Recording
 from touchline.tools.recordings.ticks import Event, Outcome, Tick
-
-ROUNDING = 1e-6  # m/s or rad; another kind of processor rounds sines in another way
 
 
 def _settings(recording: Recording, folder: Path, trust: bool) -> Settings:
@@ -136,62 +133,3 @@ class Replay(ExitStack):
     def decisions(self) -> list[DecisionReport]:
         """Those of the latest tick."""
         return [each.report() for each in self.runtime.corrections.made_in(self.runtime.ticks)]
-
-
-class Difference(NamedTuple):
-    tick: int
-    what: str
-    recorded: Any
-    replayed: Any
-
-
-class Verdict(NamedTuple):
-    ticks: int
-    decisions: int
-    differing_ticks: int
-    first_difference: Difference | None
-    rounding: float  # the largest difference in a speed or angle, among the ticks that agree
-
-
-def _essence(decisions: list[DecisionReport]) -> list[tuple[Any, ...]]:
-    return [
-        (each["point"], each["choice"], each["source"], each["correction"], each["goal_slot"], *each["slots"])
-        for each in decisions
-    ]
-
-
-def _gap(recorded: Outcome, replayed: Outcome) -> float:
-    if (recorded.look is None) != (replayed.look is None):
-        return float("inf")
-    first, second = ((*each.walk, *(each.look or ())) for each in (recorded, replayed))
-    return 0.0 if first == second else max(abs(a - b) for a, b in zip(first, second, strict=True))
-
-
-def _difference(
-    tick: Tick, replayed: Outcome, decisions: list[DecisionReport], gap: float
-) -> Difference | None:
-    recorded = tick.outcome
-    if (tick.decisions or decisions) and _essence(tick.decisions) != _essence(decisions):
-        return Difference(tick.number, "decisions", _essence(tick.decisions), _essence(decisions))
-    for name in ("driver", "activity", "kick", "foot", "posture"):
-        if getattr(recorded, name) != getattr(replayed, name):
-            return Difference(tick.number, name, getattr(recorded, name), getattr(replayed, name))
-    if gap > ROUNDING:
-        return Difference(tick.number, "walk and look", recorded[2:4], replayed[2:4])
-    return None
-
-
-def verify(recording: Recording, trust: bool = False) -> Verdict:
-    """Whether this touchline, given the recorded inputs, does in every tick what the robot did."""
-    ticks = differing = 0
-    first, rounding = None, 0.0
-    with Replay(recording, trust) as replay, recording.reading():
-        for tick in replay:
-            ticks += 1
-            outcome = replay.outcome
-            gap = _gap(tick.outcome, outcome)
-            if (difference := _difference(tick, outcome, replay.decisions, gap)) is None:
-                rounding = max(rounding, gap)
-            else:
-                first, differing = first or difference, differing + 1
-    return Verdict(ticks, len(recording.decisions), differing, first, rounding)
