@@ -14,6 +14,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
+from benchmarks import callgrind
 from touchline.tools.darwin_emulator.emulator import Emulator
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -23,15 +24,8 @@ bundle, model, motions = vars(parser.parse_args()).values()
 
 with tempfile.TemporaryDirectory() as scratch:
     emulator, output = Emulator(model, Path(scratch, "bus")), Path(scratch, "callgrind")
-    command = ["valgrind", "--quiet", "--tool=callgrind", "--dump-before=getppid", "--combine-dumps=yes"]
-    command += [
-        f"--callgrind-out-file={output}",
-        bundle / "lib/ld-linux.so.2",
-        "--library-path",
-        bundle / "lib",
-    ]
-    command += [bundle / "libexec/python3.11", "-I", "-S", Path(__file__).with_name("darwin_counted.py")]
-    environment = os.environ | {"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-SSE4_1,-SSE4_2"}  # as on an Atom
+    command = [*callgrind.python(bundle, output), "-I", "-S", Path(__file__).with_name("darwin_counted.py")]
+    environment = os.environ | callgrind.environment("atom")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
     with subprocess.Popen([*command, emulator.bus.link, motions], env=environment, **pipes) as robot:
         while (line := robot.stdout.readline()) in (b"cycle\n", b"shove\n"):
@@ -42,8 +36,7 @@ with tempfile.TemporaryDirectory() as scratch:
                 emulator.advance()
             robot.stdin.write(b".")
     assert emulator.physics.is_upright
-    with output.open() as lines:
-        totals = [int(line.split()[1]) for line in lines if line.startswith("totals:")]
+    (totals,) = callgrind.counts_by_thread(output)
 
 counts = defaultdict(list)
 for label, instructions in zip(json.loads(line), totals, strict=False):

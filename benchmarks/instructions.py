@@ -17,6 +17,7 @@ from statistics import mean, quantiles
 
 import click
 
+from benchmarks import callgrind
 from tests.cross.filming import film_real_frames, film_simulation, ten_levels
 from tests.support.rigs import ROOT, Rig
 from touchline.runtime.automata.bundle import pack_bundle
@@ -26,8 +27,6 @@ from touchline.tools.client import Client, connection
 from touchline.tools.cross.bundle import make_bundle
 from touchline.tools.cross.cpus import CPUS
 
-# The C library would otherwise pick string functions for this computer's processor.
-HIDDEN = {"geode": "-SSE2,-SSSE3,-SSE4_1,-SSE4_2,-I686", "atom": "-SSE4_1,-SSE4_2"}
 PATIENCE = 3600.0  # s
 connection.FIRST_RETRY = 15.0  # s; a retry is counted, but a link that callgrind let drop needs one
 
@@ -57,31 +56,20 @@ def count(cpu, bundle, mode, footage, taught, act, keep=None):
     """The labels, and each thread's counts between marks. The deciding thread's come first."""
     with tempfile.TemporaryDirectory() as scratch:
         data_dir, output = shutil.copytree(taught, Path(scratch, "data")), Path(scratch, "callgrind")
-        command = ["valgrind", "--quiet", "--tool=callgrind", "--dump-before=getppid", "--combine-dumps=yes"]
-        command += ["--separate-threads=yes", f"--callgrind-out-file={output}"]
-        command += [
-            bundle / "lib/ld-linux.so.2",
-            "--library-path",
-            bundle / "lib",
-            bundle / "libexec/python3.11",
-        ]
+        command = callgrind.python(bundle, output)
         command += ["-B", "-S", "-m", "benchmarks.counted", mode, footage, data_dir]
-        tuning = f"glibc.cpu.hwcaps={HIDDEN[cpu]}"
-        with coach_of(command, data_dir, PYTHONHASHSEED="0", GLIBC_TUNABLES=tuning) as (client, process):
+        with coach_of(command, data_dir, PYTHONHASHSEED="0", **callgrind.environment(cpu)) as (
+            client,
+            process,
+        ):
             act(client)
             labels = json.loads(process.stdout.read())
             process.wait()
-        threads = defaultdict(list)
-        with output.open() as lines:
-            for line in lines:
-                if line.startswith("thread:"):
-                    thread = int(line.split()[1])
-                elif line.startswith("totals:"):
-                    threads[thread].append(int(line.split()[1]))
+        threads = callgrind.counts_by_thread(output)
         if keep:
             shutil.move(output, keep)
             keep.with_suffix(".labels").write_text(json.dumps(labels))
-    return labels, [threads[number] for number in sorted(threads)]
+    return labels, threads
 
 
 def print_ticks(cpu, bundle, footage, length, taught, keep):
