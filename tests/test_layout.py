@@ -3,6 +3,7 @@
 import ast
 import re
 import sys
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -21,7 +22,7 @@ def imports(path):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield "." * node.level + (node.module or "")
+            yield from (f"{'.' * node.level}{node.module}.{alias.name}" for alias in node.names)
 
 
 @pytest.mark.parametrize("folder", MAY_IMPORT)
@@ -33,6 +34,21 @@ def test_imports(folder):
     }
     assert found
     assert [pair for pair in found if pair[1] not in ROBOT_LIBRARIES | MAY_IMPORT[folder]] == []
+
+
+def test_no_imports_run_in_a_circle():
+    paths = {
+        ".".join(("touchline", *path.relative_to(ROOT).with_suffix("").parts)).removesuffix(".__init__"): path
+        for folder in (*MAY_IMPORT, "tools")
+        for path in (ROOT / folder).rglob("*.py")
+    }
+    # What is imported is a module, or else a name in one.
+    uses = {
+        module: {name if name in paths else name.rpartition(".")[0] for name in imports(path)} & paths.keys()
+        for module, path in paths.items()
+    }
+    assert "touchline.runtime.supervisor" in uses["touchline.runtime.loop"]
+    TopologicalSorter(uses).prepare()  # raises CycleError, with the circle
 
 
 def test_kernels_import_nothing_of_ours():
