@@ -35,7 +35,7 @@ class Device:
 
 class Servo(Device):
     MODEL, FIRMWARE, ID, RETURN_DELAY, LEAST, MOST, HEAT_LIMIT = 0, 2, 3, 5, 6, 8, 11
-    TORQUE, P_GAIN, GOAL, SPEED, TORQUE_LIMIT, POSITION, VOLTAGE, TEMPERATURE = 24, 28, 30, 32, 34, 36, 42, 43
+    TORQUE, P_GAIN, GOAL, TORQUE_LIMIT, POSITION, VOLTAGE, TEMPERATURE = 24, 28, 30, 34, 36, 42, 43
     WRITABLE = frozenset((*range(3, 19), *range(24, 36), 47, 48, 49, 73))
 
     def __init__(self, number: int) -> None:

@@ -53,9 +53,6 @@ class Emulator:
     def press_button(self, button: int = Board.START_BUTTON) -> None:
         self.bus.board.table[Board.BUTTONS], self._release_time = button, self.time + PRESS_TIME
 
-    def press_reset(self) -> None:
-        self.bus.board.table[Board.POWER] = 0
-
     def advance(self) -> None:
         """Let one cycle's time pass."""
         self.time += CYCLE
