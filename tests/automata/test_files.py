@@ -125,3 +125,12 @@ def test_a_diagram_needs_no_other_program(train, run, tmp_path, monkeypatch, suf
     train(CLEAN, "walk.csv")
     run("library", "export", tmp_path / f"walk.{suffix}")
     assert mark in (tmp_path / f"walk.{suffix}").read_bytes()
+
+
+def test_an_imported_child_does_not_count_as_retrained(run, train, tmp_path):
+    train(CLEAN)
+    train("from,to,done\nstart,go to(ball),false\ngo to(ball),done,true\n", "top.csv")
+    run("library", "export", tmp_path / "top.json", "top")
+    run("library", "import", tmp_path / "top.json", library="other")
+    with Library(tmp_path / "other") as library:
+        assert "retrained child" not in [finding.kind for finding in library.check("top")]

@@ -197,6 +197,7 @@ class Library(AbstractContextManager["Library"]):
         """Whole or not at all. Samples that came from this source before give way to its present ones."""
 
         def take_in(connection: Connection) -> None:
+            saves = {}
             for definition, samples, saved, unsaved in automata:
                 name = definition["name"]
                 if name in (known := tables.entries(connection)):
@@ -221,7 +222,10 @@ class Library(AbstractContextManager["Library"]):
                     same = [each[1:] for each in tables.samples(connection, definition)] == [
                         each[1:] for each in samples
                     ]
-                    tables.put_saved(connection, saved, unsaved or not same)
+                    saves[name] = saved, unsaved or not same
+            # Children first, or each would count as retrained after its parent.
+            for name in bottom_up({name: saved for name, (saved, _) in saves.items()}):
+                tables.put_saved(connection, *saves[name])
 
         self._store.write(take_in)
 
