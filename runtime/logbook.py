@@ -2,11 +2,13 @@
 
 import logging
 import os
+import time
 from contextlib import suppress
 from queue import SimpleQueue
 from threading import Thread
 
-MAX_WAITING = 256  # messages; later ones are dropped
+BURST = 256  # messages that may wait, or come in quick succession; later ones are dropped
+GAP = 5.0  # s between messages after that, so that a fault in every tick cannot fill the store's disk
 PATIENCE = 2.0  # s that the end of the program waits for them
 
 
@@ -14,11 +16,14 @@ class Logbook(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self._records: SimpleQueue[logging.LogRecord | None] = SimpleQueue()
+        self._booked_until = float("-inf")  # each message books a GAP
         self._thread = Thread(target=self._write, name="log", daemon=True)
         self._thread.start()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if self._records.qsize() < MAX_WAITING:
+        now = time.monotonic()
+        if self._booked_until - now < BURST * GAP and self._records.qsize() < BURST:
+            self._booked_until = max(self._booked_until, now) + GAP
             self._records.put(record)
 
     def _write(self) -> None:
