@@ -20,3 +20,11 @@ def test_every_link_in_the_docs_leads_somewhere():
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], (
                 link
             )
+
+
+def test_every_path_in_the_docs_exists():
+    folders = "ext|runtime|naoqi_bridge|darwin_bridge|tools|tests|benchmarks|examples"
+    text = "".join(page.read_text() for page in ROOT.glob("docs/*.md"))
+    paths = re.findall(rf"`((?:{folders})/[\w/.]*)`", text)
+    assert len(paths) > 20
+    assert [path for path in paths if not (ROOT / path).exists()] == []
