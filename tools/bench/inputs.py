@@ -1,22 +1,13 @@
-"""Seeded inputs, and real processes to time against."""
+"""Seeded inputs."""
 
-import json
-import subprocess
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from math import pi
-from pathlib import Path
 from random import Random
 from typing import Any
 
 from touchline.runtime.automata.bundle import Automaton, FeatureSpec
 from touchline.runtime.corrections import Correction
-from touchline.runtime.errors import TouchlineError
 from touchline.runtime.fan import MAX_DISTANCE, SLOTS
-from touchline.tools.client import Client
 
-COMMAND = [sys.executable, "-m", "touchline.tools"]
 FEATURES = [
     FeatureSpec(name="distance(ball)", kind="continuous"),
     FeatureSpec(name="bearing(ball)", kind="angle"),
@@ -75,23 +66,3 @@ def hierarchy(count: int, depth: int) -> list[Automaton]:
             }
         )
     return automata
-
-
-def command(*arguments: object) -> None:
-    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True)
-    if done.returncode:
-        raise TouchlineError(f"touchline {arguments[0]} failed: {done.stderr.strip()}")
-
-
-@contextmanager
-def running_robot(data_dir: Path) -> Iterator[Client]:
-    """A simulated robot in its own process, in real time."""
-    arguments = ["run", "--json", "--listen", "tcp://127.0.0.1:*", "--data-dir", str(data_dir)]
-    with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.PIPE) as process:
-        try:
-            if process.stdout is None or not (line := process.stdout.readline()):
-                raise TouchlineError("the simulated robot did not start")
-            with Client(json.loads(line)["listen"], timeout=60) as robot:
-                yield robot
-        finally:
-            process.kill()

@@ -17,7 +17,8 @@ from touchline.runtime.corrections import CorrectionIndex, Corrections, MatchSet
 from touchline.runtime.vision import Vision
 from touchline.runtime.world import World
 from touchline.tools.bench import inputs
-from touchline.tools.bench.inputs import FEATURES, STATES, command, running_robot
+from touchline.tools.bench.inputs import FEATURES, STATES
+from touchline.tools.bench.processes import command, running_robot
 from touchline.tools.bench.timing import Case
 from touchline.tools.client import Client
 from touchline.tools.client.trainer import Trainer
