@@ -4,6 +4,7 @@ It stands in for a person: it knows what it wants in each situation, but the rob
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from touchline.runtime.automata.bundle import Orders
@@ -14,6 +15,8 @@ from touchline.tools.client import Client
 from touchline.tools.client.team_trainer import TeamTrainer
 from touchline.tools.client.trainer import Trainer
 from touchline.tools.library import Library
+from touchline.tools.library.diagrams import write_diagram
+from touchline.tools.library.exchange import export_automata
 
 Features = Mapping[str, Any]
 # The state that the coach wants next, given the state and the features. None means: carry on.
@@ -135,3 +138,11 @@ def _run_drill(trainer: Trainer, course: Course, drill: Drill, partner: _Partner
             return
         if picked is not None:
             judged = overdue = 0
+
+
+def export_taught(library: Library, root: str, stem: Path) -> tuple[list[str], int]:
+    """Write STEM.json and STEM.dot. Returns the automata's names, and how many samples they took."""
+    names = library.family(root)
+    export_automata(library, names, stem.with_suffix(".json"))
+    write_diagram(library, names, stem.with_suffix(".dot"))
+    return names, sum(len(library.samples(name)) for name in names)

@@ -10,7 +10,7 @@ from touchline.runtime.assembly import open_runtime
 from touchline.runtime.clock import SteppedClock
 from touchline.runtime.geometry import Point, Pose
 from touchline.tools.client import Client
-from touchline.tools.demos.coach import teach_course
+from touchline.tools.demos.coach import export_taught, teach_course
 from touchline.tools.demos.scenes import Scenes
 from touchline.tools.demos.stage import SETTINGS, Stage
 from touchline.tools.demos.striker_course import striker_courses
@@ -24,8 +24,6 @@ from touchline.tools.demos.trials import (
     summarise,
 )
 from touchline.tools.library import Library
-from touchline.tools.library.diagrams import write_diagram
-from touchline.tools.library.exchange import export_automata
 from touchline.tools.simulator import SimulatedRobot, field
 
 MARGIN = 0.5  # m inside the lines, and between the robot and the ball
@@ -78,10 +76,7 @@ def demonstrate(trials: int, seed: int, out: Path, progress: Progress) -> Report
     with TemporaryDirectory(prefix="touchline-") as folder, Library(Path(folder, "laptop")) as library:
         data_dir = Path(folder, "robot")
         teach(library, data_dir, seed, progress)
-        names = library.family("striker")
-        samples = sum(len(library.samples(name)) for name in names)
-        export_automata(library, names, out / "striker.json")
-        write_diagram(library, names, out / "striker.dot")
+        names, samples = export_taught(library, "striker", out / "striker")
         jobs = [
             (seed * SEEDS_PER_RUN + each, taught) for each in range(trials) for taught in (None, data_dir)
         ]

@@ -8,13 +8,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from touchline.runtime.bridge import Kick
-from touchline.tools.demos.coach import teach_course
+from touchline.tools.demos.coach import export_taught, teach_course
 from touchline.tools.demos.stage import Stage
 from touchline.tools.demos.team_course import FORMATION, kick_off, team_courses
 from touchline.tools.demos.trials import SEEDS_PER_RUN, Progress, Report, Trial, run_trials
 from touchline.tools.library import Library
-from touchline.tools.library.diagrams import write_diagram
-from touchline.tools.library.exchange import export_automata
 from touchline.tools.simulator import Outcome
 from touchline.tools.simulator.air import Air
 from touchline.tools.simulator.truth import Leg
@@ -73,10 +71,7 @@ def demonstrate(trials: int, seed: int, out: Path, progress: Progress) -> Report
     with TemporaryDirectory(prefix="touchline-") as folder, Library(Path(folder, "laptop")) as library:
         data_dir = Path(folder, "robots")
         teach(library, data_dir, seed, progress)
-        names = library.family(ROOT)
-        samples = sum(len(library.samples(name)) for name in names)
-        export_automata(library, names, out / "team.json")
-        write_diagram(library, names, out / "team.dot")
+        names, samples = export_taught(library, ROOT, out / "team")
         jobs = [(seed * SEEDS_PER_RUN + each, loss, data_dir) for each in range(trials) for loss in (0, LOSS)]
         played = run_trials(play, jobs, progress)
     clear, lossy = played[::2], played[1::2]
