@@ -1,4 +1,4 @@
-"""Errors that users see as a message, never as a traceback."""
+"""Errors that users see as a message, never as a traceback, and text that is safe to show."""
 
 import traceback
 from pathlib import Path
@@ -24,3 +24,8 @@ def locate(error: BaseException) -> str:
     own = [place for place in places if not place[0].startswith(libraries) and "-packages/" not in place[0]]
     file, line = (own or places)[-1]
     return f"{describe(error)} ({file}, line {line})"
+
+
+def printable(text: str) -> str:
+    """Text from a robot or a device must not steer the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)

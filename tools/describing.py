@@ -6,15 +6,12 @@ from collections.abc import Sequence
 from math import atan2, degrees, hypot
 from typing import TYPE_CHECKING
 
+from touchline.runtime.errors import printable
+
 if TYPE_CHECKING:
     from touchline.runtime.corrections.decisions import DecisionReport
     from touchline.runtime.team.status import TeamReport
     from touchline.runtime.telemetry import LocationReport, StatusReport
-
-
-def printable(text: str) -> str:
-    """Text from a robot must not steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def driver(status: StatusReport, me: str | None = None) -> str:

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 
 import click
 
-from touchline.runtime.errors import TouchlineError
+from touchline.runtime.errors import TouchlineError, printable
 from touchline.tools.client import Client
-from touchline.tools.describing import printable
 from touchline.tools.options import connect_options, print_result
 from touchline.tools.parallel import at_once
 

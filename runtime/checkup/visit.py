@@ -16,7 +16,7 @@ from touchline.runtime.checkup.findings import Finding, Verdict, judge
 from touchline.runtime.checkup.operator import Operator
 from touchline.runtime.checkup.suite import check_bridge
 from touchline.runtime.clock import RealClock
-from touchline.runtime.errors import TouchlineError, describe
+from touchline.runtime.errors import TouchlineError, describe, printable
 from touchline.runtime.settings import Settings
 from touchline.runtime.store import ROBOT, Store
 
@@ -48,8 +48,7 @@ def _show(finding: Finding) -> None:
     lines = [f"{verdict if verdict is Verdict.PASSED else verdict.upper():8} {check:24} {detail}"]
     if cure:
         lines.append(f"{'':33} Cure: {cure}")
-    for line in lines:  # a device's text must not steer the terminal
-        print("".join(each if each.isprintable() else " " for each in line), flush=True)
+    print(*map(printable, lines), sep="\n", flush=True)
 
 
 def _report(settings: Settings, findings: Sequence[Finding], complete: bool) -> dict[str, Any]:

@@ -9,9 +9,8 @@ import click
 from touchline.runtime import schema
 from touchline.runtime.automata.calls import Call, parse_call
 from touchline.runtime.automata.table import checksum
-from touchline.runtime.errors import TouchlineError
+from touchline.runtime.errors import TouchlineError, printable
 from touchline.tools.client import Client
-from touchline.tools.describing import printable
 from touchline.tools.fleet import Answer, Fleet, with_fleet
 from touchline.tools.learn import Sample
 from touchline.tools.learn.rules import all_rules, value_in_words, why

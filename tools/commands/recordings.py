@@ -6,10 +6,9 @@ from rich.progress import Progress
 
 from touchline.runtime import schema
 from touchline.runtime.corrections import Choice
-from touchline.runtime.errors import TouchlineError
+from touchline.runtime.errors import TouchlineError, printable
 from touchline.tools import describing
 from touchline.tools.client import Client
-from touchline.tools.describing import printable
 from touchline.tools.options import json_option, print_result, with_robot
 from touchline.tools.recordings import Recording, fetch
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
+from touchline.runtime.errors import printable
 from touchline.tools.correction_files import read_corrections
-from touchline.tools.describing import printable
 from touchline.tools.library import Library
 from touchline.tools.library.options import library_option
 from touchline.tools.options import json_option, print_result

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from touchline.tools.describing import printable
+from touchline.runtime.errors import printable
 from touchline.tools.learn.rules import Rule
 from touchline.tools.library.library import DEFAULT_FOLDER, Library
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from touchline.runtime.errors import TouchlineError
+from touchline.runtime.errors import TouchlineError, printable
 from touchline.tools import describing
 from touchline.tools.client import Client
 from touchline.tools.parallel import at_once
@@ -62,7 +62,7 @@ class Session:
             [
                 *describing.readings(self._status),
                 *lines,
-                describing.printable(self._message),
+                printable(self._message),
                 HELP,
                 *(line for panel in self._panels for line in panel.help.splitlines()),
             ],

@@ -1,9 +1,9 @@
 """Teaching an automaton: picking its states, letting it try, and asking why."""
 
 from touchline.runtime.automata.lesson import Mode
+from touchline.runtime.errors import printable
 from touchline.runtime.telemetry import StatusReport
 from touchline.tools.client.team_trainer import TeamTrainer
-from touchline.tools.describing import printable
 from touchline.tools.learn.rules import value_in_words
 from touchline.tools.library.options import rule_lines
 
