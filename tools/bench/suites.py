@@ -18,7 +18,7 @@ from touchline.runtime.vision import Vision
 from touchline.runtime.world import World
 from touchline.tools.bench import inputs
 from touchline.tools.bench.inputs import FEATURES, STATES
-from touchline.tools.bench.processes import command, running_robot
+from touchline.tools.bench.processes import command, console_of, running_robot
 from touchline.tools.bench.timing import Case
 from touchline.tools.client import Client
 from touchline.tools.client.trainer import Trainer
@@ -26,6 +26,7 @@ from touchline.tools.correction_files import write_corrections
 from touchline.tools.demos.stage import Stage
 from touchline.tools.learn import learn_transitions
 from touchline.tools.library import Library
+from touchline.tools.recordings import Recording, fetch, verify
 from touchline.tools.simulator import SimulatedRobot
 
 SIZES = (320, 240), (1012, 760)
@@ -105,13 +106,18 @@ def corrections(folder: Path) -> Iterator[Case]:
         yield from _store_cases(folder, size)
 
 
+def _sample_file(folder: Path, size: int) -> Path:
+    path = folder / "steer.json"
+    path.write_text(json.dumps({"features": FEATURES, "samples": inputs.random_samples(size)}))
+    return path
+
+
 def training(folder: Path) -> Iterator[Case]:
     with running_robot(folder / "robot") as robot:
         for size in (20, 200, 2_000):
             samples, what, place = inputs.random_samples(size), f"{size:,} samples", folder / str(size)
             yield Case("learn", "python", what, partial(learn_transitions, FEATURES, samples))
-            (file := folder / "steer.json").write_text(json.dumps({"features": FEATURES, "samples": samples}))
-            train = partial(command, "train", file, "--library", place)
+            train = partial(command, "train", _sample_file(folder, size), "--library", place)
             train()
             yield Case("learn", "command", what, train)
             with Library(place) as library:
@@ -162,6 +168,43 @@ def link(folder: Path) -> Iterator[Case]:
         yield _on_link(robot, "drive", "", partial(robot.drive, turn=0.1))
 
 
+def console(folder: Path) -> Iterator[Case]:
+    with running_robot(folder / "robot") as robot, console_of(robot, folder / "library") as ask:
+        while not ask("see")["robots"][0]["status"]:
+            pass
+        yield Case("stop", "console", "", partial(ask, "stop"))
+        for size in (160, 320):
+            yield Case("picture", "console", f"{size} pixels wide", partial(ask, "picture", size=size))
+        for size in (100, 1_000):
+            robot.import_corrections(inputs.random_corrections(size))
+            yield Case("list corrections", "console", f"{size:,} held", partial(ask, "corrections", page=0))
+        for size in (20, 200):
+            command("train", _sample_file(folder, size), "--library", folder / "library")
+            yield Case(
+                "show an automaton", "console", f"{size} samples", partial(ask, "automaton", name="steer")
+            )
+
+
+def replay(folder: Path) -> Iterator[Case]:
+    for seconds in (30, 300):
+        with running_robot(folder / str(seconds), "--flat-out") as robot:
+            end = robot.status()["tick"] + 30 * seconds
+            robot.go()
+            while robot.watch()["tick"] < end:
+                pass
+            robot.stop()
+            path = fetch(robot, folder / f"fetched {seconds}")
+        recording = Recording(path)
+        what, ticks = (
+            f"{recording.duration:.0f} s of play",
+            cycle(range(recording.first_tick, recording.last_tick, 97)),
+        )
+        yield Case("open", "python", what, partial(Recording, path))
+        yield Case("go to a tick", "python", what, partial(next, map(recording.at, ticks)))
+        yield Case("replay", "python", what, partial(verify, recording))
+        yield Case("replay", "command", what, partial(command, "replay", path))
+
+
 def simulator(folder: Path) -> Iterator[Case]:
     for players, (width, height) in ((1, SIZES[0]), (1, SIZES[1]), (10, SIZES[0])):
         formation = {str(each): each for each in range(1, players + 1)} if players > 1 else None
@@ -171,4 +214,7 @@ def simulator(folder: Path) -> Iterator[Case]:
             yield Case("render and tick", "python", f"{players} at {width}x{height}", stage.tick)
 
 
-SUITES = {suite.__name__: suite for suite in (vision, corrections, training, automata, link, simulator)}
+SUITES = {
+    suite.__name__: suite
+    for suite in (vision, corrections, training, automata, link, console, replay, simulator)
+}

@@ -17,12 +17,17 @@ def _line(timing: Timing) -> str:
 
 @click.command("bench")
 @click.argument("subjects", nargs=-1)
-@click.option("--seconds", default=0.3, type=click.FloatRange(0, 60), help="How long to time each case.")
+@click.option(
+    "--seconds",
+    default=0.3,
+    type=click.FloatRange(0, 60),
+    help="How long to time each case. It gives the median.",
+)
 @json_option
 def command(subjects: tuple[str, ...], seconds: float, as_json: bool) -> None:
     """Time every feature on this computer, through each interface, on small and large inputs.
 
-    SUBJECTS are any of vision, corrections, training, automata, link and simulator. Times are medians.
+    SUBJECTS are any of vision, corrections, training, automata, link, console, replay and simulator.
     """
     from touchline.tools.bench.suites import SUITES
 
