@@ -38,7 +38,8 @@ def _team_lines(team: TeamReport) -> list[str]:
         led = f"player {group['leader']} runs {' > '.join([group['controller'] or '', *group['path']])}"
         lines.append(f"{group['name'] or 'team'}: {led if group['leader'] else 'no controller runs'}")
         lines += [
-            f"  {mate['member']} (player {mate['player']}, {mate['age']:.1f} s, bundle {mate['bundle']}): "
+            f"  {mate['member']} (player {mate['player']}, {mate['age']:.1f} s, "
+            + f"bundle {mate['bundle'] or 'none'}): "
             + ((mate["role"] or "playing") if mate["playing"] else "not playing")
             for mate in group["heard"]
         ]

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import subprocess
 from contextlib import asynccontextmanager
 from itertools import count
 
@@ -9,7 +10,8 @@ import aiohttp
 import pytest
 
 from tests.support.console import ConsoleProcess
-from tests.support.rigs import CHOOSER, Rig, touchline
+from tests.support.rigs import CHOOSER, TOUCHLINE, Rig, touchline
+from touchline.tools.client import Client
 from touchline.tools.library import Library
 
 
@@ -184,3 +186,14 @@ def test_the_command_names_what_is_wrong(tmp_path, arguments, cause):
         )
     assert done.returncode != 0
     assert cause in done.stderr
+
+
+def test_other_commands_can_reach_the_simulated_robot(tmp_path):
+    command = [TOUCHLINE, "coach", "--sim", "--no-open", "--port", "0", "--data-dir", tmp_path]
+    with subprocess.Popen([*command, "--library", tmp_path], stdout=subprocess.PIPE, text=True) as console:
+        try:
+            assert "The console is at" in console.stdout.readline()
+            with Client(console.stdout.readline().split("--connect")[1].strip(), timeout=60) as robot:
+                assert robot.status()["driver"] == "safety"
+        finally:
+            console.terminate()

@@ -103,7 +103,10 @@ def command(
             connect_to().close()  # names what is wrong with an endpoint, before anything is served
 
         def announce(address: str) -> None:
-            print_result(as_json, {"address": address, "robots": endpoints}, f"The console is at {address}")
+            lines = [f"The console is at {address}"]
+            if sim:  # its ports are new at each start
+                lines += [f"For other commands, {name} is --connect {at}" for name, at in endpoints.items()]
+            print_result(as_json, {"address": address, "robots": endpoints}, *lines)
             if show:
                 Thread(target=webbrowser.open, args=[address], daemon=True).start()
 

@@ -13,7 +13,7 @@ OVERLAP = 4096  # bytes that are fetched again, to see that a copy still fits it
 
 def fetch(
     robot: Client,
-    folder: Path,
+    folder: Path | str,
     name: str | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Path:
@@ -24,9 +24,9 @@ def fetch(
     name = name or list(sizes)[-1]
     if name not in sizes or not NAME.fullmatch(name):
         raise schema.unknown("recording", name, sizes)
-    path = folder / name
+    path = Path(folder, name)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("a+b") as file:
             offset = file.seek(max(0, file.tell() - OVERLAP))
             known = file.read()

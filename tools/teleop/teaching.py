@@ -57,7 +57,7 @@ class TeachingPanel:
         if key == "s":
             affected, findings = trainer.save(), trainer.library.check(trainer.name)
             used = f" It is used by {', '.join(affected)}." if affected else ""
-            return f"Saved.{used}" + (f" Warning: {findings[0].message}." if findings else "")
+            return f"Saved.{used}" + (f" Warning: {findings[0]}." if findings else "")
         return None
 
     def _pick(self, state: str, overruling: bool) -> str:
