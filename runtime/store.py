@@ -117,6 +117,7 @@ class Store:
                 f"{len(migrations)}: upgrade it. The file was left untouched",
                 "store",
             )
+        self._connection.execute("PRAGMA cache_size = -128")  # KiB; the system caches the file as well
         if (verdict := ask("PRAGMA quick_check(1)")) != "ok":
             raise sqlite3.DatabaseError(verdict)
         # A rollback journal keeps everything in one file, which also opens on a read-only disk.
