@@ -38,9 +38,9 @@ def visit(endpoint, number, until):
 
 
 def usage(process):
-    """Resident KiB, and open descriptors."""
+    """Resident KiB but for mapped files, which the system drops as it likes, and open descriptors."""
     folder = Path(f"/proc/{process.pid}")
-    resident = re.search(r"VmRSS:\s*(\d+)", (folder / "status").read_text())[1]
+    resident = re.search(r"RssAnon:\s*(\d+)", (folder / "status").read_text())[1]
     return int(resident), len(list((folder / "fd").iterdir()))
 
 
