@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from touchline.runtime.errors import TouchlineError, describe
+from touchline.runtime.geometry import Pose
 from touchline.runtime.team import messages
 from touchline.runtime.team.formation import Formation, players_in
 from touchline.runtime.team.group import Group
@@ -120,9 +121,14 @@ class Team:
                 self.radio.send(messages.pack(group.topic, self._report(group)))
                 self.sent += 1
 
+    @property
+    def _pose(self) -> Pose | None:
+        """Where the robot is, if it is sure enough."""
+        location = self.world.location
+        return None if location is None or location.confidence < LOCATED else location.pose
+
     def _report(self, group: Group) -> Report:
         directive = group.directive if self.playing and group.term is not None else None
-        location = self.world.location
         return Report(
             self.player,
             self._run,
@@ -130,7 +136,7 @@ class Team:
             group.bundle,
             group.directed,
             group.has_listened(self.world.now + 2 * PERIOD),
-            location.pose if location and location.confidence >= LOCATED else None,
+            self._pose,
             self.own_tally(group),
             group.order,
             group.outcome,
@@ -145,11 +151,11 @@ class Team:
         if not self.playing:
             return Tally()
         world, signals = self.world, sorted(self.signals)
-        ball, location, fallen = world.ball, world.location, int(world.senses.fallen)
+        ball, pose, fallen = world.ball, self._pose, int(world.senses.fallen)
         distance = None if ball is None or fallen else ball.distance
-        if location is None or location.confidence < LOCATED:
+        if pose is None:
             return Tally(1, fallen, ball_distance=distance, signals=signals)
-        x, y, _ = pose = location.pose
+        x, y, _ = pose
         sighting = ball and Sighting(*pose.to_outer(ball.point), ball.age, ball.distance)
         return Tally(1, fallen, 1, x, y, x * x + y * y, distance, sighting, signals)
 
@@ -214,10 +220,7 @@ class Team:
 
     def place(self, x: float, y: float, age: float = 0.0) -> Place | None:
         """A point of the field, from this robot."""
-        location = self.world.location
-        if location is None or location.confidence < LOCATED:
-            return None
-        return Place(*location.pose.to_local((x, y)), age)
+        return None if (pose := self._pose) is None else Place(*pose.to_local((x, y)), age)
 
     def teammates(self) -> dict[str, Place]:
         """The robots of its own group, by name."""

@@ -2,9 +2,8 @@
 
 from itertools import count
 
-import msgpack
-
 from tests.support.doubles import BenchRobot
+from touchline.runtime.automata.bundle import pack_bundle
 from touchline.runtime.loop import PERIOD
 from touchline.tools.demos.coach import Course, Drill, sequence, teach_course, wishing
 from touchline.tools.demos.stage import Cast
@@ -91,8 +90,7 @@ def above(limit, then, otherwise, feature=0):
 
 def bundle(*automata):
     """The last is the root."""
-    root = automata[-1]["name"]
-    return msgpack.packb({"format": "touchline-behaviours", "version": 1, "root": root, "automata": automata})
+    return pack_bundle(automata[-1]["name"], automata)
 
 
 @wishing("walk forward", "done")
