@@ -123,4 +123,5 @@ def open_runtime(
             handlers = recorder.noting(handlers)
         # Messages age in real time, even while a simulation runs flat out.
         runtime.link = resources.enter_context(closing(Link(listener, handlers, store.receipt, RealClock())))
+        resources.callback(runtime.supervisor.shut_down, runtime.world)
         yield runtime

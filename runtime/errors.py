@@ -1,7 +1,9 @@
 """Errors that users see as a message, never as a traceback, and text that is safe to show."""
 
 import traceback
+from collections.abc import Iterable
 from pathlib import Path
+from types import FrameType
 
 
 class TouchlineError(Exception):
@@ -14,18 +16,27 @@ class TouchlineError(Exception):
 
 def describe(error: BaseException) -> str:
     """One line about any error, for a log or a reply."""
-    return str(error) if isinstance(error, TouchlineError) else f"{type(error).__name__}: {error}"
+    if isinstance(error, TouchlineError):
+        return printable(str(error))
+    return printable(f"{type(error).__name__}: {error}")
 
 
 def locate(error: BaseException) -> str:
-    """`describe`, with the last line that ran outside the runtime and any library."""
-    places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    """`describe`, with the place where it was raised."""
+    return f"{describe(error)} ({last_own_line(traceback.walk_tb(error.__traceback__))})"
+
+
+def last_own_line(calls: Iterable[tuple[FrameType, int]]) -> str:
+    """Of calls from the outermost in, the last that is outside the runtime and any library."""
+    places = [(frame.f_code.co_filename, line) for frame, line in calls]
     libraries = ("<", *(str(Path(file).parent) for file in (traceback.__file__, __file__)))
     own = [place for place in places if not place[0].startswith(libraries) and "-packages/" not in place[0]]
     file, line = (own or places)[-1]
-    return f"{describe(error)} ({file}, line {line})"
+    return f"{file}, line {line}"
 
 
 def printable(text: str) -> str:
     """Text from a robot or a device must not steer the terminal."""
+    if text.isprintable():
+        return text
     return "".join(character if character.isprintable() else " " for character in text)

@@ -7,6 +7,8 @@ from contextlib import suppress
 from queue import SimpleQueue
 from threading import Thread
 
+from touchline.runtime.errors import printable
+
 BURST = 256  # messages that may wait, or come in quick succession; later ones are dropped
 GAP = 5.0  # s between messages after that, so that a fault in every tick cannot fill the store's disk
 PATIENCE = 2.0  # s that the end of the program waits for them
@@ -30,7 +32,8 @@ class Logbook(logging.Handler):
         while record := self._records.get():
             # Not through sys.stderr, whose lock a stuck writer would hold when Python ends.
             with suppress(Exception):  # a full disk, or a user's message that cannot be formatted
-                os.write(2, f"{self.format(record)}\n".encode(errors="backslashreplace"))
+                lines = map(printable, self.format(record).split("\n"))
+                os.write(2, "\n  ".join(lines).encode() + b"\n")  # no text can pass for a message of its own
 
     def close(self) -> None:
         self._records.put(None)

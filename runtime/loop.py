@@ -118,6 +118,7 @@ class Runtime:
                 self.wait()
         finally:
             self._sit_down()
+            self.supervisor.shut_down(self.world)
 
     def _perceive(self, now: float) -> Hazard | None:
         """Bring the world up to date, and say why the robot must not move, if it must not."""

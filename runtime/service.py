@@ -2,15 +2,16 @@
 
 import gc
 import logging
-import signal
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 
 from touchline.runtime.assembly import open_runtime
 from touchline.runtime.clock import Clock, RealClock
 from touchline.runtime.logbook import Logbook
 from touchline.runtime.loop import Runtime
 from touchline.runtime.settings import Settings
+from touchline.runtime.shutdown import Interrupted, Shutdown
 from touchline.runtime.watchdog import Watchdog
 
 # A tick lets go of the interpreter about ten times. While another thread compiles a bundle, Python's own 5 ms
@@ -21,22 +22,22 @@ SWITCH_INTERVAL = 0.0005  # s
 def serve(settings: Settings, clock: Clock, on_ready: Callable[[Runtime], None]) -> None:
     layout = "%(asctime)s %(levelname)s: %(message)s"
     logging.basicConfig(format=layout, datefmt="%H:%M:%S", level=logging.INFO, handlers=[Logbook()])
-    signals: list[int] = []
-    # SIGHUP: a closed SSH session must not leave the robot walking.
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, lambda received, frame: signals.append(received))
-    watchdog = Watchdog(RealClock())
+    shutdown, watchdog = Shutdown(), Watchdog(RealClock())
 
     def carry_on() -> bool:
-        if signals:
+        if shutdown.asked:
             watchdog.stopping()
             return False
         watchdog.feed()
         return True
 
-    with open_runtime(settings, clock) as runtime:
+    with suppress(Interrupted), open_runtime(settings, clock) as runtime:
         gc.freeze()  # later collections skip all that start-up made, and so stay short
         sys.setswitchinterval(SWITCH_INTERVAL)
+        shutdown.watch(lambda: runtime.world.now)
         on_ready(runtime)
         watchdog.ready()
-        runtime.run(carry_on)
+        try:
+            runtime.run(carry_on)
+        finally:
+            shutdown.watch(None)  # closing a bridge takes its time

@@ -14,7 +14,6 @@ from touchline.runtime.world import World
 log = logging.getLogger(__name__)
 
 ORDER_LIFETIME = 0.25  # s; with the tick that notices, a coached robot stops within 300 ms
-COACH_LEASE = 2.0  # s of silence after which another coach may drive
 GET_UP_DELAY = 2.0  # s that a fallen robot's skill has to ask to get up, before safety does
 
 
@@ -67,7 +66,7 @@ class Supervisor:
         self.coach, self._coach_heard = client, self._clock.now()
 
     def _claim(self, client: str | None) -> None:
-        if self.coach not in (None, client) and self._clock.now() - self._coach_heard < COACH_LEASE:
+        if self.coach not in (None, client):  # however long it is silent: it may be holding the robot
             raise TouchlineError("another coach is driving; stop the robot first")
         if self.hazard and self.hazard.response is Response.REST:
             raise TouchlineError(f"the robot must rest: {self.hazard.reason}")
@@ -107,6 +106,14 @@ class Supervisor:
             motion = Motion(posture=Posture.HOLD)
         motion.driver = self.driver
         return motion
+
+    def shut_down(self, world: World) -> None:
+        """Stop, and let the running skill exit without waiting for a tick."""
+        self.stop("shutting down")
+        try:
+            self._switch(None, world)
+        except (Exception, SystemExit) as error:
+            log.error("the behaviour failed: %s", locate(error))
 
     def _press_button(self, world: World) -> None:
         if self._stop_reason is not None:

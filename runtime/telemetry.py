@@ -9,6 +9,7 @@ from touchline.runtime.automata.player import AutomataReport, Player
 from touchline.runtime.bridge import Motion
 from touchline.runtime.corrections import Corrections
 from touchline.runtime.corrections.decisions import DecisionReport
+from touchline.runtime.errors import locate, printable
 from touchline.runtime.referee import Referee, RefereeReport
 from touchline.runtime.safety import Response
 from touchline.runtime.supervisor import Supervisor
@@ -69,8 +70,13 @@ class Telemetry:
         self.recording_problem: Callable[[], str | None] = lambda: None
 
     def activity(self) -> str | None:
-        skill = self._supervisor.running
-        return None if skill is None else getattr(skill, "state", type(skill).__name__)
+        """The running skill's `state`. It is only a label, so a fault in it stops nothing."""
+        if (skill := self._supervisor.running) is None:
+            return None
+        try:
+            return printable(str(getattr(skill, "state", type(skill).__name__)))
+        except (Exception, SystemExit) as error:
+            return f"{type(skill).__name__}, whose state failed: {locate(error)}"
 
     def outcome(self) -> tuple[Any, ...]:
         """What the latest tick came to, in brief: what a replay must arrive at again."""

@@ -78,7 +78,8 @@ def test_a_users_skill_that_raises_never_ends_the_loop(opened, tmp_path, moment,
     watcher.request("ping")  # by now the watch has arrived
     rig.tick(2)
     assert rig.bridge.moving == (moment in ("exit", "state"))
-    assert ("error" in watcher.receive()) == (moment == "state")
+    assert ("KeyError" in (watcher.receive()["result"]["activity"] or "")) == (moment == "state")
+    assert rig.client.status()["recording_problem"] is None
     rig.client.take_over()
     rig.tick()
     assert not rig.bridge.moving

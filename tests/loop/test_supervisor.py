@@ -65,15 +65,19 @@ def test_a_stop_from_anyone_holds_against_the_driving_coach(rig):
     assert not rig.bridge.moving
 
 
-def test_one_coach_drives_until_it_falls_silent(rig):
+@pytest.mark.parametrize("silent_ticks", [0, 61, 900])
+def test_a_coach_keeps_the_robot_until_somebody_stops_it(rig, silent_ticks):
     other = rig.connect()
     rig.client.take_over()
+    rig.tick(silent_ticks)  # its hands may be on the robot, and not on the keys
     for attempt in (other.take_over, other.go):
         with pytest.raises(TouchlineError, match="another coach"):
             attempt()
     with pytest.raises(TouchlineError, match="take over first"):
         other.drive(forward=0.1)
-    rig.tick(61)
+    rig.tick()
+    assert not rig.bridge.moving
+    other.stop()
     other.take_over()
     assert rig.client.status()["coach"] == other.name
 
@@ -180,6 +184,16 @@ def test_the_loop_ticks_30_times_a_second_and_ends_sitting(playing):
     assert runtime.ticks - ticks == 300
     assert playing.bridge.motions[-1].posture == Posture.SIT
     assert not playing.bridge.moving
+    assert playing.behaviour.events == ["enter", "exit"]
+
+
+@pytest.mark.parametrize("reading", [{"fallen": True}, {}])
+def test_a_skill_is_exited_when_an_embedding_program_leaves(tmp_path, reading):
+    with Rig(tmp_path) as rig:
+        rig.client.go()
+        rig.bridge.set(**reading)
+        rig.tick()
+    assert rig.behaviour.events == ["enter", "exit"]
 
 
 def test_a_press_of_the_button_counts_in_a_tick_whose_vision_fails(playing):
