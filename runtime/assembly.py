@@ -27,6 +27,7 @@ from touchline.runtime.loop import Runtime
 from touchline.runtime.recording.folder import folder_in
 from touchline.runtime.recording.recorder import Recorder
 from touchline.runtime.referee import Referee
+from touchline.runtime.referee.ends import EndsFile
 from touchline.runtime.settings import Settings
 from touchline.runtime.store import Store
 from touchline.runtime.team.radio import Radio, SocketRadio
@@ -96,7 +97,8 @@ def open_runtime(
         repertoire = make_repertoire(corrections, settings.extensions, team)
         referee = None
         if settings.referee is not None:
-            referee = Referee(settings.referee, settings.player, settings.attacked, settings.robot == "sim")
+            ends = resources.enter_context(closing(EndsFile(settings.data_dir.expanduser() / "ends.json")))
+            referee = Referee(settings.referee, settings.player, settings.attacked, settings.simulated, ends)
             resources.callback(referee.close)
         if bridge is None:
             bridge = resources.enter_context(closing(open_bridge(settings, clock)))

@@ -10,8 +10,6 @@ from touchline.runtime.loop import Runtime
 from touchline.runtime.service import serve
 from touchline.runtime.settings import Settings, read_settings
 
-SIMULATED = ("sim", "darwin-emulator")
-
 
 def chosen_settings(config: Path | None, **options: Any) -> Settings:
     """The options that were given outrank the file."""
@@ -20,7 +18,7 @@ def chosen_settings(config: Path | None, **options: Any) -> Settings:
     settings = settings._replace(**{name: value for name, value in options.items() if value is not None})
     if ":" not in settings.robot:
         settings = settings._replace(robot=settings.robot.lower())
-    if settings.robot in SIMULATED and settings.data_dir is Settings().data_dir:
+    if settings.simulated and settings.data_dir is Settings().data_dir:
         # A real robot that is run from this laptop must not play what was tried in a simulation.
         settings = settings._replace(data_dir=settings.data_dir / settings.robot)
     return settings

@@ -40,6 +40,10 @@ class Settings(NamedTuple):
     colours: TableFile | None = None
     recording: RecordingSettings = RecordingSettings()
 
+    @property
+    def simulated(self) -> bool:
+        return self.robot.lower() in ("sim", "darwin-emulator")
+
 
 _check = schema.record(
     {},

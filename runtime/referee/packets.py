@@ -30,6 +30,9 @@ def _codes(names: str, first: int = 0) -> dict[int, str]:
 
 _PHASES = _codes("normal, shoot-out, extra time, timeout")
 _STATES = {code: GameState(name) for code, name in _codes("initial, ready, set, playing, finished").items()}
+_HUMANOID_SET_PLAYS = _codes(
+    "none, direct free kick, indirect free kick, penalty kick, throw-in, goal kick, corner kick"
+)
 DIALECTS = {
     18: Dialect(
         2,
@@ -47,22 +50,41 @@ DIALECTS = {
         4,
         True,
         _STATES,
-        _codes("none, direct free kick, indirect free kick, penalty kick, throw-in, goal kick, corner kick"),
+        _HUMANOID_SET_PLAYS,
         _codes(
             "illegal position, motion in set, local game stuck, incapable, pick-up, ball holding, "
             "leaving the field, playing with arms, pushing, sent off, substitute",
             first=1,
         ),
     ),
+    20: Dialect(
+        3,
+        True,
+        _STATES,
+        _HUMANOID_SET_PLAYS,
+        _codes(
+            "illegal position, motion in set, motion in stop, local game stuck, incapable, pick-up, "
+            "ball holding, leaving the field, playing with arms, pushing, cautioned, sent off, substitute",
+            first=1,
+        ),
+    ),
 }
 
 
-def read_control(packet: bytes, team: int, player: int) -> Game:
+class Call(NamedTuple):
+    """What one packet tells one robot."""
+
+    game: Game
+    opponent: int
+    side: str  # of the goal that we defend, as the operator sees it
+
+
+def read_control(packet: bytes, team: int, player: int) -> Call:
     """Raises an error that completes "the sender ..." for a packet that does not tell this robot's game."""
     if len(packet) < 5 or not packet.startswith(CONTROL_MAGIC):
         raise TouchlineError("sends something other than GameController packets")
     if (dialect := DIALECTS.get(packet[4])) is None:
-        known = " and ".join(map(str, DIALECTS))
+        known = f"{min(DIALECTS)} to {max(DIALECTS)}"
         raise TouchlineError(f"speaks GameController version {packet[4]}, and touchline only {known}")
     team_size = _TEAM.size + PLAYERS * dialect.player_size
     if len(packet) != (size := _HEAD.size + 2 * team_size):
@@ -70,13 +92,14 @@ def read_control(packet: bytes, team: int, player: int) -> Game:
     ours, theirs = _HEAD.size, _HEAD.size + team_size
     if team not in (packet[ours], packet[theirs]):
         raise TouchlineError(f"referees teams {packet[ours]} and {packet[theirs]}, not team {team}")
+    side = "left"  # the first team's
     if packet[ours] != team:
-        ours, theirs = theirs, ours
+        ours, theirs, side = theirs, ours, "right"
     stopped, phase, state, set_play, first_half, kicking, seconds, secondary = _HEAD.unpack_from(packet)
     _, goalkeeper, score, budget = _TEAM.unpack_from(packet, ours)
     record = ours + _TEAM.size + (player - 1) * dialect.player_size
     penalty, penalty_seconds = packet[record : record + 2]
-    return Game(
+    game = Game(
         state=dialect.states.get(state, GameState.UNKNOWN),
         penalty=dialect.penalties.get(penalty, f"code {penalty}") if penalty else None,
         penalty_seconds=penalty_seconds,
@@ -91,6 +114,7 @@ def read_control(packet: bytes, team: int, player: int) -> Game:
         goalkeeper=goalkeeper == player,
         message_budget=budget,
     )
+    return Call(game, packet[theirs], side)
 
 
 def write_return(team: int, player: int, fallen: bool, pose: Pose, ball: Place | None) -> bytes:

@@ -4,11 +4,12 @@ import logging
 import socket
 from collections.abc import Callable
 from math import inf
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import Pose
-from touchline.runtime.referee.packets import PLAYERS, read_control, write_return
+from touchline.runtime.referee.ends import Ends, EndsFile
+from touchline.runtime.referee.packets import PLAYERS, Call, read_control, write_return
 from touchline.runtime.referee.settings import RefereeSettings
 from touchline.runtime.world import Game, GameState, World
 from touchline.runtime.world.field import OTHER_GOAL
@@ -21,6 +22,7 @@ LOG_PERIOD = 10.0  # s between log lines about unusable packets
 PACKETS_PER_TICK = 8  # so that a flood cannot delay a tick
 PACKET_BYTES = 512  # longer than any version's packet, so that a cut one still has the wrong length
 BUTTON_PENALTY = "by the button"
+FREEDOM = {GameState.SET: 1, GameState.READY: 2, GameState.PLAYING: 3}  # the other states allow nothing
 
 
 class RefereeReport(TypedDict):
@@ -30,17 +32,44 @@ class RefereeReport(TypedDict):
     problem: str | None
 
 
+class Newcomer(NamedTuple):
+    """A GameController that spoke while the obeyed one was silent."""
+
+    address: str
+    call: Call
+    heard: float
+
+
+def _stricter(game: Game, other: Game) -> Game:
+    """The first game, with whatever the other forbids as well."""
+    if game.penalty is None:
+        game = game._replace(penalty=other.penalty, penalty_seconds=other.penalty_seconds)
+    state = min(game.state, other.state, key=lambda each: FREEDOM.get(each, 0))
+    return game._replace(state=state, stopped=game.stopped or other.stopped)
+
+
 class Referee:
     """It starts in Initial, so a robot that restarts during its penalty does not walk off."""
 
-    def __init__(self, settings: RefereeSettings, player: int, attacked: str, simulated: bool) -> None:
+    def __init__(
+        self,
+        settings: RefereeSettings,
+        player: int,
+        attacked: str,
+        simulated: bool,
+        file: EndsFile | None = None,
+    ) -> None:
         """`attacked` is the colour of the opponents' goal in the first half."""
         if player > PLAYERS:
             raise TouchlineError(f"a GameController knows players 1 to {PLAYERS}, not {player}", "invalid")
         self._settings, self._player, self._attacked = settings, player, attacked
-        self._called = Game(GameState.INITIAL)  # leaving aside the button's penalty
-        self._button_penalty = False
+        self._called = Game(GameState.INITIAL)  # by the obeyed GameController, or in its absence the button
+        self._held: Game | None = None  # the same, with all that newcomers have forbidden since
+        self._file, self._ends = file, file.read() if file else Ends()
+        self._button_penalty = self._removed = False
         self._controller = self._problem = ""
+        self._replaced: list[str] = []  # GameControllers that the button gave up, earliest first
+        self._newcomer: Newcomer | None = None
         self._heard = self._answered = self._troubled = self._logged = -inf
         self.on_packet: Callable[[bytes, str], None] | None = None
         self._listen(settings, simulated)
@@ -87,13 +116,23 @@ class Referee:
         return packet, sender
 
     def press_button(self, world: World) -> None:
-        """One press penalises, and the next one releases. With no GameController, that starts play."""
+        """One press penalises, and the next one releases.
+
+        While the GameController is silent, releasing accepts a newcomer, or with none starts play.
+        """
         if self._is_live(world.now):
             self._button_penalty = not self._button_penalty
         elif world.game.penalty is None:
             self._button_penalty = True
-        else:
+        elif (newcomer := self._live_newcomer(world.now)) is not None:
+            log.warning(
+                "obeying the GameController at %s, in place of %s", newcomer.address, self._controller
+            )
             self._button_penalty = False
+            self._replaced.append(self._controller)
+            self._obey(*newcomer)
+        else:
+            self._button_penalty, self._held = False, None
             self._called = self._called._replace(
                 state=GameState.PLAYING, penalty=None, penalty_seconds=0, stopped=False, set_play="none"
             )
@@ -110,27 +149,63 @@ class Referee:
     def _is_live(self, now: float) -> bool:
         return now - self._heard < SILENCE
 
+    def _live_newcomer(self, now: float) -> Newcomer | None:
+        return self._newcomer if self._newcomer and now - self._newcomer.heard < SILENCE else None
+
     def _take(self, packet: bytes, sender: str, now: float) -> None:
         try:
-            called = read_control(packet, self._settings.team, self._player)
+            call = read_control(packet, self._settings.team, self._player)
         except TouchlineError as error:
             self._note(f"ignoring {sender}, which {error}", now)
             return
-        obeyed = self._settings.controller or (self._controller if self._is_live(now) else sender)
-        if sender != obeyed:
+        obeyed = self._settings.controller or self._controller or sender
+        if sender in self._replaced:
+            del self._replaced[self._replaced.index(sender) :]
+            self._obey(sender, call, now)
+        elif sender == obeyed:
+            self._obey(sender, call, now)
+        elif self._settings.controller or self._is_live(now):
             self._note(f"ignoring the GameController at {sender}, in favour of {obeyed}", now)
-            return
-        if self._called.penalty is not None and called.penalty is None:
+        else:
+            self._hear_newcomer(Newcomer(sender, call, now), now)
+
+    def _obey(self, sender: str, call: Call, now: float) -> None:
+        if sender == self._controller and self._called.penalty is not None and call.game.penalty is None:
             self._button_penalty = False  # the referees pressed it as well as calling the penalty
-        self._called, self._controller, self._heard = called, sender, now
+        self._called, self._controller, self._heard = call.game, sender, now
+        self._held = self._newcomer = None
+        self._ends = self._ends.after(*call)
+        if self._file is not None:
+            self._file.save(self._ends)
+        changed = self._ends.changed(call.game, self._settings.first_half_side)
+        if changed is None and call.game.phase != "timeout":  # after which a half may go on
+            advice = 'set first_half_side under [referee] to the side that we defended, "left" or "right"'
+            self._note(f"the robot missed the halves, so it cannot tell the goals apart: {advice}", now)
+
+    def _hear_newcomer(self, newcomer: Newcomer, now: float) -> None:
+        """It may be another field's, so it can forbid, but neither allow nor change anything else."""
+        self._held = _stricter(self._held or self._called, newcomer.call.game)
+        earlier = self._live_newcomer(now)
+        self._newcomer = earlier if earlier and earlier.address != newcomer.address else newcomer
+        self._note(
+            f"{self._controller} is silent, and the GameController at {self._newcomer.address} may only hold "
+            "the robot. To obey it, penalise and release the robot with the chest button",
+            now,
+        )
 
     def _publish(self, world: World) -> None:
-        game = self._called
+        game = self._held or self._called
         if self._button_penalty and game.penalty is None:
             game = game._replace(penalty=BUTTON_PENALTY)
-        if world.game.penalty is not None and game.penalty is None:
+        changed = self._ends.changed(game, self._settings.first_half_side)
+        if changed != game.ends_changed:
+            game = game._replace(ends_changed=changed)
+        if changed is not None:
+            world.attack(OTHER_GOAL[self._attacked] if changed else self._attacked)
+        self._removed |= world.game.is_removed  # one penalty can turn into another
+        if self._removed and game.penalty is None:
+            self._removed = False
             world.forget()  # it has been carried to the touchline
-        world.attack(self._attacked if game.first_half else OTHER_GOAL[self._attacked])
         world.game = game
 
     def _answer(self, world: World) -> None:

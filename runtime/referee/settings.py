@@ -4,14 +4,16 @@ from ipaddress import IPv4Address
 from typing import Any, NamedTuple
 
 from touchline.runtime import schema
+from touchline.runtime.referee.ends import OTHER_SIDE
 
 
 class RefereeSettings(NamedTuple):
     team: int
-    listen: str | None = None  # None: loopback in the simulator, and otherwise every network
+    listen: str | None = None  # None: loopback for a simulated robot, and otherwise every network
     controller: str | None = None  # the only sender to obey
     port: int = 3838
     return_port: int = 3939
+    first_half_side: str | None = None  # that we defended; for a robot that first listens in a shoot-out
 
 
 def _address(value: Any, where: str) -> str:
@@ -28,6 +30,7 @@ _check = schema.record(
         "controller": _address,
         "port": schema.integer(0, 65535),
         "return_port": schema.integer(1, 65535),
+        "first_half_side": schema.one_of(OTHER_SIDE),
     },
 )
 

@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
+SERVED_IN_PLACE = ("motion in set", "motion in standby")
+
 
 class GameState(StrEnum):
     INITIAL = "initial"
@@ -30,6 +32,7 @@ class Game(NamedTuple):
     secondary_seconds: int | None = None  # such as what is left of Ready, or of a free kick
     goalkeeper: bool = False
     message_budget: int | None = None  # messages that the team may still send
+    ends_changed: bool | None = False  # since the first half; None while the robot cannot tell
 
     @property
     def restraint(self) -> str | None:
@@ -38,14 +41,22 @@ class Game(NamedTuple):
             return f"penalised ({self.penalty})"
         if self.stopped:
             return "play is stopped"
-        if self.state in (GameState.READY, GameState.PLAYING):
-            return None
-        return f"the game's state is {self.state}"
+        if self.state not in (GameState.READY, GameState.PLAYING):
+            return f"the game's state is {self.state}"
+        if self.ends_changed is None:
+            return "the goal to attack is unknown"
+        return None
+
+    @property
+    def is_removed(self) -> bool:
+        """Whether the robot has a penalty for which it is carried off the field."""
+        return self.penalty is not None and self.penalty not in SERVED_IN_PLACE
 
     @property
     def may_look(self) -> bool:
         """Whether a robot that is restrained may still turn its head, and get up."""
-        return self.state == GameState.SET and self.penalty is None and not self.stopped
+        held = self.penalty is not None or self.stopped or self.ends_changed is None
+        return self.state == GameState.SET and not held
 
     @property
     def may_kick(self) -> bool:

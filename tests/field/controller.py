@@ -20,7 +20,7 @@ def structure(*fields):
 
 
 def control_structure(version):
-    player = structure("penalty seconds" + (" warnings cautions" if version == 19 else ""))
+    player = structure("penalty seconds" + {18: "", 19: " warnings cautions", 20: " cautions"}[version])
     team = structure(
         "number colour goalkeeper_colour goalkeeper score shot",
         ("shots", c_uint16),
@@ -30,7 +30,7 @@ def control_structure(version):
     return structure(
         ("magic", c_char * 4),
         "version counter players",
-        "competition_type stopped" if version == 19 else "competition_phase competition_type",
+        "competition_type stopped" if version >= 19 else "competition_phase competition_type",
         "phase state set_play first_half kicking",
         ("seconds", c_int16),
         ("secondary", c_int16),
@@ -38,7 +38,7 @@ def control_structure(version):
     )
 
 
-CONTROL = {version: control_structure(version) for version in (18, 19)}
+CONTROL = {version: control_structure(version) for version in (18, 19, 20)}
 Return = structure(
     ("magic", c_char * 4),
     "version player team fallen",
@@ -48,8 +48,10 @@ Return = structure(
 )
 
 
-def control(state=PLAYING, penalty=0, version=18, teams=(THEM, US), **fields):
+def control(state=PLAYING, penalty=0, version=18, teams=None, **fields):
+    """Unless `teams` gives the order, we defend the right goal in the first half, and then the left."""
     packet = CONTROL[version](b"RGme", version, state=state, **{"first_half": 1, "kicking": 255} | fields)
+    teams = teams or ((THEM, US) if packet.first_half else (US, THEM))
     for team, number in zip(packet.teams, teams, strict=True):
         team.number = number
         if number == US:

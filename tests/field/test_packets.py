@@ -11,13 +11,17 @@ from touchline.runtime.world import Game
 
 
 def read(packet):
-    return read_control(bytes(packet), US, PLAYER)
+    return read_control(bytes(packet), US, PLAYER).game
 
 
 @pytest.mark.parametrize("teams", [(US, THEM), (THEM, US)])
 @pytest.mark.parametrize(
     ("version", "size", "penalty", "set_play"),
-    [(18, 118, "pushing", "corner kick"), (19, 198, "motion in set", "penalty kick")],
+    [
+        (18, 118, "pushing", "corner kick"),
+        (19, 198, "motion in set", "penalty kick"),
+        (20, 158, "motion in set", "penalty kick"),
+    ],
 )
 def test_each_version_is_read_with_its_own_codes(teams, version, size, penalty, set_play):
     packet = control(
@@ -33,14 +37,14 @@ def test_each_version_is_read_with_its_own_codes(teams, version, size, penalty, 
     )
 
 
-@pytest.mark.parametrize("version", [18, 19])
+@pytest.mark.parametrize("version", [18, 19, 20])
 def test_only_its_own_penalty_counts(version):
     packet = control(version=version)
     for team in packet.teams:
         for number, player in enumerate(team.players, 1):
             player.penalty = (team.number, number) != (US, PLAYER)
     assert read(packet).restraint is None
-    assert read_control(bytes(packet), US, 20).penalty
+    assert read_control(bytes(packet), US, 20).game.penalty
 
 
 def test_an_undefined_code_is_never_taken_for_leave_to_walk():
@@ -49,16 +53,16 @@ def test_an_undefined_code_is_never_taken_for_leave_to_walk():
     assert read(control(penalty=99)).restraint == "penalised (code 99)"
 
 
-@pytest.mark.parametrize("version", [18, 19])
-@given(st.integers(0, 255).filter(lambda claimed: claimed not in (18, 19)))
+@pytest.mark.parametrize("version", [18, 19, 20])
+@given(st.integers(0, 255).filter(lambda claimed: claimed not in (18, 19, 20)))
 def test_an_unknown_version_is_refused_even_at_a_known_size(version, claimed):
     packet = control(version=version)
     packet.version = claimed
-    with pytest.raises(TouchlineError, match=f"version {claimed}, and touchline only 18 and 19"):
+    with pytest.raises(TouchlineError, match=f"version {claimed}, and touchline only 18 to 20"):
         read(packet)
 
 
-@pytest.mark.parametrize("version", [18, 19])
+@pytest.mark.parametrize("version", [18, 19, 20])
 def test_every_other_length_is_refused(version):
     whole = bytes(control(version=version))
     for length in set(range(300)) - {len(whole)}:
@@ -66,7 +70,7 @@ def test_every_other_length_is_refused(version):
             read(whole.ljust(300, b"\0")[:length])
 
 
-@given(st.sampled_from([18, 19]), st.dictionaries(st.integers(0, 117), st.integers(0, 255)))
+@given(st.sampled_from([18, 19, 20]), st.dictionaries(st.integers(0, 117), st.integers(0, 255)))
 def test_a_damaged_packet_is_read_or_refused(version, damage):
     packet = bytearray(control(version=version))
     for place, value in damage.items():

@@ -1,4 +1,7 @@
+import os
+import time
 from math import dist
+from random import Random
 
 import pytest
 
@@ -15,14 +18,16 @@ from tests.field.controller import (
     Controller,
     control,
 )
-from tests.support.rigs import Rig, touchline
-from touchline.runtime.assembly import make_repertoire
+from tests.support.rigs import BENCH, Rig, touchline
+from touchline.runtime.assembly import BRIDGES, make_repertoire
 from touchline.runtime.bridge import Driver, Kick, Posture
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import Pose
 from touchline.runtime.referee import RefereeSettings
 
 SILENCE = 95  # ticks
+SHOOT_OUT, EXTRA_TIME, TIMEOUT = 1, 2, 3
+LEFT, RIGHT = (US, THEM), (THEM, US)  # the side that we defend
 RESTRAINTS = {
     "penalised (pushing)": control(penalty=2),
     "penalised (sent off)": control(READY, 10, 19),
@@ -37,9 +42,9 @@ RESTRAINTS = {
 class Match(Rig):
     """A robot that has been told to go, and a GameController that has not spoken yet."""
 
-    def __init__(self, folder, listen="127.0.0.1", port=0, obeyed=None, **settings):
+    def __init__(self, folder, listen="127.0.0.1", port=0, obeyed=None, side=None, **settings):
         self.controller = Controller()
-        referee = RefereeSettings(US, listen, obeyed, port, self.controller.port)
+        referee = RefereeSettings(US, listen, obeyed, port, self.controller.port, side)
         super().__init__(folder, player=PLAYER, referee=referee, **settings)
         self.enter_context(self.controller)
         self.client.go()
@@ -148,7 +153,7 @@ def test_the_button_holds_a_robot_that_the_controller_lets_play(match):
 @pytest.mark.parametrize(
     ("packet", "problem"),
     [
-        (b"RGme\x14" + bytes(control())[5:], "speaks GameController version 20"),
+        (b"RGme\x15" + bytes(control())[5:], "speaks GameController version 21"),
         (bytes(control())[:-1], "not 118 bytes long"),
         (bytes(control()) + bytes(2000), "not 118 bytes long"),
         (control(teams=(1, 2)), "referees teams 1 and 2, not team 12"),
@@ -167,15 +172,165 @@ def test_an_unusable_packet_is_reported_and_changes_nothing(match, caplog, packe
     assert match.client.status()["referee"]["problem"] is None
 
 
-def test_a_second_controller_is_obeyed_only_once_the_first_is_silent(match, opened):
+def test_a_second_controller_is_ignored_while_the_first_speaks(match, opened):
+    match.call(control())
+    match.call(control(penalty=2), opened(Controller("127.0.0.2")))
+    assert match.walking
+    assert "ignoring the GameController at 127.0.0.2" in match.client.status()["referee"]["problem"]
+
+
+@pytest.mark.parametrize("reason", RESTRAINTS)
+def test_a_newcomer_may_hold_but_never_release_and_the_first_is_obeyed_again(match, opened, reason):
+    second = opened(Controller("127.0.0.2"))
+    for holder in (match.controller, second):
+        match.call(RESTRAINTS[reason] if holder is match.controller else control())
+        match.tick(SILENCE)
+        match.call(RESTRAINTS[reason], second)
+        match.call(control(), second)
+        assert (match.client.status()["reason"], match.walking) == (reason, False)
+        match.call(control())
+        assert match.walking
+    assert not second.has_answer
+
+
+def test_no_field_of_a_newcomers_packet_allows_anything(match, opened):
+    second, world, random = opened(Controller("127.0.0.2")), match.runtime.world, Random(1)
+
+    def any_call():
+        fields = {
+            name: random.randrange(end) for name, end in (("phase", 5), ("set_play", 8), ("first_half", 2))
+        }
+        state, penalty = random.choice([*range(7), PLAYING]), random.choice([0, 0, 0, 2, 10])
+        teams = random.choice([LEFT, RIGHT])
+        return control(state, penalty, 19, teams, stopped=random.random() < 0.2, kicking=US, **fields)
+
+    def allowed():
+        game = world.game
+        return game.restraint is None, game.may_kick, game.may_look or game.restraint is None
+
+    for _ in range(20):
+        match.call(any_call())
+        match.tick(SILENCE)
+        called = world.attacked, world.game.phase, world.game.set_play
+        for _ in range(6):
+            before = allowed()
+            match.call(any_call(), second)
+            assert all(was or not now for was, now in zip(before, allowed(), strict=True))
+            assert (world.attacked, world.game.phase, world.game.set_play) == called
+
+
+def test_a_newcomers_penalty_does_not_lift_the_buttons(match, opened):
+    second = opened(Controller("127.0.0.2"))
+    match.call(control())
+    match.press()
+    match.tick(SILENCE)
+    for penalty, controller in ((2, second), (0, second), (0, None)):
+        match.call(control(penalty=penalty), controller)
+        assert not match.walking
+
+
+def test_the_button_accepts_a_controller_that_has_moved_until_the_first_returns(match, opened):
     second = opened(Controller("127.0.0.2"))
     match.call(control(SET))
-    match.call(control(), second)
-    assert not match.walking
-    assert "ignoring the GameController at 127.0.0.2" in match.client.status()["referee"]["problem"]
     match.tick(SILENCE)
+    match.call(control(SET), second)
+    assert "chest button" in match.client.status()["referee"]["problem"]
+    match.press()
+    match.press()
+    status = match.client.status()
+    assert (status["referee"]["controller"], status["reason"]) == ("127.0.0.2", "the game's state is set")
     match.call(control(), second)
     assert match.walking
+    match.call(control(penalty=2))
+    match.tick(SILENCE)
+    match.call(control(), second)
+    assert not match.walking
+
+
+@pytest.mark.parametrize(
+    ("version", "penalties", "kept"),
+    [
+        (18, [3], True),
+        (18, [11], True),
+        (19, [2], True),
+        (20, [2], True),
+        (18, [9], False),
+        (20, [3], False),
+        (20, [2, 6], False),
+        (20, [6, 2], False),
+    ],
+)
+def test_only_a_penalty_that_is_served_in_place_keeps_the_pose(opened, tmp_path, version, penalties, kept):
+    match = opened(Match(tmp_path, robot="sim", robot_options={"layout": "open"}))
+    match.call(control(SET, version=version))
+    for _ in range(15):
+        if match.runtime.world.location is None:
+            match.tick(10)
+    for penalty in penalties:
+        match.call(control(SET, penalty, version))
+        assert match.runtime.world.location
+    match.call(control(SET, version=version))
+    assert bool(match.runtime.world.location) == kept
+
+
+def shoot_out(teams, phase=SHOOT_OUT):
+    return control(version=20, teams=teams, phase=phase, first_half=0)
+
+
+@pytest.mark.parametrize(
+    "heard",
+    [
+        control(teams=LEFT),
+        control(teams=RIGHT, first_half=0),
+        control(teams=RIGHT, first_half=0, phase=EXTRA_TIME),
+    ],
+    ids=["first half", "second half", "extra time"],
+)
+def test_a_robot_that_restarts_in_a_shoot_out_knows_its_goal(tmp_path, heard):
+    with Match(tmp_path) as match:
+        match.call(heard)
+    with Match(tmp_path, side="right") as match:  # what it heard outranks a setting from another match
+        for teams, attacked in ((LEFT, "yellow"), (RIGHT, "blue")):
+            match.call(shoot_out(LEFT, TIMEOUT))
+            match.call(shoot_out(teams))
+            assert (match.runtime.world.attacked, match.walking) == (attacked, True)
+
+
+@pytest.mark.parametrize("saved", ["nothing", "another opponent", "long ago", "damaged"])
+def test_a_robot_that_missed_the_halves_is_held_until_it_is_told_the_side(tmp_path, saved):
+    with Match(tmp_path) as match:
+        if saved != "nothing":
+            match.call(control(teams=(US, 7) if saved == "another opponent" else LEFT))
+    if saved == "long ago":
+        os.utime(tmp_path / "ends.json", (0, time.time() - 3 * 3600))
+    if saved == "damaged":
+        (tmp_path / "ends.json").write_text("[")
+    with Match(tmp_path) as match:
+        match.call(shoot_out(LEFT, TIMEOUT))
+        match.call(shoot_out(LEFT))
+        status = match.client.status()
+        assert (status["reason"], match.walking) == ("the goal to attack is unknown", False)
+        assert "first_half_side" in status["referee"]["problem"]
+        match.tick(SILENCE)
+        with Controller("127.0.0.2") as newcomer:
+            match.call(control(SET), newcomer)
+        assert not match.bridge.motions[-1].look
+    with Match(tmp_path, side="right") as match:
+        match.call(shoot_out(LEFT))
+        assert (match.runtime.world.attacked, match.walking) == ("blue", True)
+
+
+def test_attacked_is_the_first_halfs_goal_even_if_the_operator_swaps_the_sides(match):
+    for packet in (control(teams=LEFT), control(teams=RIGHT), shoot_out(RIGHT)):
+        match.call(packet)
+        assert match.runtime.world.attacked == "yellow"
+
+
+@pytest.mark.parametrize("robot", ["sim", "darwin-emulator"])
+def test_every_simulated_robot_listens_on_loopback_only(opened, tmp_path, monkeypatch, robot):
+    monkeypatch.setitem(BRIDGES, robot, BENCH)
+    match = opened(Match(tmp_path, listen=None, robot=robot))
+    assert match.runtime.referee.address[0] == "127.0.0.1"
 
 
 def test_a_named_controller_is_the_only_one(opened, tmp_path):
@@ -225,7 +380,7 @@ def test_a_simulated_robot_finds_itself_in_set_and_again_after_a_penalty_and_hal
     assert dist(answer.ball, (900, 0)) < 100
     assert 0 <= answer.ball_age < 3
 
-    match.call(control(SET, penalty=3))
+    match.call(control(SET, penalty=7))
     match.between_ticks(lambda: match.bridge.put(Pose(-1.2, 2.2, -1.57)))
     match.call(control(SET))
     assert match.client.status()["location"] is None

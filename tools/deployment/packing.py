@@ -97,7 +97,7 @@ def _files_beside(config: Path, text: str, extras: Sequence[Path]) -> Iterator[t
     for key, instead in _SET_BY_DEPLOY.items():
         if key in written:
             raise TouchlineError(f"{config}: leave out '{key}'; {instead}")
-    if settings.robot == "sim":
+    if settings.simulated:
         raise TouchlineError(f'{config} must name the kind of robot, such as robot = "nao"')
     files = [(Path(path.absolute().name), path) for path in extras]
     if settings.colours:

@@ -94,6 +94,6 @@ const around = new Fetched();
 
 // The shown robot's player number, formation and field, once they are known.
 export function surroundings() {
-  around.follow("surroundings", {}, state.status?.game?.first_half);
+  around.follow("surroundings", {}, state.status?.game?.ends_changed);
   return around.value;
 }
