@@ -3,10 +3,11 @@
 import json
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
-from tests.support.rigs import touchline
+from tests.support.rigs import ROOT, touchline
 
 MANIFEST = {"format": "touchline-robot-bundle", "version": 1, "touchline": "1", "cpu": "atom", "needs": []}
 
@@ -56,3 +57,9 @@ def test_bad_settings_are_named(tmp_path):
     (tmp_path / "robot.toml").write_text("player = 0")
     done = robot("--self-test", "--config", tmp_path / "robot.toml")
     assert (done.returncode, "settings.player must be" in done.stderr) == (1, True)
+
+
+def test_an_install_brings_the_libraries_that_compile_the_kernels():
+    """With their versions: a fresh Python 3.11 environment holds a setuptools that is too old."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    assert set(project["build-system"]["requires"]) <= set(project["project"]["dependencies"])

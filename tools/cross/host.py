@@ -3,10 +3,8 @@
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
-from importlib.util import find_spec
 from pathlib import Path
 
 from touchline.runtime.errors import TouchlineError
@@ -19,23 +17,14 @@ PACKAGE_OF = {
     GXX: "g++-i686-linux-gnu",
     OBJDUMP: "binutils-i686-linux-gnu",
 }
-BUILD_LIBRARIES = ("Cython", "pybind11", "setuptools")
 
 
 def require_tools() -> None:
     packages = [package for program, package in PACKAGE_OF.items() if not shutil.which(program)]
     packages += [] if KEYRING.exists() else ["debian-archive-keyring"]
-    libraries = [name for name in BUILD_LIBRARIES if not find_spec(name)]
-    commands = [
-        f"  {command} {' '.join(names)}"
-        for command, names in (
-            ("sudo apt-get install --no-install-recommends", packages),
-            (f"{sys.executable} -m pip install", libraries),
-        )
-        if names
-    ]
-    if commands:
-        raise TouchlineError("\n".join(["tools are missing. On Debian or Ubuntu, install them:", *commands]))
+    if packages:
+        command = f"sudo apt-get install --no-install-recommends {' '.join(packages)}"
+        raise TouchlineError(f"tools are missing. On Debian or Ubuntu, install them:\n  {command}")
 
 
 def run(purpose: str, *command: str | Path, cwd: Path | None = None, **environment: str) -> str:

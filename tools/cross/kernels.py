@@ -12,10 +12,11 @@ from pathlib import Path
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.cross.binaries import beyond_geode
 from touchline.tools.cross.cpus import CPUS, Cpu
-from touchline.tools.cross.host import BUILD_LIBRARIES, GCC, GXX, copy_tree, run
+from touchline.tools.cross.host import GCC, GXX, copy_tree, run
 from touchline.tools.cross.sources import BUILD_FILES, KERNEL_PATTERNS, ROOT, robot_folders
 from touchline.tools.cross.sysroot import ARCHITECTURE, PACKAGE_LIST, PYTHON, library_folders
 
+BUILD_LIBRARIES = ("Cython", "pybind11", "setuptools")
 CONFIGURATION = f"_sysconfigdata__{ARCHITECTURE}"
 
 
