@@ -151,5 +151,13 @@ def test_wrong_usage(options):
     assert run("a.png", *options.split()).exit_code == 2
 
 
+@pytest.mark.parametrize(("box", "lost"), [("0:255,0:110,160:255", False), ("0:40,0:110,160:255", True)])
+def test_a_table_that_loses_the_ball_is_reported(box, lost):
+    PICTURE.save("a.png")
+    Path("colors.txt").write_text(f"[Thresholds]\n({box})")
+    result = run("a.png", "--colours", "colors.txt", "--class", "1=orange")
+    assert ("ball at" in result.stdout, "only without the table" in result.stderr) == (not lost, lost)
+
+
 def test_an_empty_folder_is_an_error():
     assert "holds no .png" in run(".").stderr

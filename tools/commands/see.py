@@ -58,6 +58,8 @@ def _see(job: Job, frame: Pixels, camera: Camera | None, table: ColourTable | No
     findings = Findings(Vision(table), frame, camera)
     names = {"file": click.format_filename(job.source), "overlay": click.format_filename(job.overlay)}
     record = names | findings.record()
+    if table and not record["ball"] and Vision().see(frame, camera).ball:
+        click.echo(f"Warning: {names['file']} shows a ball that is found only without the table", err=True)
     job.overlay.parent.mkdir(parents=True, exist_ok=True)
     findings.overlay().save(job.overlay, compress_level=1)
     findings.classes().save(job.classes)
@@ -95,9 +97,11 @@ def _see(job: Job, frame: Pixels, camera: Camera | None, table: ColourTable | No
     "--use", default="ball-and-goals", type=click.Choice(list(USES)), help="What the table decides."
 )
 @click.option(
-    "--class", "classes", multiple=True, callback=_classes, metavar="N=NAME", help="A CMVision class."
+    "--class", "classes", multiple=True, callback=_classes, metavar="N=NAME", help="A class or flag to use."
 )
-@click.option("--swap-uv", is_flag=True, help="The CMVision table has U and V the other way round.")
+@click.option(
+    "--swap-uv/--no-swap-uv", default=None, help="Overrules a CMVision header on the order of U and V."
+)
 @json_option
 def command(
     paths: tuple[Path, ...],
@@ -111,7 +115,7 @@ def command(
     colours: Path | None,
     use: str,
     classes: dict[str, str],
-    swap_uv: bool,
+    swap_uv: bool | None,
     as_json: bool,
 ) -> None:
     """Show what vision finds in PNG, JPEG or raw YUYV frames, or in folders of them.
@@ -120,7 +124,7 @@ def command(
     the rest are still done, and the exit code is 1.
     """
     camera = _camera(camera_height, pitch, roll, view)
-    if not colours and (classes or swap_uv or use == "everything"):
+    if not colours and (classes or swap_uv is not None or use == "everything"):
         raise click.UsageError("--use, --class and --swap-uv need --colours")
     table = TableFile(colours, use, classes, swap_uv).read() if colours else None
     records, errors = [], []
