@@ -178,6 +178,14 @@ def test_a_failed_build_keeps_the_earlier_bundle(bundles, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["json.py", "mine.py", "out"]
 
 
+@pytest.mark.parametrize("name", ["bin/robot.toml", "lib/python3.11/touchline/runtime/loop.py"])
+def test_work_done_inside_a_bundle_is_not_replaced(bundles, tmp_path, name):
+    out = shutil.copytree(bundles["geode"], tmp_path / "out")
+    (out / name).write_text("mine")
+    done = touchline("bundle", "--cpu", "geode", "--out", out)
+    assert (done.returncode, name in done.stderr, (out / name).read_text()) == (1, True, "mine")
+
+
 def test_the_atom_bundle_lays_out_the_cameras_calls_for_32_bits(bundles, tmp_path):
     bundle, camera = bundles["atom"], fake_camera.build(tmp_path, "i686-linux-gnu-gcc")
     loader = bundle / "lib/ld-linux.so.2", "--library-path", bundle / "lib", "--preload", camera

@@ -20,6 +20,7 @@ from touchline.tools.cross.sources import KERNEL_PATTERNS, ROOT, robot_folders
 from touchline.tools.cross.sysroot import PACKAGE_LIST, PACKAGES, PYTHON, SOURCES, fetch_sysroot
 
 MODULES = Path("lib", PYTHON)
+CHECKSUMS = Path("lib", "checksums.txt")  # tells a later build what was edited or added since
 # OpenSSL holds instructions that a Geode lacks; hashlib works without it. The rest has no use on a robot.
 LEFT_OUT = (
     *(
@@ -82,6 +83,7 @@ def make_bundle(cpu: str, out: Path, own_code: Sequence[Path], announce: Callabl
         _add_own_code(bundle, own_code)
         manifest = Manifest(FORMAT, FORMAT_VERSION, VERSION, cpu, list(CPUS[cpu].needs))
         (bundle / MANIFEST).write_text(json.dumps(manifest._asdict(), indent=2) + "\n")
+        (bundle / CHECKSUMS).write_bytes(b"".join(_checksums(bundle)))
         _open_to_all(bundle)
         if out.exists():
             out.rename(Path(scratch, "replaced"))
@@ -96,6 +98,22 @@ def _require_replaceable(out: Path) -> None:
     ours = {"bin", "lib", "libexec", "licences", MANIFEST} if read_manifest(out) else set()
     if strangers := sorted(path.name for path in out.iterdir() if path.name not in ours):
         raise TouchlineError(f"{out} holds {strangers[0]}, which is no part of a bundle; name another folder")
+    if (out / CHECKSUMS).exists():
+        built = set((out / CHECKSUMS).read_bytes().splitlines(keepends=True))
+        if changed := [path for line, path in _checksums(out).items() if line not in built]:
+            raise TouchlineError(
+                f"{changed[0]} was edited or added since the bundle was built, and would be lost; "
+                "move it out, or name another folder"
+            )
+
+
+def _checksums(bundle: Path) -> dict[bytes, Path]:
+    """Each file by its line in the list of checksums. Python rewrites its caches, so they do not count."""
+    return {
+        b"%08x %s\n" % (crc32(path.read_bytes()), bytes(path.relative_to(bundle))): path
+        for path in sorted(bundle.rglob("*"))
+        if path.is_file() and path.suffix != ".pyc" and path != bundle / CHECKSUMS
+    }
 
 
 def _lay_out_python(sysroot: Path, bundle: Path) -> None:
