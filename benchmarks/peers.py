@@ -1,4 +1,4 @@
-"""Vision and the correction lookup beside OpenCV and SciPy, on one thread and in one run.
+"""Vision and the correction lookup beside OpenCV, SciPy and numpy, on one thread and in one run.
 
     pip install opencv-python-headless scipy
     python -m benchmarks.peers [PICTURE ...]
@@ -7,6 +7,7 @@ Pictures are scaled to 640x480. Without any, simulated frames are used.
 """
 
 import sys
+from itertools import product
 from math import exp, log, sqrt
 from pathlib import Path
 from time import perf_counter
@@ -17,7 +18,7 @@ from scipy.spatial import KDTree
 
 from touchline.runtime.clock import SteppedClock
 from touchline.runtime.corrections import CorrectionIndex
-from touchline.runtime.fan import SLOTS
+from touchline.runtime.fan import MAX_DISTANCE, SLOTS, slot_at, slot_bearing
 from touchline.runtime.vision import Vision
 from touchline.tools.bench.inputs import random_fans
 from touchline.tools.frames.pictures import read_frame, to_yuv, to_yuyv
@@ -40,6 +41,35 @@ def opencv_free_rows(frame):
     return 480 - 2 * cv2.erode(other, BLOCKING_RUN)[::-1].argmax(axis=0)
 
 
+def field_fans(count, seed=0):
+    """Of robots that roughly face the goal among three blockers. They are more alike than random fans."""
+    random = np.random.default_rng(seed)
+    places = random.uniform(-2.8, 2.8, (4, count, 1)) + 1j * random.uniform(-1.8, 1.8, (4, count, 1))
+    robot, to_goal = places[0], random.normal(0, 0.5, (count, 1))
+    rays = np.exp(1j * (np.angle(3 - robot) - to_goal + [slot_bearing(slot) for slot in range(SLOTS)]))
+    free = np.minimum(  # to the carpet's edge
+        (np.copysign(3.7, rays.real) - robot.real) / rays.real,
+        (np.copysign(2.7, rays.imag) - robot.imag) / rays.imag,
+    )
+    for blocker in places[1:]:
+        along = (blocker - robot) / rays
+        free = np.where((along.real > 0) & (abs(along.imag) < 0.3), np.minimum(free, along.real), free)
+    slots = np.minimum(free * random.normal(1, 0.05, free.shape), MAX_DISTANCE).round(3)
+    return list(zip(slots.tolist(), map(slot_at, to_goal.clip(-1.5, 1.5).ravel().tolist()), strict=True))
+
+
+def overlaps(asked):
+    """Each stored goal slot that can match, nearest first, with the slots that count and their weights."""
+    for stored in sorted(range(SLOTS), key=lambda goal: abs(goal - asked)):
+        own = np.array([slot for slot in range(SLOTS) if 0 <= slot + stored - asked < SLOTS])
+        if len(own) >= 8:
+            yield stored, own, (1 + (own == asked)) / (len(own) + 1)
+
+
+def similarity(difference):
+    return exp(-5 * (difference / 3) ** 2) if difference < REACH else None
+
+
 class ScipyIndex:
     """The same exact answer: for each pair of goal slots, a tree over the weighted slots that overlap."""
 
@@ -47,29 +77,49 @@ class ScipyIndex:
         slots, goals = (np.array(each) for each in zip(*fans, strict=True))
         self.trees = {goal: [] for goal in range(SLOTS)}
         for asked, trees in self.trees.items():
-            for stored in sorted(set(goals), key=lambda goal: abs(goal - asked)):
-                own = np.array([slot for slot in range(SLOTS) if 0 <= slot + stored - asked < SLOTS])
-                if len(own) >= 8:
-                    weights, ids = (1 + (own == asked)) / (len(own) + 1), np.flatnonzero(goals == stored)
+            for stored, own, weights in overlaps(asked):
+                if len(ids := np.flatnonzero(goals == stored)):
                     trees.append((KDTree(slots[ids][:, own + stored - asked] * weights), own, weights))
 
     def match(self, slots, goal):
         best, slots = REACH, np.array(slots)
         for tree, own, weights in self.trees[goal]:
             best = min(best, tree.query(slots[own] * weights, p=1, distance_upper_bound=best)[0])
-        return exp(-5 * (best / 3) ** 2) if best < REACH else None
+        return similarity(best)
 
 
-def race(name, ours, theirs, calls):
-    """The two take turns, and each keeps its best round."""
-    seconds = np.empty((12, 2))
+class NumpyScan:
+    """The same answer from every correction at once. Each goal slot has its own shifted copy of them."""
+
+    def __init__(self, fans):
+        slots, goals = (np.array(each) for each in zip(*fans, strict=True))
+        self.copies = []
+        for asked in range(SLOTS):
+            shifted, weights = np.zeros((2, SLOTS, len(fans)), np.float32)
+            for stored, own, shares in overlaps(asked):
+                place = np.ix_(own, goals == stored)
+                shifted[place] = slots[goals == stored][:, own + stored - asked].T
+                weights[place] = shares[:, None]
+            self.copies.append([each.compress(weights[asked] > 0, axis=1) for each in (shifted, weights)])
+
+    def match(self, slots, goal):
+        shifted, weights = self.copies[goal]
+        gaps = shifted - np.array(slots, np.float32)[:, None]
+        return similarity(np.einsum("sc,sc->c", np.abs(gaps, out=gaps), weights).min(initial=2 * REACH))
+
+
+def race(name, ours, peers, calls):
+    """All take turns, and each keeps its best round. The ratio is to the quickest peer."""
+    functions = [ours, *peers.values()]
+    seconds = np.empty((12, len(functions)))
     for place in np.ndindex(seconds.shape):
-        function, started = (ours, theirs)[place[1]], perf_counter()
+        function, started = functions[place[1]], perf_counter()
         for arguments in calls:
             function(*arguments)
         seconds[place] = (perf_counter() - started) / len(calls)
-    own, other = seconds.min(axis=0) * 1e6
-    print(f"{name:24}{own:8.1f} us, the peer {other:8.1f} us: {other / own:6.1f} times faster")
+    own, *others = seconds.min(axis=0) * 1e6
+    times = ", ".join(f"{peer} {other:.1f} us" for peer, other in zip(peers, others, strict=True))
+    print(f"{name:24}{own:8.2f} us, {min(others) / own:5.1f} times faster ({times})")
 
 
 def main(paths):
@@ -79,19 +129,20 @@ def main(paths):
         for seed in range(10)
     ]
     vision, calls = Vision(), [(frame,) for frame in frames]
-    race("segment", vision.segment, opencv_green, calls)
-    race("free rows", vision.free_rows, opencv_free_rows, calls)
-    for size in (63, 10_000, 100_000):
-        fans, ours = random_fans(size), CorrectionIndex()
+    race("segment", vision.segment, {"OpenCV": opencv_green}, calls)
+    race("free rows", vision.free_rows, {"OpenCV": opencv_free_rows}, calls)
+    for make_fans, size in product((random_fans, field_fans), (63, 10_000, 100_000)):
+        fans, ours = make_fans(size), CorrectionIndex()
         for number, fan in enumerate(fans):
             ours.add(number, *fan)
         near = [([min(slot + 0.1, 5.0) for slot in slots], goal) for slots, goal in fans[:30]]
-        theirs, calls = ScipyIndex(fans), near + random_fans(30, seed=1)
-        for call in calls:
-            own, other = ours.match(*call), theirs.match(*call)
+        peers = {"SciPy": ScipyIndex(fans).match, "numpy": NumpyScan(fans).match}
+        calls = near + make_fans(30, seed=1)
+        for call, peer in product(calls, peers.values()):
+            own, other = ours.match(*call), peer(*call)
             assert (own is None) == (other is None)
             assert own is None or abs(own[1] - other) < 1e-6
-        race(f"look up among {size:,}", ours.match, theirs.match, calls)
+        race(f"{size:,} {make_fans.__name__}", ours.match, peers, calls)
 
 
 if __name__ == "__main__":

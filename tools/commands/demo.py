@@ -21,7 +21,7 @@ from touchline.tools.options import json_option, print_json
 )
 @json_option
 def command(name: str, trials: int, seed: int, out: Path, as_json: bool) -> None:
-    """Let a scripted coach teach a simulated robot, and compare it with hand-written code.
+    """Let a scripted coach that never errs teach a simulated robot, and see how it then plays.
 
     \b
     dribble  corrections to the hand-coded dribbler, among three blockers
@@ -41,4 +41,4 @@ def command(name: str, trials: int, seed: int, out: Path, as_json: bool) -> None
     if as_json:
         print_json(report.figures)
     else:
-        Console(markup=False).print(table)
+        Console(markup=False, highlight=False).print(table, report.reading, sep="\n")

@@ -3,6 +3,7 @@
 from functools import partial
 from math import atan2, cos, sin
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from touchline.tools.demos.trials import (
     Progress,
     Report,
     Trial,
+    margin_of,
     play_out,
     run_trials,
     summarise,
@@ -34,6 +36,7 @@ LAYOUTS = (*TAUGHT_LAYOUTS, "unseen")
 MAX_CORRECTIONS = 63  # as many as the paper's coach gave
 LESSONS = 24  # trials of each layout
 WORTH_CORRECTING = 1.5  # s
+FEWEST_PAIRS = 10  # with fewer, the normal approximation is far too sure of itself
 
 
 class Comparison(NamedTuple):
@@ -109,6 +112,19 @@ def compare(taught: list[Correction], trials: int, seed: int, progress: Progress
     }
 
 
+def verdict(comparisons: list[Comparison]) -> str:
+    """What the corrections changed, trial by trial. A change within its 95% interval is not claimed."""
+    pairs = [pair for comparison in comparisons for pair in zip(*comparison, strict=True)]
+    changes = [corrected.seconds - hand.seconds for hand, corrected in pairs]
+    if len(changes) < FEWEST_PAIRS:
+        return "too few trials to tell"
+    change, margin = fmean(changes), margin_of(changes)
+    figure = f"{change:+.1f} ± {margin:.1f} s a trial"
+    if abs(change) <= margin:
+        return f"no reliable change ({figure})"
+    return f"{'faster' if change < 0 else 'slower'} with these corrections ({figure})"
+
+
 def demonstrate(trials: int, seed: int, out: Path, progress: Progress) -> Report:
     taught = teach(seed, progress)
     write_corrections(out / "corrections.json", taught, MatchSettings())
@@ -127,4 +143,9 @@ def demonstrate(trials: int, seed: int, out: Path, progress: Progress) -> Report
         for index, controller in enumerate(("hand-coded", "corrected"))
     ]
     title = f"Simulated dribbling, {len(taught)} corrections by a scripted coach"
-    return Report(title, rows, {"corrections": len(taught), "layouts": layouts})
+    reading = (
+        "The coach plans on the true field, which the robot cannot see, and taught on layouts 1 to 3.\n"
+        f"Taught layouts: {verdict([comparisons[layout] for layout in TAUGHT_LAYOUTS])}.\n"
+        f"Unseen layouts: {verdict([comparisons['unseen']])}."
+    )
+    return Report(title, reading, rows, {"corrections": len(taught), "layouts": layouts})

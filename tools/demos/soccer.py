@@ -92,4 +92,8 @@ def demonstrate(trials: int, seed: int, out: Path, progress: Progress) -> Report
         "moving_ticks": {name: sum(trial.work.get(name, 0) for trial in played) for name in names},
     }
     title = f"A simulated striker: {len(names)} automata, {samples} samples by a scripted coach"
-    return Report(title, [{"hand-coded": played[::2], "taught": played[1::2]}], dict(figures))
+    reading = (
+        "The coach follows a scripted program and never errs, on a field with no opponents. "
+        "This shows that the learner recovers that program, not how well a person would teach."
+    )
+    return Report(title, reading, [{"hand-coded": played[::2], "taught": played[1::2]}], dict(figures))

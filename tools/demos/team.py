@@ -87,4 +87,8 @@ def demonstrate(trials: int, seed: int, out: Path, progress: Progress) -> Report
     }
     title = f"Simulated set plays by a scripted coach: pass and goal in {rates[0]:.0%} and {rates[1]:.0%}"
     rows = [{"every message arrives": clear, "a fifth are lost": lossy}]
-    return Report(title, rows, dict(figures))
+    reading = (
+        "The coach follows a scripted program and never errs, and the roles use hand-written skills. "
+        "There are no opponents, and no hand-coded team to compare with."
+    )
+    return Report(title, reading, rows, dict(figures))

@@ -35,13 +35,14 @@ class Summary(NamedTuple):
     trials: int
     goals: int
     mean: float  # s
-    margin: float | None  # s to each side: the mean's 95% interval, by the normal approximation
+    margin: float | None  # s to each side: the mean's 95% interval
 
 
 class Report(NamedTuple):
     """What each demo's `demonstrate(trials, seed, out, progress)` returns."""
 
     title: str
+    reading: str  # what the figures show and what they do not, for people
     rows: list[dict[str, list[Trial]]]  # named conditions, laid out as in the picture
     figures: dict[str, object]  # for programs
 
@@ -70,9 +71,14 @@ def run_trials(play: Callable[[Job], Trial], jobs: Sequence[Job], progress: Prog
     return trials
 
 
+def margin_of(values: Sequence[float]) -> float:
+    """Half the width of the mean's 95% interval, by the normal approximation."""
+    return 1.96 * stdev(values) / sqrt(len(values))
+
+
 def summarise(trials: Sequence[Trial]) -> Summary:
     seconds = [trial.seconds for trial in trials]
-    margin = 1.96 * stdev(seconds) / sqrt(len(seconds)) if len(seconds) > 1 else None
+    margin = margin_of(seconds) if len(seconds) > 1 else None
     return Summary(
         len(trials), sum(trial.outcome is Outcome.GOAL for trial in trials), fmean(seconds), margin
     )
