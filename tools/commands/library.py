@@ -11,7 +11,7 @@ from touchline.runtime.automata.calls import Call, parse_call
 from touchline.runtime.automata.table import checksum
 from touchline.runtime.errors import TouchlineError, printable
 from touchline.tools.client import Client
-from touchline.tools.fleet import Answer, Fleet, with_fleet
+from touchline.tools.client.recipients import Answer, Recipients, with_recipients
 from touchline.tools.learn import Sample
 from touchline.tools.learn.rules import all_rules, value_in_words, why
 from touchline.tools.library import Library
@@ -263,10 +263,10 @@ def import_file(library: Library, file: Path, as_json: bool) -> None:
 @command.command("send")
 @click.argument("root")
 @click.option("--as-saved", is_flag=True, help="Send it even though some changes are not saved.")
-@with_fleet
+@with_recipients
 @with_library
 @json_option
-def send(fleet: Fleet, library: Library, root: str, as_saved: bool, as_json: bool) -> None:
+def send(recipients: Recipients, library: Library, root: str, as_saved: bool, as_json: bool) -> None:
     """Check ROOT, such as 'go to(ball)', and make it the behaviour of a robot or a team."""
     findings = library.check(parse_call(root).name)
     if not as_saved and (unsaved := [finding.automaton for finding in findings if finding.kind == "unsaved"]):
@@ -289,7 +289,7 @@ def send(fleet: Fleet, library: Library, root: str, as_saved: bool, as_json: boo
         }
         return result, [f"The robot has {_holding(robot)}."]
 
-    fleet.ask(install, as_json)
+    recipients.ask(install, as_json)
 
 
 def _holding(robot: Client) -> str:
@@ -300,10 +300,10 @@ def _holding(robot: Client) -> str:
 
 @command.command("rollback")
 @click.option("--to", "version", type=click.IntRange(0), help="Any version; 0 is the hand-coded behaviour.")
-@with_fleet
+@with_recipients
 @json_option
-def rollback(fleet: Fleet, version: int | None, as_json: bool) -> None:
+def rollback(recipients: Recipients, version: int | None, as_json: bool) -> None:
     """Put a robot or a team back on the bundle that it had before."""
-    fleet.ask(
+    recipients.ask(
         lambda robot: ({"version": robot.roll_back(version)}, [f"The robot has {_holding(robot)}."]), as_json
     )

@@ -7,8 +7,7 @@ from rich.progress import Progress
 from touchline.runtime import schema
 from touchline.runtime.corrections import Choice
 from touchline.runtime.errors import TouchlineError, printable
-from touchline.tools import describing
-from touchline.tools.client import Client
+from touchline.tools.client import Client, describing
 from touchline.tools.options import json_option, print_result, with_robot
 from touchline.tools.recordings import Recording, fetch
 

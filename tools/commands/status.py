@@ -1,15 +1,14 @@
 import click
 
-from touchline.tools import describing
-from touchline.tools.client import Client
-from touchline.tools.fleet import Answer, Fleet, with_fleet
+from touchline.tools.client import Client, describing
+from touchline.tools.client.recipients import Answer, Recipients, with_recipients
 from touchline.tools.options import json_option
 
 
 @click.command("status")
 @json_option
-@with_fleet
-def command(fleet: Fleet, as_json: bool) -> None:
+@with_recipients
+def command(recipients: Recipients, as_json: bool) -> None:
     """Show who drives a robot, what it sees, and its last decision."""
 
     def show(robot: Client) -> Answer:
@@ -21,4 +20,4 @@ def command(fleet: Fleet, as_json: bool) -> None:
         )
         return status, lines
 
-    fleet.ask(show, as_json)
+    recipients.ask(show, as_json)

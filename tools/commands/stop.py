@@ -1,15 +1,14 @@
 import click
 
-from touchline.tools import describing
-from touchline.tools.client import Client
-from touchline.tools.fleet import Answer, Fleet, with_fleet
+from touchline.tools.client import Client, describing
+from touchline.tools.client.recipients import Answer, Recipients, with_recipients
 from touchline.tools.options import json_option
 
 
 @click.command("stop")
 @json_option
-@with_fleet
-def command(fleet: Fleet, as_json: bool) -> None:
+@with_recipients
+def command(recipients: Recipients, as_json: bool) -> None:
     """Stop a robot, whoever drives. It stands until it is told to go."""
 
     def stop(robot: Client) -> Answer:
@@ -17,4 +16,4 @@ def command(fleet: Fleet, as_json: bool) -> None:
         status = robot.status()
         return status, [describing.driver(status)]
 
-    fleet.ask(stop, as_json)
+    recipients.ask(stop, as_json)

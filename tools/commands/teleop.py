@@ -8,8 +8,8 @@ import click
 from touchline.runtime.clock import RealClock
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.client import Client
+from touchline.tools.client.recipients import Recipients, with_recipients
 from touchline.tools.client.team_trainer import TeamTrainer
-from touchline.tools.fleet import Fleet, with_fleet
 from touchline.tools.library import Library
 from touchline.tools.library.options import library_option
 from touchline.tools.teleop.correcting import CorrectingPanel
@@ -32,15 +32,15 @@ LINK_TIMEOUT = 1.0  # s; no key waits longer than this for a robot that is gone
 @click.option("--teach", metavar="AUTOMATON", help="Teach this one, with its targets bound: 'go to(ball)'.")
 @click.option("--level", default=0, type=click.IntRange(0), help="For a subgroup's controller: its depth.")
 @library_option
-@with_fleet
-def command(fleet: Fleet, wait: float, teach: str | None, level: int, folder: Path) -> None:
+@with_recipients
+def command(recipients: Recipients, wait: float, teach: str | None, level: int, folder: Path) -> None:
     """Watch, drive, correct and teach a robot from the terminal, or teach several. Space stops them."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise click.UsageError("teleop needs a terminal; over SSH, use ssh -t")
-    if teach is None and len(fleet.names) > 1:
+    if teach is None and len(recipients.names) > 1:
         raise click.UsageError("several robots can only be taught together: add --teach")
     with ExitStack() as resources:
-        robots = [resources.enter_context(Client(name, fleet.timeout)) for name in fleet.names]
+        robots = [resources.enter_context(Client(name, recipients.timeout)) for name in recipients.names]
         if teach is None:
             clock, (robot,) = RealClock(), robots
             _run(Session(robots, [DrivingPanel(robot, clock), CorrectingPanel(robot, clock, wait)]), robots)

@@ -5,9 +5,9 @@ from typing import Any
 
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.keys import Keys
+from touchline.tools.client.parallel import at_once
 from touchline.tools.deployment import pairing
 from touchline.tools.deployment.targets import Target
-from touchline.tools.parallel import at_once
 
 Report = dict[str, Any]
 

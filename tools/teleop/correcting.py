@@ -4,8 +4,7 @@ from touchline.runtime.clock import Clock
 from touchline.runtime.corrections import SLOT_CHOICES, Choice
 from touchline.runtime.corrections.decisions import DecisionReport
 from touchline.runtime.telemetry import StatusReport
-from touchline.tools import describing
-from touchline.tools.client import Client
+from touchline.tools.client import Client, describing
 from touchline.tools.teleop.fan import draw_fan
 
 RENEWAL = 0.5  # s between reminders to the robot that a coach is attached

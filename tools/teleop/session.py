@@ -5,9 +5,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from touchline.runtime.errors import TouchlineError, printable
-from touchline.tools import describing
-from touchline.tools.client import Client
-from touchline.tools.parallel import at_once
+from touchline.tools.client import Client, describing
+from touchline.tools.client.parallel import at_once
 from touchline.tools.teleop.panel import Panel
 
 HELP = "SPACE stop  g go / hand back  t take over  Esc quit"

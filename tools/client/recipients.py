@@ -8,8 +8,8 @@ import click
 
 from touchline.runtime.errors import TouchlineError, printable
 from touchline.tools.client import Client
+from touchline.tools.client.parallel import at_once
 from touchline.tools.options import connect_options, print_result
-from touchline.tools.parallel import at_once
 
 Answer = tuple[object, Sequence[str]]  # for programs, and for people
 
@@ -18,7 +18,9 @@ def _failure(error: TouchlineError) -> Answer:
     return {"error": str(error)}, [printable(f"FAILED: {error}")]
 
 
-class Fleet(NamedTuple):
+class Recipients(NamedTuple):
+    """The robots that a command line names."""
+
     names: Sequence[str]
     timeout: float
 
@@ -47,12 +49,12 @@ class Fleet(NamedTuple):
             raise click.exceptions.Exit(1)
 
 
-def with_fleet(function: Callable[..., None]) -> Callable[..., None]:
+def with_recipients(function: Callable[..., None]) -> Callable[..., None]:
     """Adds --connect, which may be repeated, and passes the robots as the first argument."""
 
     @connect_options(several=True)
     @functools.wraps(function)
     def named(connect: Sequence[str], timeout: float, **options: Any) -> None:
-        function(Fleet(list(dict.fromkeys(connect)), timeout), **options)
+        function(Recipients(list(dict.fromkeys(connect)), timeout), **options)
 
     return named

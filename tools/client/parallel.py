@@ -6,14 +6,14 @@ from typing import TypeVar
 
 from touchline.runtime.errors import TouchlineError
 
-Robot = TypeVar("Robot")
+Each = TypeVar("Each")
 T = TypeVar("T")
 
 
-def at_once(job: Callable[[Robot], T], robots: Collection[Robot]) -> list[T | TouchlineError]:
+def at_once(job: Callable[[Each], T], robots: Collection[Each]) -> list[T | TouchlineError]:
     """Each one's result, or why it failed, once all have finished."""
 
-    def attempt(robot: Robot) -> T | TouchlineError:
+    def attempt(robot: Each) -> T | TouchlineError:
         try:
             return job(robot)
         except TouchlineError as error:
