@@ -10,15 +10,23 @@ import os
 import signal
 import tempfile
 import time
+from contextlib import suppress
 from math import sin
 from pathlib import Path
 from statistics import median
 
 from tests.nao.rigs import LEVELS, PYTHONS, Driven, StandIn, companion_of, playing, write_settings
-from tests.support.rigs import WALKER, RobotProcess, wait_until
+from tests.support.rigs import WALKER, RobotProcess
+from touchline.naoqi_bridge.companion import STEP_TIME
 from touchline.runtime.loop import PERIOD
 
 TICKS, STOPS = 300, 5
+BLOWS = [
+    {"runtime": signal.SIGKILL},
+    {"runtime": signal.SIGSTOP},
+    {"companion": signal.SIGSTOP},
+    {"companion": signal.SIGKILL, "runtime": signal.SIGKILL},
+]
 
 
 def processor_seconds(process_id):
@@ -50,17 +58,21 @@ def cost(python, width):
     )
 
 
-def stop_time(folder, whom, blow):
-    """Seconds from the signal until stopMove reaches the stand-in."""
+def stop_time(folder, blows, pause):
+    """Seconds from the signals until both feet are down for good."""
     with StandIn() as naoqi:
         settings = write_settings(folder / "nao.toml", naoqi, PYTHONS["python2"])
         with RobotProcess(folder, "--config", settings, "--behaviour", WALKER) as robot:
             robot.client.go()
-            wait_until(lambda: naoqi.walks)
-            target = robot.process.pid if whom == "runtime" else companion_of(robot.process.pid)
-            struck = time.monotonic()
-            os.kill(target, blow)
-            return wait_until(lambda: [at for at, *_ in naoqi.calls("stopMove") if at > struck])[0] - struck
+            naoqi.wait_for_stride()
+            time.sleep(pause)
+            targets = {"runtime": robot.process.pid, "companion": companion_of(robot.process.pid)}
+            for whom, blow in blows.items():
+                os.kill(targets[whom], blow)
+            seconds = naoqi.seconds_to_stand(time.monotonic())
+            with suppress(ProcessLookupError):
+                os.kill(targets["companion"], signal.SIGKILL)
+            return seconds
 
 
 def game(folder, seed):
@@ -85,12 +97,11 @@ def main(folder):
     for python in PYTHONS:
         for width in (320, 640):
             cost(python, width)
-    for whom in ("runtime", "companion"):
-        for blow in (signal.SIGKILL, signal.SIGSTOP):
-            times = [stop_time(folder, whom, blow) * 1000 for _ in range(STOPS)]
-            print(
-                f"{blow.name} to the {whom}: stop after {median(times):.0f} ms, at worst {max(times):.0f} ms"
-            )
+    for blows in BLOWS:
+        # The pauses spread the signals over a step.
+        times = [stop_time(folder, blows, STEP_TIME * run / STOPS) for run in range(STOPS)]
+        what = " and ".join(f"{blow.name} to the {whom}" for whom, blow in blows.items())
+        print(f"{what}: stands after {median(times):.2f} s, at worst {max(times):.2f} s")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
 """The process that makes every NAOqi call, under the robot's Python 2.7 or under Python 3 with `qi`.
 
 Its one argument is its settings, as a Python literal. Orders arrive on standard input, reports leave
-as lines of JSON on standard error, and frames cross in shared memory. It stops the walk when orders
-cease, and ends when its input does. It never reconnects: after an error it ends, and is started again.
+as lines of JSON on standard error, and frames cross in shared memory. It ends when its input does. It never
+reconnects: after an error it ends, and is started again.
 
-Each kind of call has a thread and a connection of its own, so that none can hold up a stop.
+NAOqi gets one footstep at a time, and only in answer to an order, so the walk ends by itself whatever dies.
+Each kind of call has a thread and a connection of its own, so that no other kind can hold up a stop.
 """
 
 from __future__ import division
@@ -32,6 +33,9 @@ HEADER = struct.Struct("<i17d")  # camera; field of view; three rows of the came
 CALM, STAND, REST, FIRST_KICK = range(4)  # the kinds of job
 
 LEASE = 0.3  # s without an order after which the robot stops
+STEP_TIME = 0.5  # s; a little over the gait's shortest
+RENEWAL = 0.09  # s between plans of the next step, which is every third tick
+HALF_STANCE = 0.05  # m from between the feet to either
 SENSING_PERIOD = 0.05  # s
 PULSE, SLOW_PULSE = 4, 10  # sensing periods between reports of the body, and between looks at its health
 QUICK_CALL, BLOCKING_CALL = 3.0, 60.0  # s after which a call is taken to hang
@@ -56,6 +60,7 @@ BODY_KEYS = [KEY % item for item in ("ChestBoard/Button", "InertialSensor/AngleX
 TOUCH_KEYS = [KEY % ("Head/Touch/" + part) for part in ("Front", "Middle", "Rear")]
 BATTERY_KEY = KEY % "Battery/Charge"
 OWNER_KEY = "Touchline/Owner"  # whose companion is connected, with a count that shows it to be alive
+KICK_KEY = "Touchline/Kick"  # the kind of job of a kick that has not been ended, or 0
 SUBSCRIBER = "touchline"
 STILL = (0.0, 0.0, 0.0)
 
@@ -165,6 +170,10 @@ class Eyes(object):
         self._slot_size = (len(self._memory) - SLOTS_START) // SLOTS
         self._clock = FrameClock(settings["is_local"])
         self._handles = {}
+        self._is_metering_due, self._metered = (
+            False,
+            None,
+        )  # the latter is when the automatics were switched on
         self._camera = self._stamp = self._newest = None
         self._poses = Poses()
 
@@ -180,6 +189,10 @@ class Eyes(object):
                 self.unsubscribe()
                 time.sleep(CAMERA_PATIENCE)
         self.unsubscribe()
+
+    def meter_again(self):
+        """From any thread. Frames keep coming meanwhile."""
+        self._is_metering_due = True
 
     def unsubscribe(self):
         """Also those of a companion that was killed: NAOqi keeps them, and refuses a seventh."""
@@ -203,20 +216,25 @@ class Eyes(object):
                     "NAOqi refuses a subscription to %s: run `nao restart` on the robot. If that camera is "
                     "broken, choose the other with `camera` in [robot_options]" % CAMERAS[camera]
                 )
+        if self._start_metering():
+            time.sleep(METERING_TIME)
         self._fix_levels()
 
+    def _put(self, camera, number, value):
+        return self._call.attempt("ALVideoDevice", "setParameter", camera, number, value)
+
+    def _start_metering(self):
+        """Whether the settings leave any level for the camera to find."""
+        if len(self._settings["levels"]) == len(LEVELS):
+            return False
+        for camera in self._settings["cameras"]:
+            for number in AUTOMATICS.values():
+                self._put(camera, number, 1)
+        return True
+
     def _fix_levels(self):
-        """Levels that the settings leave open are first found by the camera. Any one may be refused."""
-        cameras, given = self._settings["cameras"], self._settings["levels"]
-
-        def put(camera, number, value):
-            return self._call.attempt("ALVideoDevice", "setParameter", camera, number, value)
-
-        if len(given) < len(LEVELS):
-            for camera in cameras:
-                for number in AUTOMATICS.values():
-                    put(camera, number, 1)
-            time.sleep(METERING_TIME)
+        """Any one may be refused."""
+        cameras, given, put = self._settings["cameras"], self._settings["levels"], self._put
         levels, refused = {}, set()
         for name, number in LEVELS.items():
             # The lowest camera sees the most carpet.
@@ -232,6 +250,11 @@ class Eyes(object):
         period = 1 / self._settings["frame_rate"]
         due, misses, is_reported = time.time(), 0, False
         for camera in iter(wanted_camera, None):
+            if self._is_metering_due:
+                self._is_metering_due, self._metered = False, self._start_metering() and time.time()
+            elif self._metered and abs(time.time() - self._metered) > METERING_TIME:
+                self._metered = None
+                self._fix_levels()
             if self._fetch(camera):
                 # A little early, so that fetching creeps up to the moment at which frames appear.
                 due, misses = due + 0.985 * period, 0
@@ -306,6 +329,58 @@ def unlock(file, slot):
     fcntl.lockf(file, fcntl.LOCK_UN, 1, slot)
 
 
+def footstep(side, walk):
+    """Where the left (1) or the right (-1) foot goes, as seen from the other, for a walk's three speeds."""
+    forward, sideways, turn = [speed * STEP_TIME for speed in walk]
+    # Feet cannot cross, so the one on that side goes sideways or turns for both, and the other follows.
+    sideways, turn = [2 * each if each * side > 0 else 0.0 for each in (sideways, turn)]
+    offset = side * HALF_STANCE
+    return [forward - offset * math.sin(turn), sideways + offset * (1 + math.cos(turn)), turn]
+
+
+class Legs(object):
+    """Keeps one step planned beyond those that NAOqi has fixed, which begin within 0.8 s."""
+
+    def __init__(self, call, wanted_walk):
+        self._call, self._wanted_walk = call, wanted_walk
+        self._walk = STILL  # of the last step, or None after a stop; another program may have left a walk
+        self._planned, self._is_refused = 0.0, False
+
+    def follow(self):
+        walk = self._wanted_walk()
+        if walk is None:
+            if self._walk is not None:
+                self._call("ALMotion", "stopMove")
+                self._walk = None
+        elif walk == STILL:
+            while self._walk not in (None, STILL) and self._wanted_walk() == STILL:
+                self._step()  # the last one, which brings the feet together
+        elif abs(time.time() - self._planned) >= RENEWAL:
+            self._step()
+
+    def settle(self):
+        self.follow()
+        self._call("ALMotion", "waitUntilMoveIsFinished")
+        self._walk = None
+
+    def _step(self):
+        plan = self._call("ALMotion", "getFootSteps") or ()
+        walk = self._wanted_walk()  # only now, since that call may have taken long
+        if walk is None:
+            return
+        fixed = plan[1] if len(plan) > 1 else None
+        is_left = fixed[-1][0] == "RLeg" if fixed else (walk[1] or walk[2]) >= 0
+        leg, place = "LLeg" if is_left else "RLeg", footstep(1 if is_left else -1, walk)
+        try:
+            self._call("ALMotion", "setFootSteps", [leg], [place], [STEP_TIME], True)
+        except Trouble:
+            if self._is_refused:
+                raise
+            self._is_refused = True  # that leg's step may have become fixed between the two calls
+        else:
+            self._walk, self._planned, self._is_refused = walk, time.time(), False
+
+
 class Jobs(object):
     """The motions made of blocking calls. A halt skips what has not begun, but never leaves a foot up."""
 
@@ -315,9 +390,12 @@ class Jobs(object):
     def run(self, kind):
         """Whether the robot stands afterwards."""
         if kind >= FIRST_KICK:
-            return self._kick(*self._settings["kicks"][kind - FIRST_KICK])
+            return self._kick(kind)
+        unfinished = self._call.attempt("ALMemory", "getData", KICK_KEY)
+        if unfinished:  # by a companion that was killed or cut off
+            self._end_kick(unfinished)
         self._calm()
-        self._call.attempt("ALMotion", "wbEnable", False)  # a companion may have been killed in a kick
+        self._call.attempt("ALMotion", "wbEnable", False)  # another program may have left it on
         if kind == REST:
             self._call("ALMotion", "rest")
             if self.is_stiff():
@@ -369,16 +447,21 @@ class Jobs(object):
             raise Trouble("the robot could not stand up: put it on its feet, on carpet")
         return True
 
-    def _kick(self, steps, recovery):
+    def _kick(self, kind):
+        self._call("ALMemory", "insertData", KICK_KEY, kind)
         try:
-            for step in steps:
+            for step in self._settings["kicks"][kind - FIRST_KICK][0]:
                 if self._is_halted():
                     break
                 self._call("ALMotion", *step)
         finally:
-            for step in recovery:
-                self._call.attempt("ALMotion", *step)
+            self._end_kick(kind)
         return True
+
+    def _end_kick(self, kind):
+        for step in self._settings["kicks"][kind - FIRST_KICK][1]:
+            self._call.attempt("ALMotion", *step)
+        self._call("ALMemory", "insertData", KICK_KEY, 0)
 
 
 class Companion(object):
@@ -389,13 +472,11 @@ class Companion(object):
         self.connections = []
         self.is_owner = False
         # Python 2 polls in a wait with a timeout, so threads wait without one and are woken.
-        self.wake_brake, self.wake_steering, self.wake_jobs = [threading.Event() for _ in range(3)]
-        self.walk_lock, self.report_lock = threading.Lock(), threading.Lock()
-        self.moves = 0  # counts the start and the end of each `move` call
-        self.moves_braked = None  # the count when the last stop began; an earlier run may have left a walk
-        self.is_braking = False
+        self.wake_legs, self.wake_head, self.wake_jobs = [threading.Event() for _ in range(3)]
+        self.report_lock = threading.Lock()
+        self.due = None  # the last order with a job that the walk has made way for
         self.job = 0  # the number of the last one that ended
-        self.sent = {}  # the walk, head and colour that NAOqi has
+        self.sent = {}  # the head's angles and the colour that NAOqi has
         self.failures, self.failure_alarm = os.pipe()
         self.finishers = []
 
@@ -442,26 +523,20 @@ class Companion(object):
             self.obey(Order(walk, head, *fields[5:]))
 
     def obey(self, order):
-        with self.walk_lock:
-            previous, self.order = self.order, order
-        if order != previous:
-            if order.walk is None and not self.is_stopped():
-                self.wake_brake.set()
-            if previous is None or order.job != previous.job:
-                self.wake_jobs.set()
-            self.wake_steering.set()
+        previous, self.order = self.order, order
+        if order != previous or order.walk not in (None, STILL):
+            self.wake_legs.set()
+        if previous is None or (order.head, order.colour) != (previous.head, previous.colour):
+            self.wake_head.set()
 
     def halt(self, colour=HALTED_COLOUR):
         if self.order is not None:
             self.obey(self.order._replace(walk=None, head=None, colour=colour, halted=True))
 
-    def is_stopped(self):
-        return self.moves == self.moves_braked and self.moves % 2 == 0
-
     def end(self):
         self.halt(PLAIN_COLOUR)
         self.ending = True
-        for event in (self.wake_brake, self.wake_steering, self.wake_jobs):
+        for event in (self.wake_legs, self.wake_head, self.wake_jobs):
             event.set()
         for thread, patience in self.finishers:
             thread.join(patience)
@@ -470,12 +545,9 @@ class Companion(object):
 
     def leave(self):
         """On a new connection, in case it is an old one that failed."""
-        call = Connection(self.settings)
-        if self.order is not None and not self.is_stopped():
-            call("ALMotion", "stopMove")
         self.is_owner = False
         time.sleep(SENSING_PERIOD)  # for a last pulse to pass
-        call("ALMemory", "insertData", OWNER_KEY, "")
+        Connection(self.settings)("ALMemory", "insertData", OWNER_KEY, "")
 
     def begin(self):
         while True:
@@ -495,12 +567,12 @@ class Companion(object):
                     "on the robot (%s)" % (call.address + (error,))
                 )
             time.sleep(0.5)
-        self.finishers.append((self.start(self.brake, self.connect(2 * QUICK_CALL)), QUICK_CALL))
-        self.finishers.append((self.start(self.steer, self.connect()), 1.0))
+        self.finishers.append((self.start(self.walk, self.connect(2 * QUICK_CALL)), QUICK_CALL))
+        self.finishers.append((self.start(self.look, self.connect()), 1.0))
         self.report(version=text, mounts=[self.measure_mount(call, camera) for camera in CAMERAS])
         eyes = Eyes(self.settings, self.connect(2 * QUICK_CALL), self.report)
         self.finishers.append((self.start(eyes.run, self.wanted_camera), QUICK_CALL))
-        self.finishers.append((self.start(self.work, self.connect(BLOCKING_CALL), version), 20.0))
+        self.finishers.append((self.start(self.work, self.connect(BLOCKING_CALL), version, eyes), 20.0))
         self.sense(call)
 
     def claim(self, call):
@@ -535,33 +607,27 @@ class Companion(object):
                 return
             event.wait()
 
-    def brake(self, call):
+    def walk(self, call):
         call("ALMotion", "ping")  # connect now, not when it matters
-        for _ in self.rounds(self.wake_brake):
-            with self.walk_lock:
-                moves = self.moves
-                self.is_braking = self.order is not None and self.order.walk is None and not self.is_stopped()
-            if self.is_braking:
-                call("ALMotion", "stopMove")
-                self.moves_braked, self.sent["walk"], self.is_braking = moves, STILL, False
-                self.wake_steering.set()
+        legs = Legs(call, lambda: self.order.walk)
+        for _ in self.rounds(self.wake_legs):
+            order = self.order
+            if order is None:
+                continue
+            if order.job == (self.due.job if self.due else 0):
+                legs.follow()
+            else:
+                legs.settle()
+                self.due = order
                 self.wake_jobs.set()
 
-    def steer(self, call):
+    def look(self, call):
+        """The head and the eyes' colour."""
         sent = self.sent
-        for _ in self.rounds(self.wake_steering):
-            with self.walk_lock:
-                order = self.order
-                if order is None:
-                    continue
-                must_move = order.walk not in (None, sent.get("walk")) and not self.is_braking
-                self.moves += must_move
-            if must_move:
-                sent["walk"] = order.walk
-                call("ALMotion", "move", *(order.walk + (self.settings["gait"],)))
-                self.moves += 1
-                if self.order.walk is None:
-                    self.wake_brake.set()  # a stop may have overtaken that call
+        for _ in self.rounds(self.wake_head):
+            order = self.order
+            if order is None:
+                continue
             if order.head != sent.get("head"):
                 sent["head"] = order.head
                 if order.head is not None or order.kind >= FIRST_KICK or order.job == self.job:
@@ -571,26 +637,32 @@ class Companion(object):
                 sent["colour"] = order.colour
                 call.attempt("ALLeds", "fadeRGB", "FaceLeds", order.colour, 0.0)
 
-    def work(self, call, version):
+    def work(self, call, version, eyes):
         """Jobs, and between them the slow readings, which so always follow the last job."""
         jobs = Jobs(self.settings, call, version, lambda: self.order.halted)
         heat_keys = known_keys(call, [KEY % (joint + "/Temperature") for joint in JOINTS])
         battery_keys = known_keys(call, [BATTERY_KEY])
         self.report(thermometers=len(heat_keys), has_battery=bool(battery_keys))
-        outcome = None
+        outcome, has_stood = None, False
         for _ in self.rounds(self.wake_jobs):
-            order = self.order
-            if order is not None and order.job != self.job and self.is_stopped():
+            order = self.due
+            if order is not None and order.job != self.job:
                 try:
                     outcome = jobs.run(order.kind)
                 except Trouble as error:
                     outcome = str(error)
+                if outcome is True and not has_stood:
+                    has_stood = True
+                    eyes.meter_again()  # it may have been switched on away from the field
                 self.job = order.job
                 self.sent.pop("colour", None)  # Autonomous Life sets the eyes as it ends
-                self.wake_steering.set()
+                self.wake_head.set()
             values = call("ALMemory", "getListData", heat_keys + battery_keys)
             lean = math.asin(-call("ALMotion", "getTransform", "Torso", ROBOT_FRAME, True)[8])
-            battery = values[-1] if battery_keys else 1.0
+            # ALMemory's charge is a share by users' reports and a percentage by the manual, so 1 could be
+            # full or flat. It serves only where ALBattery does not answer, as it may not in 1.14.
+            percent = call.attempt("ALBattery", "getBatteryCharge") if battery_keys else 100
+            battery = values[-1] if percent is None else percent / 100
             heat = max([0.0] + list(values[: len(heat_keys)]))
             self.report(health=[self.job, outcome, jobs.is_stiff(), jobs.is_lively(), lean, battery, heat])
 
@@ -614,9 +686,6 @@ class Companion(object):
 
     def pulse(self):
         self.wake_jobs.set()
-        if self.sent.get("walk") != STILL:
-            self.sent["walk"] = None  # say it again: NAOqi drops a walk when the feet leave the ground
-            self.wake_steering.set()
         for connection in self.connections:
             pending = connection.pending
             if pending is not None:
@@ -631,8 +700,9 @@ def known_keys(call, keys):
 
 
 def main():
-    # A service manager signals every process at once, and the runtime still needs this one to sit down.
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+    # A service manager signals every process at once, its watchdog too, and this one must still stop the
+    # walk, end a kick or sit down. A crash of our own ends it all the same, since abort() insists.
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGABRT):
         signal.signal(number, signal.SIG_IGN)
     companion = Companion(ast.literal_eval(sys.argv[1]))
     try:

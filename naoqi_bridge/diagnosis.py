@@ -22,12 +22,6 @@ def diagnose(options: Options, python: str, news: Mapping[str, Any]) -> Iterator
         f"{news['version']} at {options.host}:{options.port}, through {python}",
         "touchline follows the manuals of 1.14, 2.1 and 2.8; run `touchline checkup` before you trust it",
     )
-    yield warn(
-        "place",
-        options.is_local,
-        "on the robot" if options.is_local else "over a network: if that fails, nothing can stop the walk",
-        "stay within reach of the robot, and deploy touchline onto it for games",
-    )
     if "levels" in news:
         refused = news["refused"]
         levels = [

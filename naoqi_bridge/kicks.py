@@ -8,8 +8,9 @@ from touchline.runtime.bridge import Foot, Kick
 Call = tuple[object, ...]  # a method of ALMotion, and its arguments
 
 KICKS = [(kick, foot) for kick in Kick for foot in Foot]
-SWING_TIMES = {Kick.DRIBBLE: 0.22, Kick.PASS: 0.145, Kick.SHOT: 0.10}  # s from the back to the front
-LENGTHS = {Kick.DRIBBLE: 1.0, Kick.PASS: 2.5, Kick.SHOT: 5.0}  # m; the simulator's, until a team measures
+# Seconds from the back to the front. In the shortest, the ankle nears its top speed of 6.4 rad/s.
+SWING_TIMES, SHORTEST_SWING = {Kick.DRIBBLE: 0.33, Kick.PASS: 0.28, Kick.SHOT: 0.25}, 0.22
+LENGTHS = {Kick.DRIBBLE: 1.0, Kick.PASS: 1.4, Kick.SHOT: 1.8}  # m; estimates, until a team measures
 BACK, FRONT, LIFT = -0.04, 0.08, 0.03  # m from where the foot stood
 SHIFT_TIME, DRAW_TIME, LOWER_TIME = 1.0, 0.6, 0.7  # s
 ALL_AXES = 63

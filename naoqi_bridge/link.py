@@ -7,8 +7,8 @@ from touchline.naoqi_bridge.kicks import KICKS, kick_calls
 from touchline.naoqi_bridge.options import CAMERAS, RESOLUTIONS, Options
 from touchline.naoqi_bridge.process import CompanionProcess, find_interpreter
 
-SILENCE = 1.0  # s without a report that are a fault, and that a walking robot's companion is given
-LONG_SILENCE, START_SILENCE = 5.0, 30.0  # s that any other is given, and one that has yet to connect
+SILENCE = 1.0  # s without a report that are a fault
+LONG_SILENCE, START_SILENCE = 5.0, 30.0  # s until a companion is replaced, and one that has yet to connect
 RESTART_GAP = 2.0  # s between starts
 NO_ANSWER = "NAOqi does not answer: wait for it to start, or run `nao restart` on the robot"
 
@@ -24,7 +24,6 @@ def _settings(options: Options) -> dict[str, object]:
         "resolution": RESOLUTIONS[options.resolution],
         "frame_rate": options.frame_rate,
         "levels": {name: level for name, level in levels.items() if level is not None},
-        "gait": [["MaxStepX", options.step_length]],
         "collision_protection": options.collision_protection,
         "kicks": [kick_calls(kick, foot, options.swing_times) for kick, foot in KICKS],
     }
@@ -41,11 +40,6 @@ class Link:
         self.companion = CompanionProcess(self.interpreter, self._settings, self._size)
         self.news: dict[str, Any] = {}  # the newest of each kind of report, from this companion
         self._started = self._heard = now
-        self._may_walk = False
-
-    def send(self, order: bytes, walks: bool) -> None:
-        self._may_walk |= walks
-        self.companion.send(order)
 
     def poll(self, now: float) -> list[dict[str, Any]]:
         """The reports since the last call."""
@@ -57,7 +51,7 @@ class Link:
                 if "body" in report:
                     news.pop("link", None)
                 if "body" in report or "body" not in news:
-                    self._heard, self._may_walk = now, False
+                    self._heard = now
             if "link" in news or news.get("camera"):
                 self.fault = news.get("link") or news["camera"]
             elif "camera" in news and "health" in news and "body" in news:
@@ -70,7 +64,6 @@ class Link:
                 companion.close()
         elif (silence := now - self._heard) > (SILENCE if "body" in news else LONG_SILENCE):
             self.fault = NO_ANSWER
-            # A new companion begins by stopping the walk.
-            if self._may_walk or silence > (LONG_SILENCE if "body" in news else START_SILENCE):
+            if silence > (LONG_SILENCE if "body" in news else START_SILENCE):
                 companion.kill()
         return reports

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from touchline.naoqi_bridge.kicks import SHORTEST_SWING
 from touchline.runtime import schema
 from touchline.runtime.bridge import Kick
 
@@ -80,7 +81,7 @@ _check = schema.record(
         "step_length": schema.number(0.01, 0.08),
         "collision_protection": schema.boolean,
         "kick_spot": schema.list_of(schema.number(0.01, 0.3), 2, 2),
-        "swing_times": _for_each_kick(0.08, 1.0),
+        "swing_times": _for_each_kick(SHORTEST_SWING, 1.0),
         "kick_lengths": _for_each_kick(0.05, 20.0),
     },
 )

@@ -6,7 +6,7 @@ from typing import Any
 
 from touchline.naoqi_bridge import kicks
 from touchline.naoqi_bridge.buttons import Buttons
-from touchline.naoqi_bridge.companion import FIRST_KICK, HALTED_COLOUR, ORDER
+from touchline.naoqi_bridge.companion import FIRST_KICK, HALTED_COLOUR, ORDER, STEP_TIME, STILL
 from touchline.naoqi_bridge.diagnosis import diagnose
 from touchline.naoqi_bridge.head import MAX_YAW, Head
 from touchline.naoqi_bridge.link import Link
@@ -17,9 +17,7 @@ from touchline.runtime.checkup.findings import Finding
 from touchline.runtime.clock import Clock
 from touchline.runtime.geometry import Pose, clamp, wrap_angle
 
-STEPS_PER_SECOND = 2.0  # a little under the gait's fastest
-PACE_PERIOD = 0.09  # s, which is every third tick; the gait heeds a new speed only once a step
-MAX_SIDEWAYS, MAX_TURN = 0.05, 0.35
+MAX_SIDEWAYS, MAX_TURN = 0.05, 0.35  # m/s, rad/s
 LOWEST_CAMERA = 0.05  # m; NAOqi measures from the soles, so a lying robot's camera can be below them
 EYES = {
     Driver.SAFETY: HALTED_COLOUR,
@@ -36,13 +34,12 @@ class Nao:
 
     def __init__(self, clock: Clock, **options: Any) -> None:
         self._clock, self._options = clock, read_options(options)
-        forward, (x, y) = STEPS_PER_SECOND * self._options.step_length, self._options.kick_spot
+        forward, (x, y) = self._options.step_length / STEP_TIME, self._options.kick_spot
         lengths = {kick: self._options.kick_lengths.get(kick, usual) for kick, usual in kicks.LENGTHS.items()}
         self.body = Body("nao", forward, MAX_SIDEWAYS, MAX_TURN, MAX_YAW, (x, y), lengths)
         self._head, self._buttons = Head(CAMERAS[self._options.camera]), Buttons()
         self._camera, self._odometry = Camera(0.0, 0.0, 0.45, 0.0, 0.0, 0.0, 1.06, 0.83), Pose()
         self._driver, self._holds = Driver.SAFETY, True
-        self._speeds, self._paced = (0.0, 0.0, 0.0), clock.now()
         self._link = Link(self._options, clock.now())
         self._meet_companion()
 
@@ -62,16 +59,14 @@ class Nao:
         self._fault = link.fault or stance.fault(now)
         if self._fault is None and self._origin is None:
             self._fault = "waiting for the first frame"
-        health = stance.health
-        battery = health.battery / 100 if health.battery > 1.5 else health.battery  # the manual says percent
         return Senses(
             frame,
             self._camera,
             self._odometry,
             stance.busy,
             stance.fallen,
-            min(battery, 1.0),
-            health.temperature,
+            stance.health.battery,
+            stance.health.temperature,
             button,
             self._fault,
         )
@@ -119,35 +114,31 @@ class Nao:
         now, stance, driver = self._clock.now(), self._stance, motion.driver
         holds = motion.posture is Posture.HOLD
         self._driver, self._holds = driver, holds
-        walk, head, walks = BRAKE, HOLD_HEAD, False
+        walk, head = BRAKE, HOLD_HEAD
         if self._fault is None and isfinite(
             motion.forward + motion.sideways + motion.turn + sum(motion.look or ())
         ):
             stance.follow(motion, now)
             if stance.standing and motion.look is not None:
                 head = self._head.aim(*motion.look)
-            if stance.standing and not stance.busy:
-                speeds = self._pace(motion, now)
-                walks = any(speeds)
-                walk = speeds if walks or not holds else BRAKE
+            speeds = STILL if stance.busy else self._limited(motion)
+            if stance.standing and (any(speeds) or not holds):
+                walk = speeds
         # A coach's order to kick expires long before the swing, and a restrained robot may still stand up.
         halted = (holds and driver not in PLAYERS) or (driver is Driver.REFEREE and stance.kind >= FIRST_KICK)
         halted, colour = halted or stance.toppled, EYES[driver]
-        self._link.send(
-            ORDER.pack(*walk, *head, self._head.camera, colour, stance.job, stance.kind, halted), walks
+        self._companion.send(
+            ORDER.pack(*walk, *head, self._head.camera, colour, stance.job, stance.kind, halted)
         )
 
-    def _pace(self, motion: Motion, now: float) -> tuple[float, float, float]:
-        """Calls cost the robot's processor, so a walk changes at most every so often. It ends at once."""
+    def _limited(self, motion: Motion) -> tuple[float, float, float]:
+        """Rounded, so that a speed too small to matter takes no steps."""
         body = self.body
-        speeds = (
+        return (
             round(clamp(motion.forward, body.max_forward), 3),
             round(clamp(motion.sideways, body.max_sideways), 3),
             round(clamp(motion.turn, body.max_turn), 2),
         )
-        if now - self._paced >= PACE_PERIOD or not (any(speeds) and any(self._speeds)):
-            self._speeds, self._paced = speeds, now
-        return self._speeds
 
     def diagnose(self) -> Iterator[Finding]:
         return diagnose(self._options, self._link.interpreter.path, self._link.news)

@@ -17,8 +17,8 @@ HEAD_TURN = 0.3  # rad
 PICTURE_TOLERANCE = 0.06  # rad
 WALK_TIME = 2.5  # s
 WALK_SHARE = 0.7  # of the top speed
-MAX_STOP_TIME = 1.5  # s; a gait finishes its step first
-AT_REST = 0.005  # m and rad
+MAX_STOP_TIME = 2.0  # s; a gait finishes the steps that it has planned, and brings its feet together
+AT_REST, REST_TIME = 0.005, 0.5  # m and rad; s
 WALKS = {  # the axis and its sign
     "walk forward": (0, 1),
     "walk backward": (0, -1),
@@ -91,6 +91,22 @@ def head_holds(probe: Probe) -> Iterator[Finding]:
     yield judge("head holds", strayed < 0.05, detail, "end other programs that move the head")
 
 
+def _time_to_rest(probe: Probe) -> float:
+    """Seconds of standing still until odometry last moved."""
+    began = moved = probe.clock.now()
+    place = probe.senses.odometry
+
+    def rests(senses: Senses) -> bool:
+        nonlocal moved, place
+        now = probe.clock.now()
+        if dist(_moved(place, senses.odometry), Pose()) > AT_REST:
+            moved, place = now, senses.odometry
+        return now - began >= MAX_STOP_TIME and now - moved >= REST_TIME
+
+    probe.run(MAX_STOP_TIME * probe.slack + REST_TIME, Motion(), rests)
+    return moved - began
+
+
 def walk(probe: Probe, operator: Operator, name: str) -> Iterator[Finding]:
     axis, sign = WALKS[name]
     limits = probe.body.max_forward, probe.body.max_sideways, probe.body.max_turn
@@ -98,7 +114,14 @@ def walk(probe: Probe, operator: Operator, name: str) -> Iterator[Finding]:
     setattr(motion, ("forward", "sideways", "turn")[axis], speed)
     start, true_start = probe.senses.odometry, operator.locate()
     asked = speed * probe.run(WALK_TIME, motion)[-1].time
-    stopping = probe.run(MAX_STOP_TIME + 0.5, Motion())
+    took = _time_to_rest(probe)
+    yield judge(
+        f"{name}: stop",
+        took <= MAX_STOP_TIME * probe.slack,
+        f"at rest after {took * 1000:.0f} ms",
+        "do not let this robot play: a motion of zero must end the walk",
+        stop_s=took,
+    )
     end, true_end = probe.senses.odometry, operator.locate()
 
     def is_right(moved: Pose) -> bool:
@@ -119,30 +142,21 @@ def walk(probe: Probe, operator: Operator, name: str) -> Iterator[Finding]:
     figures = {f"odometry_{unit}": moved[axis], f"asked_{unit}": asked}
     yield judge(name, is_right(moved) and confirmed is not False, detail, cure, Verdict.FAILED, **figures)
 
-    took = max(
-        (time for time, senses in stopping if dist(_moved(senses.odometry, end), Pose()) > AT_REST),
-        default=0.0,
-    )
-    yield judge(
-        f"{name}: stop",
-        took <= MAX_STOP_TIME,
-        f"at rest after {took * 1000:.0f} ms",
-        "do not let this robot play: a motion of zero must end the walk",
-        stop_s=took,
-    )
-
 
 def kick(probe: Probe, operator: Operator, foot: Foot) -> Iterator[Finding]:
-    figures = {}
+    """The gentlest first; each harder one needs leave of its own."""
+    figures: dict[str, float] = {}
     at_once = True
-    for strength in Kick:
+    for strength in sorted(Kick, key=probe.body.kick_lengths.__getitem__):
+        if figures and not operator.allows(f"If it kept its balance, a harder kick is next: the {strength}."):
+            break
         probe.wait_for("readiness to kick", POSTURE_TIME, Motion(), _is_idle)
         probe.run(0.0, Motion(kick=strength, foot=foot))
         at_once &= probe.run(0.0, Motion())[-1].senses.busy
         figures[f"{strength}_s"] = probe.wait_for("end of the kick", KICK_TIME, Motion(), _is_idle)
     detail = ", ".join(f"{name[:-2]} {seconds:.1f} s" for name, seconds in figures.items())
     cure = "a bridge must report busy from the sense after a kick's start"
-    if operator.saw(f"the robot kick three times with its {foot} foot") is False:
+    if operator.saw(f"the robot kick with its {foot} foot") is False:
         at_once, detail, cure = False, "not seen to do so", "check the kicks in [robot_options]"
     yield judge(f"{foot} kicks", at_once, detail, cure, Verdict.FAILED, **figures)
 

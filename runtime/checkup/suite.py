@@ -13,7 +13,7 @@ from touchline.runtime.safety import SafetyLimits
 
 STANDING = "The robot will stand up and move its head. Its start button stops it."
 WALKING = "The robot will walk a few steps each way. It needs a metre of free carpet all round."
-KICKING = "The robot will kick three times with each foot. Take the ball away, and be ready to catch it."
+KICKING = "The robot will kick with each foot, gently at first. Take the ball away, and be ready to catch it."
 DEVICE_CURE = "cure that, or check the robot's power and cables, and run this again"
 
 

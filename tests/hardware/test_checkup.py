@@ -138,6 +138,16 @@ def test_walking_and_kicking_need_their_own_leave():
     )
 
 
+def test_kicks_begin_with_the_gentlest_and_each_harder_one_needs_leave():
+    class Wary(SimulatedOperator):
+        def allows(self, motion):
+            return "pass" not in motion
+
+    bridge = Altered()
+    assert failures(bridge.check(Wary)) == []
+    assert [motion.kick for motion in bridge.motions if motion.kick] == ["dribble", "dribble"]
+
+
 def test_the_button_ends_all_motion():
     def press_while_walking(self, motion):
         if motion.forward:

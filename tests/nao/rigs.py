@@ -7,7 +7,7 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from tests.support.rigs import PATIENCE, ROOT
+from tests.support.rigs import PATIENCE, ROOT, wait_until
 from touchline.naoqi_bridge import Nao
 from touchline.runtime.bridge import Driver, Motion, Posture
 from touchline.runtime.clock import RealClock
@@ -33,7 +33,7 @@ def playing(**motion):
 
 
 class StandIn(ExitStack):
-    """`stand_in["body.walk"]` reads, and assigning writes, an attribute of its Stage."""
+    """`stand_in["body.stiff"]` reads, and assigning writes, an attribute of its Stage."""
 
     def __init__(self, port=0, settings=None, **options):
         super().__init__()
@@ -64,7 +64,15 @@ class StandIn(ExitStack):
 
     @property
     def walks(self):
-        return any(self["body.walk"])
+        return self["body.walks"]
+
+    def wait_for_stride(self):
+        start = self["body.robot.pose"][0]
+        wait_until(lambda: self["body.robot.pose"][0] > start + 0.03)
+
+    def seconds_to_stand(self, since):
+        wait_until(lambda: not self.walks)
+        return self["body.gait.landing"] - since
 
     def press_button(self, seconds=0.3):
         self["chest_pressed"] = True

@@ -39,9 +39,9 @@ def test_the_checkup(opened):
     bridge = opened(closing(Nao(RealClock(), port=naoqi.port, **PYTHONS["python2"])))
     findings = list(check_bridge(bridge, RealClock(), StageHand(naoqi), slack=10))
     assert [finding for finding in findings if finding.verdict is not Verdict.PASSED] == []
-    assert naoqi["kicks"] == [
-        [kick, foot] for foot in ("left", "right") for kick in ("dribble", "pass", "shot")
-    ]
+    lengths, feet = zip(*naoqi["kicks"], strict=True)
+    assert feet == ("left",) * 3 + ("right",) * 3
+    assert lengths == pytest.approx(sorted(bridge.body.kick_lengths.values()) * 2, abs=0.05)
 
 
 def test_doctor_moves_nothing(opened, tmp_path):

@@ -2,13 +2,16 @@
 
 import os
 import signal
+import time
 from itertools import pairwise
 from math import dist, nan
 from statistics import median
+from types import SimpleNamespace
 
 import pytest
 
 from tests.nao.rigs import LEVELS, STOPPED, Driven, StandIn, companion_of, playing
+from tests.support.relay import Relay
 from tests.support.rigs import wait_until
 from touchline.runtime.bridge import Driver, Foot, Kick, Motion, Posture
 from touchline.runtime.geometry import Pose
@@ -86,7 +89,8 @@ def test_from_rest_it_stands_walks_shows_who_drives_and_rests(connect):
     assert not naoqi["body.stiff"]
     start = Pose(*naoqi["body.robot.pose"])
     moved = robot.until(lambda senses: senses.odometry.x > 0.05, playing(forward=9, sideways=-9)).odometry
-    assert naoqi.calls("move")[-1][2][:3] == pytest.approx([0.12, -0.05, 0])
+    places = {legs[0]: places[0] for _, _, (legs, places, *_) in naoqi.calls("setFootSteps")}
+    assert places == {"RLeg": pytest.approx([0.06, -0.15, 0]), "LLeg": pytest.approx([0.06, 0.1, 0])}
     assert dist(moved[:2], start.to_local(naoqi["body.robot.pose"][:2])) < 0.15
     assert moved.y < -0.01
     assert naoqi["eyes"] == 0x00FF00
@@ -95,11 +99,36 @@ def test_from_rest_it_stands_walks_shows_who_drives_and_rests(connect):
     assert (naoqi["body.stiff"], naoqi["body.sitting"]) == (False, True)
 
 
+def test_it_walks_without_a_break_and_ends_with_its_feet_together(connect):
+    naoqi, robot = walking(connect)
+
+    def is_seamless(_):
+        _, starts, ends, *_ = zip(*naoqi["body.gait.steps"], strict=True)
+        return len(starts) > 5 and starts[1:] == ends[:-1]
+
+    robot.until(is_seamless, WALK)
+    robot.until(lambda _: not naoqi.walks, playing())
+    strides = [place[0] for _, _, _, place, *_ in naoqi["body.gait.steps"]]
+    assert strides[-3:] == pytest.approx([0.05, 0.05, 0.0])
+
+
+def test_with_the_network_cut_it_stands_within_two_seconds(opened, python):
+    naoqi = opened(StandIn())
+    relay = opened(Relay(f"tcp://127.0.0.1:{naoqi.port}"))
+    robot = opened(Driven(SimpleNamespace(port=int(relay.endpoint.rsplit(":")[-1])), **LEVELS, **python))
+    robot.stand().until(lambda senses: senses.odometry.x > 0.05, WALK)
+    relay.cut, cut = True, time.monotonic()
+    robot.fault("does not answer", WALK)
+    assert naoqi.seconds_to_stand(cut) < 2
+    assert [call for call in naoqi.calls("stopMove") if call[0] > cut] == []
+    os.kill(companion_of(os.getpid()), signal.SIGKILL)  # it would wait long for its calls
+
+
 def test_a_kick_follows_the_walk_and_a_stop_forestalls_the_swing(connect, python):
     naoqi, robot = walking(connect)
     while not naoqi["kicks"]:  # on a busy machine a late tick forestalls it too
         robot.perform(playing(kick=Kick.PASS, foot=Foot.RIGHT))
-    assert naoqi["kicks"] == [["pass", "right"]]
+    assert naoqi["kicks"] == [[pytest.approx(1.4, abs=0.05), "right"]]
     naoqi["hanging"], shifts = ["wbGoToBalance"], len(naoqi.calls("wbGoToBalance"))
     while len(naoqi.calls("wbGoToBalance")) == shifts:
         robot.during(0.1, playing(kick=Kick.SHOT))
@@ -110,6 +139,28 @@ def test_a_kick_follows_the_walk_and_a_stop_forestalls_the_swing(connect, python
     robot.ready(halt)
     assert len(naoqi["kicks"]) == 1
     assert not naoqi["balancing"]
+
+
+def test_a_kick_whose_companion_died_is_ended_on_both_feet(connect):
+    naoqi, robot = connect(hanging=["positionInterpolation"])
+    robot.stand().until(lambda _: naoqi.calls("positionInterpolation"), playing(kick=Kick.SHOT))
+    os.kill(companion_of(os.getpid()), signal.SIGKILL)
+    robot.until(lambda senses: senses.fault, STOPPED)
+    robot.stand()
+    assert not naoqi["balancing"]
+
+
+@pytest.mark.parametrize("version", ["1.14", "2.8"])
+def test_a_battery_at_one_percent_is_flat(connect, version):
+    assert connect(version=version, **{"body.robot.battery": 0.01})[1].ready().battery == 0.01
+
+
+def test_the_light_is_metered_again_where_the_robot_first_stands_up(connect):
+    naoqi, robot = connect({})
+    robot.ready()
+    naoqi["dimness"] = 2
+    held = [{"11": 0, "12": 0, "17": 240, "6": 64, "33": 4100}] * 2
+    robot.until(lambda _: naoqi["camera_settings"] == held, playing())
 
 
 def test_a_fallen_robot_lies_until_told_and_gives_up_after_three_tries(connect):
@@ -148,7 +199,7 @@ def test_a_call_that_hangs_holds_up_neither_tick_nor_stop(connect):
 
 
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP])
-def test_a_dead_or_frozen_companion_is_replaced_and_the_walk_stopped(connect, blow):
+def test_a_dead_or_frozen_companion_is_replaced(connect, blow):
     naoqi, robot = walking(connect)
     os.kill(companion_of(os.getpid()), blow)
     robot.until(lambda senses: senses.fault, WALK)

@@ -10,14 +10,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.nao.stand_in.body import pitch_range
+from tests.nao.stand_in.legs import JOINT_SPEED, Gait, swing_speeds
 from tests.support.rigs import wait_until
 from touchline.naoqi_bridge import Nao
 from touchline.naoqi_bridge.buttons import Buttons
-from touchline.naoqi_bridge.companion import FRAME_DELAY, FrameClock, Poses
+from touchline.naoqi_bridge.companion import FRAME_DELAY, STEP_TIME, FrameClock, Poses, footstep
 from touchline.naoqi_bridge.head import Head
+from touchline.naoqi_bridge.kicks import KICKS, SHORTEST_SWING, kick_calls
 from touchline.naoqi_bridge.options import BOTTOM, TOP, read_options
 from touchline.naoqi_bridge.posture import Health, Stance
-from touchline.runtime.bridge import Motion
+from touchline.runtime.bridge import Kick, Motion
 from touchline.runtime.clock import RealClock
 from touchline.runtime.errors import TouchlineError
 
@@ -45,6 +47,21 @@ def test_the_camera_looks_where_it_should_however_the_torso_leans(yaw, pitch, le
     ahead, left, down = cos(nod) * cos(turn), cos(nod) * sin(turn), sin(nod)
     ahead, down = cos(lean) * ahead - sin(lean) * down, cos(lean) * down + sin(lean) * ahead
     assert (atan2(left, ahead), asin(down)) == pytest.approx((yaw, pitch), abs=0.01)
+
+
+@given(st.floats(-0.03, 0.06), st.floats(-0.035, 0.035), st.floats(-0.35, 0.35))
+def test_two_footsteps_make_the_speeds_that_were_asked_for(forward, sideways, turn):
+    gait, walk = Gait(), (forward, sideways, turn)
+    for leg, side in (("LLeg", 1), ("RLeg", -1)):
+        gait.add(0.0, leg, footstep(side, walk), STEP_TIME)
+    assert gait.steps[-1].velocity == pytest.approx(walk, abs=0.005)
+
+
+@pytest.mark.parametrize("swing_times", [{}, dict.fromkeys(Kick, SHORTEST_SWING)])
+def test_no_swing_is_faster_than_the_joints(swing_times):
+    for kick, foot in KICKS:
+        *_, path, _, times, _ = kick_calls(kick, foot, swing_times)[0][-1]
+        assert swing_speeds(path[0], path[1], times[1] - times[0])[1] <= JOINT_SPEED
 
 
 def test_the_camera_changes_only_when_it_must():
@@ -117,7 +134,7 @@ def test_stamps_of_our_own_clock_are_believed():
         {"resolution": 320},
         {"exposure": -1},
         {"step_length": 6},
-        {"swing_times": {"shot": 0.01}},
+        {"swing_times": {"shot": 0.1}},
         {"kick_lengths": {"lob": 1}},
         {"kick_spot": [0.17]},
         {"environment": {"A=B": "c"}},

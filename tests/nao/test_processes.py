@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from pathlib import Path
 
 import pytest
@@ -28,7 +29,7 @@ def walk(opened, naoqi, settings, tmp_path):
         robot = opened(RobotProcess(tmp_path, "--config", settings, "--behaviour", WALKER))
         wait_until(lambda: robot.client.status()["reason"] == "waiting for go")
         robot.client.go()
-        wait_until(lambda: naoqi.walks)
+        naoqi.wait_for_stride()
         return robot
 
     return start
@@ -41,10 +42,20 @@ def has_ended(process_id):
         return True
 
 
-def test_killing_the_runtime_stops_the_walk_and_ends_the_companion(naoqi, walk):
+def test_with_both_processes_killed_it_stands_within_two_seconds(naoqi, walk):
+    robot = walk()
+    robot.process.send_signal(signal.SIGSTOP)  # so that it starts no other companion
+    os.kill(companion_of(robot.process.pid), signal.SIGKILL)
+    robot.kill()
+    assert naoqi.seconds_to_stand(time.monotonic()) < 2
+    assert naoqi["body.stiff"]
+
+
+@pytest.mark.parametrize("blow", [signal.SIGTERM, signal.SIGABRT])  # systemd's stop, and its watchdog
+def test_the_companion_outlives_a_signal_to_the_whole_service_and_tidies_up(naoqi, walk, blow):
     robot = walk()
     companion = companion_of(robot.process.pid)
-    os.kill(companion, signal.SIGTERM)  # as a service manager would, once the runtime is gone
+    os.kill(companion, blow)
     robot.kill()
     wait_until(lambda: has_ended(companion))
     assert (naoqi.walks, naoqi["subscriptions"], naoqi["body.stiff"]) == (False, {}, True)

@@ -81,4 +81,4 @@ def test_motors_that_do_not_start_are_a_fault(connect, version):
     naoqi, robot = connect(version=version, standing=False, dead_motors=True)
     robot.fault("the motors do not start", playing(forward=0.1))
     robot.during(0.2, STOPPED)
-    assert not naoqi.calls("goToPosture", "move")
+    assert not naoqi.calls("goToPosture", "setFootSteps")

@@ -24,6 +24,7 @@ class Stage:
         self.calls, self.refusals, self.kicks, self.counts = [], [], [], Counter()
         self.subscriptions, self.camera_settings = {}, [{}, {}]
         self.life, self.aware, self.balancing = "disabled", False, False
+        self.dimness = 1  # times the exposure that the light calls for
         self.eyes = self.last_camera = None
         self.chest_pressed = self.head_touched = False
         self.hanging, self.missing, self.broken_cameras = [], [], []

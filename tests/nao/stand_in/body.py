@@ -3,15 +3,17 @@
 import threading
 import time
 from collections import deque
-from math import asin, atan2, cos, radians, sin, sqrt
+from math import asin, atan2, cos, radians, sin
+from random import Random
 
 import numpy as np
 
-from touchline.runtime.bridge import Motion, Posture
+from tests.nao.stand_in.legs import SETTLING, Gait
+from touchline.runtime.bridge import Foot, Kick, Motion, Posture
 from touchline.runtime.clock import SteppedClock
 from touchline.runtime.geometry import Pose, clamp, wrap_angle
 from touchline.tools.simulator import SimulatedRobot
-from touchline.tools.simulator.bodies import HEAD_SPEED, KICKS, SIT_TIME
+from touchline.tools.simulator.bodies import HEAD_SPEED, KICK_SPOT, KICK_TOLERANCE, KICKS, SIT_TIME
 from touchline.tools.simulator.field import BALL_START, ROBOT_START
 from touchline.tools.simulator.truth import ROLLING_DECELERATION
 
@@ -46,13 +48,17 @@ class Body:
         self.lock = threading.RLock()
         self._clock = SteppedClock()
         self.robot = SimulatedRobot(self._clock, **world)
+        self.robot.body = self.robot.body._replace(
+            max_forward=1, max_sideways=1, max_turn=2
+        )  # the gait's job
+        self._random = Random(world.get("seed", 0))
         if not standing:
             self.robot.act(Motion(posture=Posture.SIT))
         self._clock.wait_needed(SIT_TIME)
         self._epoch = time.monotonic() - SIT_TIME
         self.senses = self.robot.sense()
         self.stiff, self.sitting = standing, not standing
-        self.walk = (0.0, 0.0, 0.0)
+        self.gait = Gait()
         self.head, self.head_target, self.head_speed = [0.0, 0.0], [0.0, 0.0], 0.0
         self.mounts = (0.0, radians(32)) if version == "1.14" else (radians(1.2), radians(39.7))
         self._stamp_clock = time.monotonic if version == "2.8" else time.time
@@ -69,8 +75,10 @@ class Body:
             )
             least, greatest = pitch_range(yaw)
             self.head = [yaw, max(least, min(pitch, greatest))]
-            self._clock.wait_needed(now)
-            self.senses = self.robot.sense()
+            for end, velocity in self.gait.stretches(self._epoch + self._clock.now(), self._epoch + now):
+                self.robot.act(Motion(*velocity, posture=Posture.HOLD))
+                self._clock.wait_needed(end - self._epoch)
+                self.senses = self.robot.sense()
             return self.senses
 
     def turn_head(self, angles, speed):
@@ -78,33 +86,50 @@ class Body:
             self.update()
             self.head_target, self.head_speed = list(angles), min(speed, HEAD_SPEED)
 
-    def set_walk(self, velocity):
+    @property
+    def walks(self):
+        """Whether a foot is up, or has yet to be lifted."""
+        return time.monotonic() < self.gait.landing
+
+    @property
+    def settled(self):
+        return time.monotonic() > self.gait.landing + SETTLING
+
+    def plan(self, steps, clear):
         with self.lock:
             self.update()
-            self.walk = velocity if self.stiff and not self.sitting else (0.0, 0.0, 0.0)
-            self.robot.act(Motion(*self.walk, posture=Posture.HOLD))
+            now = time.monotonic()
+            if clear:
+                self.gait.clear(now)
+            for step in steps if self.stiff and not self.sitting else ():
+                self.gait.add(now, *step)
 
     def perform(self, motion):
         """Blocks until the simulator has finished it."""
         self.wait_until_idle()
         with self.lock:
-            self.set_walk((0.0, 0.0, 0.0))
             self.robot.act(motion)
         self.wait_until_idle()
 
     def wait_until_idle(self):
-        while self.update().busy:
+        while self.update().busy or not self.settled:
             time.sleep(0.03)
 
-    def start_kick(self, foot, foot_speed):
-        def misfit(kick):
-            return abs(sqrt(2 * ROLLING_DECELERATION * KICKS[kick].length) - BALL_PER_FOOT_SPEED * foot_speed)
-
+    def strike(self, foot, foot_speed):
+        """How far such a swing usually sends a ball. It misses and scatters as the simulator's worst kick."""
+        length, spread = (
+            (BALL_PER_FOOT_SPEED * foot_speed) ** 2 / 2 / ROLLING_DECELERATION,
+            KICKS[Kick.DRIBBLE],
+        )
         with self.lock:
             self.update()
-            kick = min(KICKS, key=misfit)
-            self.robot.act(Motion(kick=kick, foot=foot))
-        return kick
+            pose, truth, gauss = self.robot.pose, self.robot.truth, self._random.gauss
+            x, y = pose.to_local(truth.ball)
+            offsets = x - KICK_SPOT[0], (y if foot is Foot.LEFT else -y) - KICK_SPOT[1]
+            if all(abs(offset) <= most for offset, most in zip(offsets, KICK_TOLERANCE, strict=True)):
+                heading = gauss(pose.heading, spread.angle_spread)
+                truth.kick_ball("kick", heading, length * gauss(1, spread.length_spread))
+        return length
 
     def look(self, camera):
         """What a camera sees now, with its pose. The torso's lean would also roll it; that is left out."""
@@ -151,7 +176,7 @@ class Body:
         with self.lock:
             self.update()
             self.robot.knock_over()
-            self.stiff, self.sitting, self.walk = False, False, (0.0, 0.0, 0.0)  # the fall manager
+            self.stiff, self.sitting, self.gait = False, False, Gait()  # the fall manager
 
     def set_scene(self, pose=ROBOT_START, ball=BALL_START):
         with self.lock:

@@ -2,18 +2,19 @@
 
 import functools
 import time
+from itertools import pairwise
 from math import dist, isfinite
 
 import qi
 
 from tests.nao.stand_in.body import LEAN, pitch_range, transform
+from tests.nao.stand_in.legs import JOINT_SPEED, swing_speeds
 from touchline.runtime.bridge import Foot, Motion, Posture
 
 FULL_VERSIONS = {"1.14": "1.14.5", "2.1": "2.1.4.13", "2.8": "2.8.7.4"}
 HEAD = ["HeadYaw", "HeadPitch"]
 ARM = ["ShoulderPitch", "ShoulderRoll", "ElbowYaw", "ElbowRoll"]
 LEG = ["HipYawPitch", "HipRoll", "HipPitch", "KneePitch", "AnklePitch", "AnkleRoll"]
-GAIT_RANGES = {"MaxStepX": (0.001, 0.08), "MaxStepY": (0.101, 0.16), "MaxStepTheta": (0.001, 0.524)}
 WIDTHS = {0: 160, 1: 320, 2: 640, 3: 1280}
 CAMERA_RANGES = {  # by parameter; 1.14 stands for a V3.2
     "1.14": {11: (0, 1), 6: (0, 255), 17: (0, 510)},
@@ -100,7 +101,8 @@ class ALMemory(Service):
         items |= {f"Head/Touch/{part}": float(stage.head_touched) for part in ("Front", "Middle", "Rear")}
         items |= {
             "RKneePitch/Temperature": float(robot.temperature),
-            "Battery/Charge": float(robot.battery),
+            # Users report a share, and the manuals of 2.1 and 2.8 a percentage.
+            "Battery/Charge": robot.battery * (1.0 if stage.version == "1.14" else 100.0),
             "ChestBoard/Button": float(stage.chest_pressed),
             "InertialSensor/AngleX": 0.0,
             "InertialSensor/AngleY": -1.5 if self.body.senses.fallen else LEAN,
@@ -182,7 +184,8 @@ class ALVideoDevice(Service):
     def getParameter(self, camera, parameter):
         self._range(parameter)
         settings = self.stage.camera_settings[camera]
-        return METERED[parameter] if settings.get(AUTOMATIC_OF[parameter], 1) else settings.get(parameter, 40)
+        metered = METERED[parameter] * (self.stage.dimness if parameter == 17 else 1)
+        return metered if settings.get(AUTOMATIC_OF[parameter], 1) else settings.get(parameter, 40)
 
     @offers("b", "i", "i", "i")
     def setParameter(self, camera, parameter, value):
@@ -224,20 +227,38 @@ class ALMotion(Service):
     def setExternalCollisionProtectionEnabled(self, name, enabled):
         require(name in ("All", "Move", "Arms", "LArm", "RArm"), "no such name")
 
-    @offers("v", "f", "f", "f", "m")
-    def move(self, x, y, theta, gait):
-        require(isfinite(x + y + theta), "not finite")
+    @offers("v", "m", "m", "m", "b")
+    def setFootSteps(self, legs, places, times, clear):
         require(not self.stage.balancing, "the balancer works only while standing")
-        for name, value in gait:
-            require(name in GAIT_RANGES and GAIT_RANGES[name][0] <= value <= GAIT_RANGES[name][1], "bad gait")
-        fastest = dict(gait).get("MaxStepX", 0.04) / 0.42
-        self.body.set_walk((max(-fastest, min(x, fastest)), y, theta))
+        require(set(legs) <= {"LLeg", "RLeg"} and len(legs) == len(places) == len(times), "wrong lists")
+        require(all(len(place) == 3 and isfinite(sum(place)) for place in places), "not a place")
+        periods = [later - earlier for earlier, later in pairwise([0.0, *times])]
+        require(all(0.42 <= period <= 0.6 for period in periods), "too quick or too slow")
+        self.body.plan(list(zip(legs, places, periods, strict=True)), clear)
+
+    @offers("m")
+    def getFootSteps(self):
+        """The feet's places, which are left out here; the unchangeable steps; the changeable ones."""
+        with self.body.lock:
+            now, gait = time.monotonic(), self.body.gait
+            lists = [[], [], []]
+            for step in gait.steps:
+                if step.end > now:
+                    lists[1 if step in gait.fixed(now) else 2].append([step.leg, step.end - now, step.place])
+        return lists
 
     @offers("v")
     def stopMove(self):
-        walked = any(self.body.walk)
-        self.body.set_walk((0.0, 0.0, 0.0))
-        time.sleep(0.3 * walked)  # it returns when both feet are down
+        self.body.plan([], clear=True)
+        self._wait_for_walk()
+
+    @offers("v")
+    def waitUntilMoveIsFinished(self):
+        self._wait_for_walk()
+
+    def _wait_for_walk(self):
+        while not self.body.settled:
+            time.sleep(0.02)
 
     @offers("v")
     def moveInit(self):
@@ -274,7 +295,7 @@ class ALMotion(Service):
 
     @offers("v", "b")
     def wbEnable(self, enabled):
-        require(not (enabled and any(self.body.walk)), "the balancer works only while standing")
+        require(self.body.settled or not enabled, "the balancer works only while standing")
         require(enabled or self._support == "Legs" or not self.body.stiff, "it would be left on one foot")
         self.stage.balancing, self._support = enabled, "Legs"
 
@@ -313,12 +334,14 @@ class ALMotion(Service):
         require(list(times) == sorted(set(times)) and times[0] > 0, "times must rise")
         require(all(dist(point[:3], (0, 0, 0)) <= 0.1 for point in path), "out of the leg's reach")
         require(not any(path[-1]), "the foot does not return")
-        speed = max(
-            (path[at][0] - path[at - 1][0]) / (times[at] - times[at - 1]) for at in range(1, len(path))
-        )
+        points = pairwise([(0.0, [0.0] * 6), *zip(times, path, strict=True)])
+        swings = [(*swing_speeds(a, b, end - start), (start + end) / 2) for (start, a), (end, b) in points]
+        require(max(joint for _, joint, _ in swings) <= JOINT_SPEED, "faster than the joints can turn")
+        speed, _, contact = max(swings)
         foot = Foot.LEFT if leg == "LLeg" else Foot.RIGHT
-        self.stage.kicks.append((self.body.start_kick(foot, speed), foot))
-        time.sleep(times[-1])
+        time.sleep(contact)
+        self.stage.kicks.append((self.body.strike(foot, speed), foot))
+        time.sleep(times[-1] - contact)
 
 
 class ALRobotPosture(Service):
@@ -332,6 +355,12 @@ class ALRobotPosture(Service):
         self.body.perform(Motion(posture=Posture.GET_UP))
         self.body.sitting = False
         return not self.body.senses.fallen
+
+
+class ALBattery(Service):
+    @offers("i", only=("2.1", "2.8"))
+    def getBatteryCharge(self):
+        return round(100 * self.body.robot.battery)
 
 
 class ALSystem(Service):
@@ -379,5 +408,5 @@ class ALBasicAwareness(Service):
 
 
 def services(version):
-    always = [ALMemory, ALVideoDevice, ALMotion, ALRobotPosture, ALLeds]
+    always = [ALMemory, ALVideoDevice, ALMotion, ALRobotPosture, ALLeds, ALBattery]
     return always if version == "1.14" else [*always, ALSystem, ALBasicAwareness, ALAutonomousLife]
