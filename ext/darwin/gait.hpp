@@ -61,7 +61,7 @@ public:
                 out * set_.roll_offset / 2, out * (set_.yaw_offset + std::abs(turn) + turn * lead) / 2,
                 out * set_.pelvis_offset * (lift[1 - side] + 0.35 * lift[side]));
         }
-        const double arm_swing = set_.arm_swing_gain * x * 1000 * cosine;  // the gain is in degrees per mm
+        const double arm_swing = within(set_.arm_swing_gain * x * 1000, WIDEST_SWING) * cosine;  // the gain is per mm
         for (int joint = 0; joint < HIP_YAW; ++joint)
             goals[joint] = CENTRE + (ARMS[joint] - (joint < SHOULDER_ROLL) * arm_swing) * DEGREE * TICKS_PER_RADIAN;
     }
@@ -87,6 +87,7 @@ public:
 private:
     static constexpr double SLACK = 1e-6;                                                      // s, against rounding
     static constexpr double ARMS[HIP_YAW] = {-48.345, 41.313, -17.873, 17.58, 29.3, -29.593};  // servo degrees
+    static constexpr double WIDEST_SWING = 60;                                                 // degrees
     static constexpr uint8_t SOFT_ARMS = 8;
     // Exact geometry has 1. The maker's engine turns the hip by half, and every robot's tuning is made for that.
     static constexpr double HIP_SHARE = 0.5;

@@ -11,10 +11,12 @@ constexpr Stride TRAVEL{4, 1.2, 0.9};
 
 class Steering {
 public:
-    // Without the ankles' roll balance, a wide sidestep topples the robot.
+    // Without the ankles' roll balance, a wide sidestep topples the robot. So does a long stride if the body
+    // surges against the step, as it does with a negative ratio.
     explicit Steering(const GaitSettings& settings)
         : period_(settings.period_time),
-          longest_{0.030, 0.016 + 0.016 * std::min(settings.balance_ankle_roll_gain, 1.0), 25 * DEGREE} {}
+          longest_{0.030 / (1 - 1.5 * std::min(settings.step_forward_back_ratio, 0.0)),
+                   0.016 + 0.016 * std::min(settings.balance_ankle_roll_gain, 1.0), 25 * DEGREE} {}
 
     // m/s forward, m/s sideways, rad/s
     std::array<double, 3> top_speeds() const {
