@@ -11,6 +11,7 @@ from touchline.ext.darwin_cycle import PERIOD
 from touchline.runtime.bridge import Driver, Kick, Motion, Posture
 from touchline.runtime.clock import SteppedClock
 
+FRAME = memoryview(bytes(320 * 240 * 2)).cast("B", (240, 320, 2))
 labels = []
 
 
@@ -43,15 +44,18 @@ class Counted(Darwin):
             counted(f"cycle, {self.doing}", self._motor.step, self.cycles * PERIOD)
             ask(b"cycle\n")
 
+    def rescue(self):
+        pass
+
     def newest(self):
-        return Shot(b"", (self.cycles - 5) * PERIOD)
+        return Shot(FRAME, (self.cycles - 5) * PERIOD)
 
     def play(self, doing, seconds, **wishes):
         self.doing, motion = doing, Motion(driver=Driver.COACH, **wishes)
         for _ in range(round(seconds / 0.032)):
             counted("act", self.act, motion)
             self.wait(0.032)
-            counted("sense, no camera", self.sense)
+            counted("sense, no driver", self.sense)
 
 
 gc.disable()

@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Protocol
 
-from touchline.darwin_bridge.exposure import FRAME_TIMEOUT, fix_controls
+from touchline.darwin_bridge.exposure import FRAME_TIMEOUT, METERED, LightWatch, fix_controls
 from touchline.darwin_bridge.stream import Shot, Stream
 from touchline.runtime.errors import TouchlineError
 
@@ -38,10 +38,11 @@ class UsbCamera:
     """Opening takes up to a second or two. After that no call waits: another thread reopens a lost camera."""
 
     def __init__(self, path: Path, width: int = 320, height: int = 240, **controls: int | None) -> None:
-        """`controls` are exposure, gain and white_balance. The first two are measured once unless given."""
+        """`controls` are exposure, gain and white_balance. The first two are metered unless given."""
         self._path, self._size = path, (width, height)
         self.fault: str | None = None
-        self.controls = {name: value for name, value in controls.items() if value is not None}
+        self.controls = self._given = {name: value for name, value in controls.items() if value is not None}
+        self._light: LightWatch | None = None
         self._stream: Stream | None = self._open()
         self._last_frame = time.monotonic()
         self._helper = ThreadPoolExecutor(1, "camera")
@@ -58,8 +59,11 @@ class UsbCamera:
             elif time.monotonic() - self._last_frame > FRAME_TIMEOUT:
                 raise OSError(errno.ETIMEDOUT, "no frames")
         except OSError as error:
-            self._helper.submit(self._stream.close)
-            self._stream, self.fault = None, self._describe(error)
+            self._drop(self._stream, self._describe(error))
+            return None
+        if shot is not None and self._light and self._light.has_changed(shot):
+            self.controls = self._given
+            self._drop(self._stream, "the light has changed, and the camera is metering it")
             return None
         return shot
 
@@ -70,6 +74,10 @@ class UsbCamera:
         if self._stream is not None:
             self._stream.close()
         self._stream = self._opening = None
+
+    def _drop(self, stream: Stream, fault: str) -> None:
+        self._helper.submit(stream.close)
+        self._stream, self.fault = None, fault
 
     def _reopen(self) -> None:
         if self._opening is None:
@@ -86,7 +94,10 @@ class UsbCamera:
         try:
             stream = Stream(self._path, *self._size)
             try:
-                self.controls = fix_controls(stream, self.controls)
+                controls = fix_controls(stream, self.controls)
+                if any(name in controls and name not in self.controls for name in METERED):
+                    self._light = LightWatch(stream)
+                self.controls = controls
             except BaseException:
                 stream.close()
                 raise

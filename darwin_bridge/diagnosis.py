@@ -19,12 +19,11 @@ def examine(motor: Motor, pacer: Pacer, eye: Eye, options: Options) -> Iterator[
     before = motor.report()
     pacer.wait(WATCHING_TIME)
     after = motor.report()
-    cycles, _, _, _, _, volts, temperature, _ = after.readings
-    cycles -= before.readings[0]
+    cycles, volts = after.cycles - before.cycles, after.voltage
     late, garbled = after.late_cycles - before.late_cycles, after.garbled - before.garbled
 
     board, hottest = f"CM-{after.board_model >> 4:x}", name_servos(1 << after.hottest)
-    detail = f"{board} at {volts:.1f} V; the hottest is {hottest} with {temperature} C"
+    detail = f"{board} at {volts:.1f} V; the hottest is {hottest} with {after.temperature} C"
     yield judge("servos", True, detail, "", battery_v=volts)
     cure = "look for a chafed or loose servo cable"
     yield judge("servo bus", not garbled, f"{garbled} bad replies in {cycles} cycles", cure, Verdict.WARNING)

@@ -49,31 +49,31 @@ class MotionFile:
             page, number = self._page(number)
             frames += page
             if sum(frame.cycles + frame.pause + 3 for frame in frames) > MAX_CYCLES:
-                raise self._refusal(first, "never ends, or takes over 20 s")
+                raise self.refusal(first, "never ends, or takes over 20 s")
         return frames
 
     def _page(self, number: int) -> tuple[list[KeyFrame], int]:
         page = self._data[number * PAGE_BYTES :][:PAGE_BYTES]
         repeats, schedule, steps, speed, ramp, following, slopes = _HEADER.unpack_from(page)
         if sum(page) & 0xFF != 0xFF:
-            raise self._refusal(number, "has a wrong checksum")
+            raise self.refusal(number, "has a wrong checksum")
         if not (repeats and speed and 1 <= steps <= STEPS):
-            raise self._refusal(number, "is empty")
+            raise self.refusal(number, "is empty")
         if schedule != TIMED:
-            raise self._refusal(number, "is scheduled by speed, and only timed pages can be played")
+            raise self.refusal(number, "is scheduled by speed, and only timed pages can be played")
         if not all(1 <= slope >> 4 <= 8 for slope in slopes):
-            raise self._refusal(number, "has a slope outside 1 to 8")
+            raise self.refusal(number, "has a slope outside 1 to 8")
         gains = tuple(min(1024 >> (slope >> 4), 254) for slope in slopes)
         frames = []
         for step in range(steps):
             *words, pause, time = _STEP.unpack_from(page, _STEP.size * (1 + step))
             targets = tuple(KEEP if word & _NO_TARGET else word for word in words)
             if max(targets) > 4095:
-                raise self._refusal(number, f"has a position of {max(targets)}, and a servo has 4096")
+                raise self.refusal(number, f"has a position of {max(targets)}, and a servo has 4096")
             frames.append(
                 KeyFrame(targets, gains, 0, 0, pause * 32 // speed).taking(time * speed // 32, ramp)
             )
         return frames * repeats, following
 
-    def _refusal(self, number: int, reason: str) -> TouchlineError:
+    def refusal(self, number: int, reason: str) -> TouchlineError:
         return TouchlineError(f"page {number} of {self._path} {reason}", "invalid")

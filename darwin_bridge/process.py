@@ -19,6 +19,9 @@ class Pacer(Protocol):
     def wait(self, seconds: float) -> None:
         """Return when that much time has been played."""
 
+    def rescue(self) -> None:
+        """If the cycle was killed, bring the robot to a stand."""
+
     def close(self) -> None:
         """Return when the robot is still and the bus is free."""
 
@@ -39,17 +42,37 @@ def refuse_rivals(device: Path) -> None:
 
 class CycleProcess:
     def __init__(self, motor: Motor) -> None:
-        theirs, self._lifeline = os.pipe()
-        self.id = motor.fork(theirs)
-        os.close(theirs)
+        self._motor = motor
+        self._lifeline: int | None = self._fork()
 
     def wait(self, seconds: float) -> None:
         time.sleep(seconds)
 
+    def rescue(self) -> None:
+        """A pose from mid-step would topple the robot, so a new process ends the step, and no more."""
+        if self._lifeline is not None and self._has_ended():
+            self._cut_lifeline()
+            os.close(self._fork())
+
     def close(self) -> None:
-        os.close(self._lifeline)
+        self.rescue()
+        self._cut_lifeline()
         give_up = time.monotonic() + LONGEST_MOTION
-        while not os.waitpid(self.id, os.WNOHANG)[0]:
+        while not self._has_ended():
             if time.monotonic() > give_up:
                 os.kill(self.id, signal.SIGKILL)
             time.sleep(0.01)
+
+    def _fork(self) -> int:
+        theirs, ours = os.pipe()
+        self.id = self._motor.fork(theirs)
+        os.close(theirs)
+        return ours
+
+    def _cut_lifeline(self) -> None:
+        if self._lifeline is not None:
+            os.close(self._lifeline)
+        self._lifeline = None
+
+    def _has_ended(self) -> bool:
+        return os.waitpid(self.id, os.WNOHANG) != (0, 0)

@@ -14,8 +14,9 @@ from touchline.darwin_bridge.options import Options, read_options
 from touchline.darwin_bridge.pages import MotionFile
 from touchline.darwin_bridge.process import CycleProcess, Pacer, refuse_rivals
 from touchline.darwin_bridge.scripts import KICKS, read_scripts
-from touchline.darwin_bridge.troubles import Trouble, describe_trouble
-from touchline.ext.darwin_cycle import Motor, top_speeds
+from touchline.darwin_bridge.troubles import describe_trouble
+from touchline.ext import v4l2
+from touchline.ext.darwin_cycle import Motor, Trouble, Wish, top_speeds
 from touchline.runtime.bridge import Body, Camera, Driver, Kick, Motion, Posture, Senses
 from touchline.runtime.checkup.findings import Finding
 from touchline.runtime.clock import Clock
@@ -28,7 +29,7 @@ START_TIME = 3.0  # s to power the servos, survey them three times and zero the 
 HANDOVER_TIME = 8.0  # s for the cycle of an earlier run to end its motion
 STALL_TIME = 0.25  # s without a report
 
-_WISHES = {Posture.HOLD: 0, Posture.STAND: 1, Posture.SIT: 2, Posture.GET_UP: 3}
+_WISHES = {posture: getattr(Wish, posture.name) for posture in Posture}
 _RED, _GREEN, _BLUE = 31, 31 << 5, 31 << 10
 _EYES = {Driver.SAFETY: _RED, Driver.REFEREE: _RED | _GREEN, Driver.COACH: _BLUE, Driver.BEHAVIOUR: _GREEN}
 
@@ -39,7 +40,8 @@ class Darwin:
     def __init__(self, clock: Clock, **given: Any) -> None:
         self._clock, self._options = clock, (options := read_options(given))
         config = read_config(options.config)
-        scripts = read_scripts(MotionFile(options.motions), options.kick_pages)
+        motions = MotionFile(options.motions)
+        scripts = read_scripts(motions, options.kick_pages, options.sit_page, options.get_up_pages)
         forward, sideways, turn = top_speeds(config.gait)
         lengths = {kick: options.kick_lengths.get(kick, usual) for kick, usual in KICK_LENGTHS.items()}
         spot = options.kick_spot[0], options.kick_spot[1]
@@ -55,33 +57,31 @@ class Darwin:
         present = self._motor.camera_at(float("inf"))
         assert present is not None
         self._camera = Camera(*present, *self._view)
-        self._cycles, self._reported_at, self._presses = 0, clock.now(), self._motor.report().readings[7]
+        self._cycles, self._reported_at, self._presses = 0, clock.now(), self._motor.report().start_presses
 
     def sense(self) -> Senses:
+        self._pacer.rescue()
         shot, report, now = self._eye.newest(), self._motor.report(), self._clock.now()
-        cycles, trouble, odometry, busy, fallen, volts, temperature, presses = report.readings
         frame = None
         if shot is not None and (pose := self._motor.camera_at(shot.time)):
-            frame, self._camera = shot.frame, Camera(*pose, *self._view)
-        if cycles != self._cycles:
+            frame = v4l2.turn(shot.frame) if self._options.upside_down else shot.frame
+            self._camera = Camera(*pose, *self._view)
+        if (cycles := report.cycles) != self._cycles:
             self._cycles, self._reported_at = cycles, now
-        fault = (
-            describe_trouble(Trouble(trouble), report, self._options.device) if trouble else self._eye.fault
-        )
+        fault = describe_trouble(report, self._options.device) if report.troubled else self._eye.fault
         if now - self._reported_at > STALL_TIME:
             fault = "the motion cycle has stopped: restart touchline"
-        battery = min(max((volts - EMPTY) / (FULL - EMPTY), 0.0), 1.0)
-        button, self._presses = presses != self._presses, presses
+        earlier_presses, self._presses = self._presses, report.start_presses
         return Senses(
             frame,
             self._camera,
-            Pose(*odometry),
-            busy,
-            fallen,
-            battery,
-            temperature,
-            button,
-            fault,
+            odometry=Pose(report.x, report.y, report.heading),
+            busy=report.busy,
+            fallen=report.fallen,
+            battery=min(max((report.voltage - EMPTY) / (FULL - EMPTY), 0.0), 1.0),
+            temperature=report.temperature,
+            button=self._presses != earlier_presses,
+            fault=fault,
         )
 
     def act(self, motion: Motion) -> None:
@@ -110,13 +110,13 @@ class Darwin:
             self._pacer.wait(step)
             waited += step
             report = self._motor.report()
-            trouble = Trouble(report.readings[1])
+            trouble = report.trouble
             patience = START_TIME
-            if trouble is Trouble.PORT:
+            if trouble == Trouble.PORT:
                 patience = HANDOVER_TIME if report.port_error == errno.EWOULDBLOCK else 0.0
-            elif trouble is Trouble.CHECKING:
+            elif trouble == Trouble.CHECKING:
                 patience += HANDOVER_TIME
-            if trouble is Trouble.NONE or (trouble is Trouble.GYRO and waited > patience):
+            if trouble == Trouble.NONE or (trouble == Trouble.GYRO and waited > patience):
                 return
             if waited > patience:
-                raise TouchlineError(describe_trouble(trouble, report, self._options.device))
+                raise TouchlineError(describe_trouble(report, self._options.device))

@@ -73,37 +73,51 @@ std::vector<Ticks> trace_script(const std::vector<PlainKeyFrame>& frames, Ticks 
     return trace;
 }
 
-Exchange* share_memory() {
-    void* memory = mmap(nullptr, sizeof(Exchange), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) raise_errno();
-    return new (memory) Exchange;
-}
+// A process that is forked later finds the cycle as the last one left it.
+struct Shared {
+    explicit Shared(const CycleSettings& settings) : cycle(settings, exchange) {}
+
+    static void* operator new(size_t size) {
+        void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        if (memory == MAP_FAILED) raise_errno();
+        return memory;
+    }
+    static void operator delete(void* memory, size_t size) { munmap(memory, size); }
+
+    Exchange exchange;
+    Cycle cycle;
+};
 
 // The deciding loop's end of the exchange, and the cycle itself until it is forked off.
 class Motor {
 public:
     explicit Motor(const CycleSettings& settings)
-        : scripts_(int(settings.scripts.size())), cycle_(settings, *exchange_) {}
+        : scripts_(int(settings.scripts.size())), shared_(std::make_unique<Shared>(settings)) {}
 
-    void step(double now) { cycle_.step(now, true); }
-    void close() { cycle_.close(); }
+    // Once forked, the cycle may outlive this end, and its file is not this process's to close.
+    ~Motor() {
+        if (forked_) munmap(shared_.release(), sizeof(Shared));
+    }
+
+    void step(double now) { shared_->cycle.step(now, true); }
+    void close() { shared_->cycle.port().close(); }
 
     int fork(int lifeline) {
+        forked_ = true;
         const pid_t child = ::fork();
-        if (child == 0) run_until_orphaned(cycle_, lifeline);
+        if (child == 0) run_until_orphaned(shared_->cycle, lifeline);
         if (child < 0) raise_errno();
         return child;
     }
 
-    void order(int wish, double forward, double sideways, double turn, std::optional<std::array<double, 2>> look,
+    void order(Wish wish, double forward, double sideways, double turn, std::optional<std::array<double, 2>> look,
                std::optional<int> kick, bool stops, uint16_t eyes) {
         const auto [yaw, pitch] = look.value_or(std::array<double, 2>{});
-        if (wish < 0 || wish > int(Wish::GET_UP) || (kick && (*kick < 0 || FIRST_KICK + *kick >= scripts_)))
-            throw py::value_error("there is no such posture or kick");
+        if (kick && (*kick < 0 || FIRST_KICK + *kick >= scripts_)) throw py::value_error("there is no such kick");
         const Report report = this->report();
-        const bool kicks = kick && !report.busy && report.posture == Posture::STANDING && Wish(wish) != Wish::SIT;
+        const bool kicks = kick && !report.busy && report.posture == Posture::STANDING && wish != Wish::SIT;
         Order next{order_.number + 1,
-                   Wish(wish),
+                   wish,
                    within(forward, 1),
                    within(sideways, 1),
                    within(turn, 10),
@@ -118,22 +132,22 @@ public:
             next = {order_.number + 1}, next.kicks = order_.kicks;
         else if (kicks || Mover::changes_posture(next.wish, report.posture, report.limp))
             awaited_ = next.number;
-        exchange_->orders.put(order_ = next);
+        shared_->exchange.orders.put(order_ = next);
     }
 
     // A motion counts as under way from its order on, though the cycle may not have seen that yet.
     Report report() const {
-        Report report = exchange_->reports.get();
+        Report report = shared_->exchange.reports.get();
         report.busy |= int32_t(report.order - awaited_) < 0;
         return report;
     }
 
     // The camera at that time, seen from where the robot is now. None if that is too long ago.
     py::object camera_at(double time) const {
-        const Report now = exchange_->reports.get();
+        const Report now = shared_->exchange.reports.get();
         Report after = now, before = now;
         for (uint32_t age = 1; age < std::min(HISTORY, now.cycles) && before.time > time; ++age)
-            after = before, before = exchange_->reports.get(age);
+            after = before, before = shared_->exchange.reports.get(age);
         if (before.time > time) return py::none();
         const Report& then = after.time - time < time - before.time ? after : before;
         Axes present, past;
@@ -146,13 +160,9 @@ public:
     }
 
 private:
-    struct Unmap {
-        void operator()(Exchange* exchange) const { munmap(exchange, sizeof *exchange); }
-    };
-
     const int scripts_;
-    const std::unique_ptr<Exchange, Unmap> exchange_{share_memory()};
-    Cycle cycle_;
+    std::unique_ptr<Shared> shared_;
+    bool forked_ = false;
     Order order_;
     uint32_t awaited_ = 0;
 };
@@ -166,25 +176,49 @@ PYBIND11_MODULE(darwin_cycle, module) {
     module.def("trace_gait", trace_gait, "settings"_a, "stride"_a, "cycles"_a);
     module.def("trace_script", trace_script, "script"_a, "start"_a);
 
+    py::enum_<Wish>(module, "Wish")
+        .value("HOLD", Wish::HOLD)
+        .value("STAND", Wish::STAND)
+        .value("SIT", Wish::SIT)
+        .value("GET_UP", Wish::GET_UP);
+
+    py::enum_<Trouble>(module, "Trouble")
+        .value("NONE", Trouble::NONE)
+        .value("CHECKING", Trouble::CHECKING)
+        .value("PORT", Trouble::PORT)
+        .value("NOISE", Trouble::NOISE)
+        .value("SILENT_BOARD", Trouble::SILENT_BOARD)
+        .value("WRONG_BOARD", Trouble::WRONG_BOARD)
+        .value("SERVOS", Trouble::SERVOS)
+        .value("RELEASED", Trouble::RELEASED)
+        .value("STUCK", Trouble::STUCK)
+        .value("GYRO", Trouble::GYRO);
+
+    py::class_<Ailments>(module, "Ailments")
+        .def_readonly("silent", &Ailments::silent)
+        .def_readonly("wrong_model", &Ailments::wrong_model)
+        .def_readonly("old_firmware", &Ailments::old_firmware)
+        .def_readonly("wrong_mode", &Ailments::wrong_mode)
+        .def_readonly("slow", &Ailments::slow)
+        .def_readonly("overheated", &Ailments::overheated)
+        .def_readonly("overloaded", &Ailments::overloaded);
+
     py::class_<Report>(module, "Report")
-        .def_property_readonly("readings",
-                               [](const Report& report) {
-                                   const Odometry& odometry = report.odometry;
-                                   return py::make_tuple(report.cycles, int(report.trouble),
-                                                         py::make_tuple(odometry.x, odometry.y, odometry.heading),
-                                                         report.busy, report.posture == Posture::LYING, report.voltage,
-                                                         report.temperature, report.start_presses);
-                               })
-        .def_property_readonly("ailments",
-                               [](const Report& report) {
-                                   const Ailments& found = report.ailments;
-                                   return py::make_tuple(found.silent, found.wrong_model, found.old_firmware,
-                                                         found.wrong_mode, found.slow, found.overheated,
-                                                         found.overloaded);
-                               })
+        .def_property_readonly("x", [](const Report& report) { return report.odometry.x; })
+        .def_property_readonly("y", [](const Report& report) { return report.odometry.y; })
+        .def_property_readonly("heading", [](const Report& report) { return report.odometry.heading; })
+        .def_property_readonly("fallen", [](const Report& report) { return report.posture == Posture::LYING; })
+        .def_property_readonly("troubled", [](const Report& report) { return report.trouble != Trouble::NONE; })
+        .def_property_readonly("trouble", [](const Report& report) { return report.trouble; })
+        .def_readonly("ailments", &Report::ailments)
+        .def_readonly("busy", &Report::busy)
+        .def_readonly("voltage", &Report::voltage)
+        .def_readonly("temperature", &Report::temperature)
+        .def_readonly("start_presses", &Report::start_presses)
         .def_readonly("port_error", &Report::port_error)
         .def_readonly("board_model", &Report::board_model)
         .def_readonly("hottest", &Report::hottest)
+        .def_readonly("cycles", &Report::cycles)
         .def_readonly("late_cycles", &Report::late_cycles)
         .def_readonly("garbled", &Report::garbled);
 

@@ -1,4 +1,5 @@
 from collections.abc import Mapping, Sequence
+from enum import Enum
 
 # Each joint's target in ticks (-1 keeps the one before) and gain; then the cycles of the move, of each ramp,
 # and of the pause after it.
@@ -15,13 +16,33 @@ def trace_gait(settings: Mapping[str, float], stride: Sequence[float], cycles: i
 
 def trace_script(script: Sequence[_KeyFrame], start: Sequence[float]) -> list[list[float]]: ...
 
+Wish = Enum("Wish", "HOLD STAND SIT GET_UP")
+Trouble = Enum("Trouble", "NONE CHECKING PORT NOISE SILENT_BOARD WRONG_BOARD SERVOS RELEASED STUCK GYRO")
+
+class Ailments:
+    """Each is a bit set of joints."""
+
+    silent: int
+    wrong_model: int
+    old_firmware: int
+    wrong_mode: int
+    slow: int
+    overheated: int
+    overloaded: int
+
 class Report:
-    @property
-    def readings(self) -> tuple[int, int, tuple[float, float, float], bool, bool, float, int, int]:
-        """Cycles, trouble, odometry, busy, fallen, volts, degrees Celsius, presses of the start button."""
-    @property
-    def ailments(self) -> tuple[int, ...]:
-        """Bit sets of joints: silent, wrong model, old firmware, wrong mode, slow, overheated, overloaded."""
+    x: float  # these three are the odometry
+    y: float
+    heading: float
+    fallen: bool
+    troubled: bool  # quicker to read than `trouble`
+    trouble: Trouble  # compare it with ==, since each reading is a new object
+    ailments: Ailments
+    busy: bool
+    voltage: float
+    temperature: int  # degrees Celsius, of the hottest joint
+    start_presses: int
+    cycles: int
     port_error: int
     board_model: int
     hottest: int
@@ -42,11 +63,14 @@ class Motor:
     def step(self, now: float, /) -> None:
         """Run one cycle here, for a caller that keeps time itself."""
     def fork(self, lifeline: int, /) -> int:
-        """Run the cycles in a new process until this pipe is closed and the robot is still. Gives its id."""
+        """Run the cycles in a new process until this pipe is closed and the robot is still. Gives its id.
+
+        If that process is killed, another call carries on where it was.
+        """
     def close(self) -> None: ...
     def order(
         self,
-        wish: int,
+        wish: Wish,
         forward: float,
         sideways: float,
         turn: float,

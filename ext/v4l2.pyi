@@ -1,3 +1,10 @@
+from typing import Any, NamedTuple
+
+class Range(NamedTuple):
+    least: int
+    most: int
+    default: int
+
 CONTROLS: dict[str, int]  # exposure (in 0.1 ms), gain and white_balance (in kelvin)
 MANUAL: dict[int, int]  # the controls and values that switch a camera's automatics off
 
@@ -7,8 +14,8 @@ def set_format(file: int, width: int, height: int) -> tuple[int, int, int] | Non
 def set_rate(file: int, frames_per_second: int) -> None:
     """Does nothing to a camera whose rate is fixed."""
 
-def control_range(file: int, control: int) -> tuple[int, int, int] | None:
-    """The least, greatest and default value. None if the camera lacks the control."""
+def control_range(file: int, control: int) -> Range | None:
+    """None if the camera lacks the control."""
 
 def set_control(file: int, control: int, value: int) -> None: ...
 def request_buffers(file: int, count: int) -> list[tuple[int, int]]:
@@ -18,3 +25,6 @@ def start(file: int) -> None: ...
 def give_back(file: int, index: int) -> None: ...
 def take(file: int) -> tuple[int, int, float] | None:
     """The oldest filled buffer's index, its good bytes and its time stamp. None if there is none yet."""
+
+def turn(frame: Any) -> memoryview:
+    """A copy of a YUYV frame, turned by half a circle."""

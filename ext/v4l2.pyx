@@ -1,12 +1,16 @@
-"""The Video4Linux calls of a capture device. The compiler lays out their structures, on 32 bits as on 64.
+"""The Video4Linux calls of a capture device, and the turning of its frames.
 
-Each call raises OSError, and lets other threads run: a USB camera takes its time.
+The compiler lays out the calls' structures, on 32 bits as on 64. Each call raises OSError, and lets other threads
+run: a USB camera takes its time.
 """
 
+from collections import namedtuple
+
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.exc cimport PyErr_SetFromErrno
 from libc.errno cimport EAGAIN, EINTR, errno
 from libc.stdint cimport int32_t, uint32_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 from posix.time cimport timeval
 
 cdef extern from "<sys/ioctl.h>" nogil:
@@ -52,6 +56,7 @@ cdef extern from "<linux/videodev2.h>":
         uint32_t id
         int32_t value
 
+Range = namedtuple("Range", "least most default")
 CONTROLS = {
     "exposure": V4L2_CID_EXPOSURE_ABSOLUTE,
     "gain": V4L2_CID_GAIN,
@@ -114,7 +119,7 @@ def control_range(int file, uint32_t control):
     query.id = control
     if attempt(file, VIDIOC_QUERYCTRL, &query) < 0 or query.flags & V4L2_CTRL_FLAG_DISABLED:
         return None
-    return query.minimum, query.maximum, query.default_value
+    return Range(query.minimum, query.maximum, query.default_value)
 
 
 def set_control(int file, uint32_t control, int32_t value):
@@ -154,3 +159,19 @@ def take(int file):
         PyErr_SetFromErrno(OSError)
     size = 0 if buffer.flags & V4L2_BUF_FLAG_ERROR else buffer.bytesused
     return buffer.index, size, buffer.timestamp.tv_sec + 1e-6 * buffer.timestamp.tv_usec
+
+
+def turn(const unsigned char[:, :, ::1] frame not None):
+    cdef Py_ssize_t height = frame.shape[0], width = frame.shape[1], pairs = height * width // 2, index
+    if not pairs or width % 2 or frame.shape[2] != 2:
+        raise ValueError("a YUYV frame has an even width, and two bytes for each pixel")
+    turned = PyBytes_FromStringAndSize(NULL, 4 * pairs)
+    cdef const unsigned char* source = &frame[0, 0, 0]
+    cdef char* target = PyBytes_AS_STRING(turned)
+    cdef uint32_t pair
+    for index in range(pairs):
+        memcpy(&pair, source + 4 * (pairs - 1 - index), 4)
+        # The two pixels change places, and their shared U and V do not. Words are little-endian.
+        pair = (pair & 0xFF00FF00U) | ((pair << 16 | pair >> 16) & 0x00FF00FFU)
+        memcpy(target + 4 * index, &pair, 4)
+    return memoryview(turned).cast("B", (height, width, 2))

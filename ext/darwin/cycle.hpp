@@ -38,7 +38,7 @@ public:
 
     bool is_at_rest() const { return !running_ || mover_.is_at_rest(); }
     void note_lateness() { ++report_.late_cycles; }
-    void close() { port_.close(); }
+    Port& port() { return port_; }
 
     // Takes no new order unless it is to `obey`.
     void step(double now, bool obey) {

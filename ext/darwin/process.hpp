@@ -50,6 +50,7 @@ inline void close_all_files_but(int kept) {
     const sched_param priority{30};
     sched_setscheduler(0, SCHED_FIFO, &priority);  // `touchline doctor` says if this was refused
 
+    cycle.port().open();  // at once, since it may be taking over in mid-step
     bool orphaned = false;
     for (double due = monotonic(); !orphaned || !cycle.is_at_rest();) {
         const double now = monotonic();

@@ -38,10 +38,23 @@ def frames_are_whole_and_the_newest(fake):
             time.sleep(0.12)
             frame, taken = until(camera.newest)
             assert frame.shape == (240, 320, 2)
-            assert frame.tobytes() == bytes([fake["frames"]]) + SCENE[1:]
+            assert frame[0, 0, 0] == fake["frames"]
+            assert frame.tobytes()[2::2] == SCENE[::2][-2::-1]
             assert fake["frames"] >= before + 2
             assert 0 < time.monotonic() - taken < 10
-    assert frame[1, 1, 1] == 1  # still mapped
+    assert frame[239, 0, 1] == 0  # still mapped
+
+
+def the_bridge_turns_frames_upright(fake):
+    from tests.darwin.rigs import Bench, write_motions  # a bundle has no emulator
+
+    def seen(**options):
+        with Bench(fake.path.parent, write_motions(fake.path.with_name("motions"))) as bench:
+            bench.open(camera=fake.path, **FIXED, **options)
+            return until(lambda: bench.tick().frame).tobytes()
+
+    assert seen()[:-2] == SCENE[:-2]
+    assert seen(upside_down=False)[2::2] == SCENE[::2][-2::-1]
 
 
 def torn_frames_are_dropped(fake):
@@ -66,6 +79,20 @@ def exposure_is_measured_once_and_held(fake):
             for _ in range(6):
                 until(camera.newest)
             assert [fake[name] for name in CONTROLS] == held
+
+
+def exposure_is_measured_again_in_quite_another_light(fake):
+    def luma():
+        values = until(camera.newest).frame.tobytes()[::202]
+        return sum(values) / len(values)
+
+    fake["light"] = 15  # it is switched on under a table
+    with closing(UsbCamera(fake.path)) as camera:
+        fake["light"], carried = 300, time.monotonic()
+        until(lambda: luma() > 200)
+        until(lambda: 90 < luma() < 130)
+        assert time.monotonic() - carried > 4  # longer than a fall keeps the lens on the carpet
+        assert camera.fault is None and fake["gain"] == 0
 
 
 def it_comes_back_as_it_was_after_unplugging(fake):
@@ -105,8 +132,10 @@ SCENARIOS = {
     scenario.__name__: scenario
     for scenario in (
         frames_are_whole_and_the_newest,
+        the_bridge_turns_frames_upright,
         torn_frames_are_dropped,
         exposure_is_measured_once_and_held,
+        exposure_is_measured_again_in_quite_another_light,
         it_comes_back_as_it_was_after_unplugging,
         a_stalled_camera_is_named_and_reopened,
         refusals_name_the_cause,

@@ -1,4 +1,5 @@
 // Preloaded, this makes a prepared file answer as a USB camera does, and refuse what Video4Linux refuses.
+// It is mounted upside down, as the DARwIn-OP's is.
 // The file holds the settings below in its first page, then the scene, then the buffers.
 #define _GNU_SOURCE
 #include <errno.h>
@@ -43,7 +44,7 @@ static int save(int file, int32_t* field) {
     return pwrite(file, field, 4, (char*)field - (char*)&camera) == 4 ? 0 : EIO;
 }
 
-// A light of 100 gives the scene's own brightness at 10 ms and no gain. The first pixel counts the frames.
+// A light of 100 gives the scene's own brightness at 10 ms and no gain. The first pixel sent counts the frames.
 static int expose(int file, int index) {
     static uint8_t scene[HEIGHT][2 * WIDTH], frame[SLOT];
     const double scale = camera.light / 1e4 * camera.controls[2] * (1 + camera.controls[4] / 32.0);
@@ -51,7 +52,8 @@ static int expose(int file, int index) {
     for (int row = 0; row < HEIGHT; ++row) {
         for (int at = 0; at < 2 * WIDTH; ++at) {
             const double value = at % 2 ? scene[row][at] : scene[row][at] * scale;
-            frame[row * stride() + at] = value > 255 ? 255 : value;
+            const int pixel = WIDTH - 1 - at / 2, turned = at % 2 ? pixel / 2 * 4 + at % 4 : 2 * pixel;
+            frame[(HEIGHT - 1 - row) * stride() + turned] = value > 255 ? 255 : value;
         }
     }
     frame[0] = ++camera.frames;

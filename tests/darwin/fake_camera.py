@@ -7,7 +7,9 @@ from pathlib import Path
 
 FIELDS = ("magic", "error", "yuyv", "padding", "light", "stalled", "torn", "frames")
 CONTROLS = ("auto_exposure", "auto_white_balance", "exposure", "white_balance", "gain")
-SCENE = bytes(value for row in range(240) for column in range(320) for value in (70 + column // 4, row))
+SCENE = bytes(  # upright; neighbouring pixels differ, and so do U and V
+    value for row in range(240) for x in range(320) for value in (70 + x // 4 + x % 2, row + 9 * (x % 2))
+)
 
 
 def build(folder, compiler="cc"):

@@ -82,7 +82,7 @@ class Bench(Driven):
         self.board, self.servos, self._owed = self.bus.board, self.bus.servos, 0.0
 
     def open(self, **options):
-        bench = self
+        bench, has_camera = self, "camera" in options
 
         class OnTheBench(Darwin):
             def _start_cycle(self, motor, options):
@@ -90,7 +90,7 @@ class Bench(Driven):
                 return _Timer(bench)
 
             def _open_camera(self, options):
-                return _Blind()
+                return super()._open_camera(options) if has_camera else _Blind()
 
         self.robot = OnTheBench(self.clock, **{"motions": self.motions, "device": self.bus.link} | options)
         self.callback(self.robot.close)
@@ -140,6 +140,9 @@ class Bench(Driven):
 class _Timer:
     def __init__(self, bench):
         self.wait, self.close = bench.wait, bench.motor.close
+
+    def rescue(self):
+        pass
 
 
 class _Blind:

@@ -12,7 +12,7 @@ from tests.support.rigs import Rig
 from touchline.runtime.bridge import Foot, Kick, Posture
 from touchline.runtime.checkup import Operator, check_bridge
 from touchline.runtime.corrections import Corrections
-from touchline.runtime.geometry import wrap_angle
+from touchline.runtime.geometry import Pose, wrap_angle
 from touchline.runtime.loop import Runtime
 from touchline.runtime.vision import Vision
 from touchline.tools.simulator import Outcome
@@ -47,6 +47,17 @@ def test_no_sequence_of_speeds_topples_it(field):
         }
         field.run(random.uniform(0.1, 2), **speeds)
     assert not field.fell
+
+
+@pytest.mark.parametrize(
+    "tuning", ["step_forward_back_ratio=-0.3", "step_forward_back_ratio=-1", "arm_swing_gain=9"]
+)
+def test_an_unusual_tuning_does_not_topple_it(files, tmp_path, opened, tuning):
+    (config := tmp_path / "config.ini").write_text(f"[Walking Config]\n{tuning}")
+    field = opened(Field(**files | {"config": config})).stand()
+    start = field.physics.robot
+    field.run(10, forward=0.2)
+    assert dist(start[:2], field.physics.robot[:2]) > 0.5 and not field.fell
 
 
 @pytest.mark.parametrize("foot", Foot)
@@ -123,6 +134,18 @@ def test_a_fault_in_full_stride_leaves_it_upright_and_the_runtime_says_why(field
     assert play(1) < 0.002 and field.physics.is_upright
     assert reason in runtime.supervisor.reason
     assert (runtime.world.senses.camera.height < 0.33) == ("hot" in reason)  # it sits to cool
+
+
+def test_it_survives_the_gap_until_a_killed_cycle_is_replaced(field):
+    steps, motor = field.robot.steps, field.robot.steps.motor
+    for ticks in range(18):  # every phase of the gait
+        field.run(2 + ticks / 30, forward=field.robot.body.max_forward)
+        steps.motor = None
+        field.run(2 / 30, silent=True)
+        steps.motor = motor
+        field.run(1.5, posture=Posture.HOLD)
+        assert not field.fell
+        field.emulator.put(Pose(-2, 0, 0))
 
 
 class Watcher(Operator):

@@ -127,6 +127,7 @@ def test_a_lost_camera_and_a_dead_cycle_are_named(live):
     wait_until(live.is_striding)
     os.kill(cycle_of(robot), signal.SIGKILL)
     wait_until(lambda: "motion cycle has stopped" in str(robot.client.status()["reason"]))
+    wait_until(lambda: live.goals() == STANCE)  # it does not freeze on one foot
 
 
 def doctor(live):

@@ -19,13 +19,13 @@ STEEPEST = radians(89.5) - WIDE_VIEW / 2
 
 
 class Lens:
-    """It draws the field and the ball, but not the robot's own body."""
+    """It is mounted upside down, as the real one is. It draws field and ball, but not the robot's body."""
 
     def __init__(self, physics: Physics, seed: int) -> None:
         random = Random(seed)
         self._physics, self._scenery = physics, Scenery(WIDE_SIDE, WIDE_SIDE, random.uniform(*GAINS), random)
-        self._right = ((np.arange(WIDTH) * 2 + 1) / WIDTH - 1).astype(np.float32)[None, :] * tan(VIEW[0] / 2)
-        self._up = (1 - (np.arange(HEIGHT) * 2 + 1) / HEIGHT).astype(np.float32)[:, None] * tan(VIEW[1] / 2)
+        self._right = (1 - (np.arange(WIDTH) * 2 + 1) / WIDTH).astype(np.float32)[None, :] * tan(VIEW[0] / 2)
+        self._up = ((np.arange(HEIGHT) * 2 + 1) / HEIGHT - 1).astype(np.float32)[:, None] * tan(VIEW[1] / 2)
 
     def photograph(self) -> NDArray[np.uint8]:
         (x, y, height), axes = self._physics.lens

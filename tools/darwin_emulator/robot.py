@@ -7,7 +7,7 @@ from typing import Any
 from touchline.darwin_bridge import Darwin
 from touchline.darwin_bridge.options import Options, read_options
 from touchline.darwin_bridge.pages import MotionFile
-from touchline.darwin_bridge.scripts import SIT
+from touchline.darwin_bridge.scripts import last_pose
 from touchline.darwin_bridge.stream import Shot
 from touchline.ext.darwin_cycle import Motor
 from touchline.runtime import schema
@@ -45,6 +45,9 @@ class LockStep:
                     self._shot = Shot(emulator.lens.photograph(), emulator.time)
             emulator.advance()
 
+    def rescue(self) -> None:
+        """Nothing can kill a cycle that is played here."""
+
     def newest(self) -> Shot | None:
         shot, self._shot = self._shot, None
         return shot
@@ -69,7 +72,8 @@ class EmulatedDarwin(Darwin):
     ) -> None:
         self._folder = TemporaryDirectory()
         if emulator is None:
-            kneeling = MotionFile(read_options(options).motions).script(SIT)[-1].targets
+            settings = read_options(options)
+            kneeling = last_pose(MotionFile(settings.motions).script(settings.sit_page))
             seed = schema.integer()(seed, "robot_options.seed")
             emulator = Emulator(Path(str(model)).expanduser(), Path(self._folder.name, "bus"), seed, kneeling)
         self.emulator, self.steps = emulator, LockStep(emulator)
