@@ -221,6 +221,8 @@ def _v4l2(test):
                 test.call(function, file.fileno(), number)
             for function in (v4l2.set_format, v4l2.set_control):
                 test.call(function, file.fileno(), number, number)
+    for _ in range(60):
+        test.call(lambda frame: v4l2.turn(frame).hex(), test.frame())
 
 
 EXERCISES = [
