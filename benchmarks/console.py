@@ -15,8 +15,7 @@ from threading import Event, Thread
 
 from tests.support.console import LAPTOP, ConsoleProcess, chromium, shows, take_over
 from touchline.runtime.assembly import open_runtime
-from touchline.runtime.clock import RealClock
-from touchline.runtime.loop import PERIOD
+from touchline.runtime.clock import PERIOD, RealClock
 from touchline.runtime.settings import Settings
 from touchline.tools.client import Client
 from touchline.tools.simulator import SimulatedRobot

@@ -37,7 +37,7 @@ def marked(stage, label):
 def ticks(runtime):
     """Every tick answers one request for its status, and sleeps twice, as it does when it is watched."""
     stages = [
-        (runtime.vision, "see", "vision"),
+        (runtime.agent.vision, "see", "vision"),
         (runtime.world, "update", "world"),
         (runtime.supervisor, "step", "behaviour"),
         (runtime.link, "publish", "telemetry"),

@@ -22,8 +22,7 @@ from tempfile import TemporaryDirectory
 import msgpack
 
 from touchline.runtime.assembly import open_runtime
-from touchline.runtime.clock import SteppedClock
-from touchline.runtime.loop import PERIOD
+from touchline.runtime.clock import PERIOD, SteppedClock
 from touchline.runtime.recording.settings import RecordingSettings
 from touchline.runtime.settings import Settings
 
@@ -56,9 +55,7 @@ def play(folder, case, megabytes, ticks, make_bridge):
     )
     with open_runtime(settings, clock, make_bridge(clock)) as runtime:
         if case == "automata":
-            runtime.telemetry.host.restore(
-                runtime.telemetry.host.installed._replace(version=1, data=nested())
-            )
+            runtime.agent.host.restore(runtime.agent.host.installed._replace(version=1, data=nested()))
         runtime.tick()
         if case != "idle":
             runtime.bridge.press_button()

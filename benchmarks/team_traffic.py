@@ -35,7 +35,7 @@ def main():
             swarm.install(controllers(levels))
             swarm.go()
             swarm.run(6)
-            teams = [runtime.team for runtime in swarm.runtimes]
+            teams = [runtime.agent.team for runtime in swarm.runtimes]
             for team in teams:
                 team.sent = team.received = 0
             swarm.run(SECONDS)

@@ -1,9 +1,11 @@
 """Puts a whole robot together from its settings: bridge, store, behaviour, loop and link."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from typing import Any, TypeVar
 
 from touchline.runtime import own_code, schema
+from touchline.runtime.agent import NO_READINGS, Agent
 from touchline.runtime.automata import Repertoire
 from touchline.runtime.automata import table as bundles
 from touchline.runtime.automata.host import Host
@@ -18,20 +20,30 @@ from touchline.runtime.commands.fetching import Fetching
 from touchline.runtime.commands.looking import Looking
 from touchline.runtime.commands.observing import Observing
 from touchline.runtime.commands.teaching import Teaching
-from touchline.runtime.corrections import Corrections, table
+from touchline.runtime.corrections import Corrections, MatchSettings, table
 from touchline.runtime.link.gate import Gate
-from touchline.runtime.link.handlers import handlers_of
+from touchline.runtime.link.handlers import Handler, handlers_of
 from touchline.runtime.link.listener import Listener
 from touchline.runtime.link.server import Link
 from touchline.runtime.loop import Runtime
 from touchline.runtime.recording.folder import folder_in
+from touchline.runtime.recording.journal import Journal, NotedChannel, NotedRadio
 from touchline.runtime.recording.recorder import Recorder
+from touchline.runtime.recording.writer import Writer
 from touchline.runtime.referee import Referee
+from touchline.runtime.referee.channel import Channel, UdpChannel
 from touchline.runtime.referee.ends import EndsFile
+from touchline.runtime.safety import Safety
 from touchline.runtime.settings import Settings
 from touchline.runtime.store import Store
+from touchline.runtime.supervisor import Supervisor
 from touchline.runtime.team.radio import Radio, SocketRadio
 from touchline.runtime.team.team import Team
+from touchline.runtime.telemetry import Telemetry
+from touchline.runtime.vision import ColourTable, Vision
+from touchline.runtime.world import World
+
+Closable = TypeVar("Closable", bound=Any)
 
 BRIDGES = {
     "sim": "touchline.tools.simulator:SimulatedRobot",
@@ -63,67 +75,111 @@ def make_repertoire(
     return repertoire
 
 
-def _join_team(settings: Settings, gate: Gate, radio: Radio | None) -> Team:
-    if settings.team is None:
-        return Team(settings.player)
-    team = Team(settings.player, settings.team.formation)
-    team.radio = radio or SocketRadio(gate, settings.player, settings.team.players)
-    return team
+def make_agent(
+    settings: Settings,
+    clock: Clock,
+    get_bridge: Callable[[], Bridge],
+    *,
+    radio: Radio | None = None,
+    channel: Channel | None = None,
+    vision: Vision | None = None,
+    ends: EndsFile | None = None,
+    journal: Journal | None = None,
+) -> Agent:
+    """An agent that was taught nothing. It has a team if given a radio, and a referee if given a channel."""
+    held = HeldClock(clock)
+    matching = MatchSettings(**settings.corrections)
+    corrections = Corrections(held, matching, journal.note_correction if journal else None)
+    behaviour = own_code.make(settings.behaviour, corrections)
+    own_code.require(behaviour, settings.behaviour, "behaviour", "enter", "step", "exit")
+    vision = vision or Vision()
+    if settings.ball_detector:
+        vision.ball_detector = own_code.find(settings.ball_detector, "frame", "camera")
+    team, referee = Team(settings.player), None
+    if settings.team and radio:
+        team = Team(
+            settings.player, settings.team.formation, NotedRadio(radio, journal) if journal else radio
+        )
+    if settings.referee and channel:
+        channel = NotedChannel(channel, journal) if journal else channel
+        referee = Referee(settings.referee, settings.player, settings.attacked, channel, ends)
+    repertoire = make_repertoire(corrections, settings.extensions, team)
+    bridge = get_bridge()  # last, so that a mistake in the settings is found before the robot is touched
+    world = World(bridge.body, settings.attacked, settings.field)
+    world.update(clock.now(), NO_READINGS, None)
+    team.listen(world)
+    if referee is not None:
+        referee.update(world)
+    on_button = referee.press_button if referee else None
+    supervisor = Supervisor(behaviour, held, corrections.release, on_button, world.game.restraint)
+    host = Host(supervisor, repertoire)
+    safety = Safety(settings.safety)
+    return Agent(held, bridge, vision, world, safety, referee, team, supervisor, corrections, host)
+
+
+def bare_runtime(bridge: Bridge, clock: Clock, settings: Settings | None = None) -> Runtime:
+    """A runtime with no store, link or recording, for trials and checks."""
+    agent = make_agent(settings or Settings(), clock, lambda: bridge)
+    return Runtime(agent, Telemetry(agent))
+
+
+def make_handlers(
+    agent: Agent, telemetry: Telemetry, store: Store, colours: ColourTable | None = None
+) -> dict[str, Handler]:
+    """The commands that concern the agent."""
+    return handlers_of(
+        Observing(telemetry, agent.world, agent.team),
+        Driving(agent.supervisor, agent.world),
+        Looking(agent.world, agent.vision, store, colours),
+        Correcting(agent.corrections, store),
+        Teaching(agent.host, agent.supervisor, store, lambda: agent.ticks),
+    )
 
 
 @contextmanager
 def open_runtime(
-    settings: Settings, clock: Clock, bridge: Bridge | None = None, radio: Radio | None = None
+    settings: Settings,
+    clock: Clock,
+    bridge: Bridge | None = None,
+    radio: Radio | None = None,
+    channel: Channel | None = None,
 ) -> Iterator[Runtime]:
-    """A runtime that listens and has all that it was taught in force. A given bridge is left open."""
+    """A runtime that listens and has all that it was taught in force. What is given is left open."""
     with ExitStack() as resources:
-        # The bridge comes last: a second copy must be turned away before it touches the robot.
-        store = resources.enter_context(closing(Store(settings.data_dir.expanduser())))
-        key_folder = (settings.keys or settings.data_dir / "keys").expanduser()
-        gate = resources.enter_context(closing(Gate(key_folder, always=settings.keys is not None)))
+
+        def opened(resource: Closable) -> Closable:
+            return resources.enter_context(closing(resource))
+
+        folder = settings.data_dir.expanduser()
+        store = opened(Store(folder))  # first, since it turns away a second copy
+        gate = opened(Gate((settings.keys or folder / "keys").expanduser(), always=settings.keys is not None))
         listener = Listener(gate, settings.listen)
-        held = HeldClock(clock)
-        corrections = Corrections(
-            held, store.write(lambda db: table.match_settings(db, settings.corrections))
+        colours = settings.colours and settings.colours.read()
+        if settings.team and not radio:
+            radio = SocketRadio(gate, settings.player, settings.team.players)
+        if settings.referee and not channel:
+            channel = opened(UdpChannel(settings.referee, settings.simulated))
+        limit = int(settings.recording.megabytes * 1e6)
+        journal = Journal(opened(Writer(folder_in(folder), limit))) if limit else None
+        matching = store.write(lambda db: table.match_settings(db, settings.corrections))
+        agent = make_agent(
+            settings._replace(corrections=matching._asdict()),
+            clock,
+            lambda: bridge or opened(open_bridge(settings, clock)),
+            radio=radio,
+            channel=channel,
+            ends=opened(EndsFile(folder / "ends.json")),
+            journal=journal,
         )
-        behaviour = own_code.make(settings.behaviour, corrections)
-        own_code.require(behaviour, settings.behaviour, "behaviour", "enter", "step", "exit")
-        store.read(lambda connection: corrections.apply(table.active(connection)))
-        colours = settings.colours.read() if settings.colours else None
-        detector = (
-            own_code.find(settings.ball_detector, "frame", "camera") if settings.ball_detector else None
-        )
-        team = _join_team(settings, gate, radio)
-        repertoire = make_repertoire(corrections, settings.extensions, team)
-        referee = None
-        if settings.referee is not None:
-            ends = resources.enter_context(closing(EndsFile(settings.data_dir.expanduser() / "ends.json")))
-            referee = Referee(settings.referee, settings.player, settings.attacked, settings.simulated, ends)
-            resources.callback(referee.close)
-        if bridge is None:
-            bridge = resources.enter_context(closing(open_bridge(settings, clock)))
-        runtime = Runtime(bridge, clock, behaviour, corrections, settings.safety, settings.field, team)
-        runtime.world.attack(settings.attacked)
-        runtime.vision.ball_detector = detector
-        if referee is not None:
-            runtime.obey(referee)
-        host = runtime.telemetry.host = Host(runtime.supervisor, repertoire)
-        host.restore(store.read(bundles.current))
-        recorder = None
-        if settings.recording.megabytes:
-            recorder = resources.enter_context(closing(Recorder(runtime, host, held, settings)))
-            store.read(lambda connection: recorder.start(table.active(connection)))
-        handlers = handlers_of(
-            Observing(runtime.telemetry, runtime.world, team),
-            Driving(runtime.supervisor, runtime.world),
-            Looking(runtime.world, runtime.vision, store, colours),
-            Correcting(corrections, store),
-            Teaching(host, runtime.supervisor, store, lambda: runtime.ticks),
-            Fetching(folder_in(settings.data_dir), recorder),
-        )
+        store.read(lambda connection: agent.corrections.apply(table.active(connection)))
+        agent.host.restore(store.read(bundles.current))
+        telemetry = Telemetry(agent, journal.writer if journal else None)
+        recorder = opened(Recorder(agent, telemetry, journal, settings)) if journal else None
+        handlers = make_handlers(agent, telemetry, store, colours)
+        handlers |= handlers_of(Fetching(folder_in(folder), recorder))
         if recorder is not None:
             handlers = recorder.noting(handlers)
         # Messages age in real time, even while a simulation runs flat out.
-        runtime.link = resources.enter_context(closing(Link(listener, handlers, store.receipt, RealClock())))
-        resources.callback(runtime.supervisor.shut_down, runtime.world)
-        yield runtime
+        link = opened(Link(listener, handlers, store.receipt, RealClock()))
+        resources.callback(agent.supervisor.shut_down, agent.world)
+        yield Runtime(agent, telemetry, link, recorder)

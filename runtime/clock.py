@@ -3,6 +3,8 @@
 import time
 from typing import Protocol
 
+PERIOD = 1 / 30  # s between ticks
+
 
 class Clock(Protocol):
     def now(self) -> float:

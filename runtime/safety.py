@@ -1,12 +1,13 @@
 """When the robot must not move, and how fast it may move otherwise."""
 
-from enum import Enum
+from enum import StrEnum
 from math import isfinite
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from touchline.runtime.bridge import Body, Foot, Kick, Motion, Posture, Senses
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import clamp
+from touchline.runtime.state import Stateful
 
 MAX_FRAME_AGE = 0.5  # s
 # A reading must come back by this much, so that noise at the limit cannot toggle the hazard.
@@ -19,10 +20,10 @@ class SafetyLimits(NamedTuple):
     min_battery: float = 0.08  # share of a full charge
 
 
-class Response(Enum):
-    PAUSE = "stand still, and carry on when it has passed"
-    GET_UP = "move only to get up"
-    REST = "sit down, and stay stopped afterwards"
+class Response(StrEnum):
+    PAUSE = "pause"  # stand still, and carry on when it has passed
+    GET_UP = "get up"  # move only to get up
+    REST = "rest"  # sit down, and stay stopped afterwards
 
 
 class Hazard(NamedTuple):
@@ -30,7 +31,12 @@ class Hazard(NamedTuple):
     response: Response
 
 
-class Safety:
+class Safety(Stateful):
+    """Finds the hazard in each tick's readings."""
+
+    _hot: Annotated[bool, "hot"]
+    _flat: Annotated[bool, "flat"]
+
     def __init__(self, limits: SafetyLimits) -> None:
         self._limits = limits
         self._hot = self._flat = False

@@ -17,10 +17,9 @@ T = TypeVar("T")
 
 RECEIPTS_KEPT = 1000
 
-# Script n takes a store from format version n to n + 1. A released script is never edited.
-MIGRATIONS = [
-    """
-    CREATE TABLE settings (name TEXT PRIMARY KEY, value NOT NULL);
+MIGRATIONS = {
+    3: """
+    CREATE TABLE settings (name TEXT PRIMARY KEY, value NOT NULL, checksum INTEGER);
     CREATE TABLE receipts (id INTEGER PRIMARY KEY, request TEXT NOT NULL UNIQUE, result BLOB NOT NULL);
     CREATE TABLE corrections (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -29,7 +28,8 @@ MIGRATIONS = [
         slots TEXT NOT NULL,
         goal_slot INTEGER NOT NULL,
         created REAL NOT NULL,
-        state TEXT NOT NULL
+        state TEXT NOT NULL,
+        checksum INTEGER
     );
     CREATE INDEX corrections_by_slots ON corrections (slots);
     CREATE TABLE correction_changes (
@@ -41,27 +41,21 @@ MIGRATIONS = [
     CREATE TABLE bundles (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         data BLOB NOT NULL,
-        previous INTEGER NOT NULL
+        previous INTEGER NOT NULL,
+        checksum INTEGER
     );
+    CREATE TABLE colours (id INTEGER PRIMARY KEY, cells BLOB, samples BLOB NOT NULL, checksum INTEGER);
     """,
-    "CREATE TABLE colours (id INTEGER PRIMARY KEY, cells BLOB, samples BLOB NOT NULL);",
-    """
-    ALTER TABLE settings ADD COLUMN checksum INTEGER;
-    ALTER TABLE corrections ADD COLUMN checksum INTEGER;
-    ALTER TABLE bundles ADD COLUMN checksum INTEGER;
-    ALTER TABLE colours ADD COLUMN checksum INTEGER;
-    UPDATE settings SET checksum = checksum_of(name, value);
-    UPDATE corrections SET checksum = checksum_of(point, choice, slots, goal_slot, created);
-    UPDATE bundles SET checksum = checksum_of(data, previous);
-    UPDATE colours SET checksum = checksum_of(cells, samples);
-    """,
-]
+}
 
 
 class Layout(NamedTuple):
+    """A kind of SQLite file."""
+
     file_name: str
     application_id: int
-    migrations: list[str]
+    # Each script makes its format version from the one before, or from nothing. Released ones never change.
+    migrations: dict[int, str]
     shared: bool = False  # whether several programs may have it open
 
 
@@ -107,14 +101,14 @@ class Store:
         def ask(question: str) -> Any:
             return self._connection.execute(question).fetchone()[0]
 
-        _, application_id, migrations, _ = self._layout
-        version = ask("PRAGMA user_version")
+        application_id, migrations = self._layout.application_id, self._layout.migrations
+        version, newest = ask("PRAGMA user_version"), max(migrations)
         if ask("PRAGMA application_id") != application_id and ask("SELECT count(*) FROM sqlite_master"):
             raise TouchlineError(f"{self.path} is not a touchline store; it was left untouched", "store")
-        if version > len(migrations):
+        if version and version not in migrations:
             raise TouchlineError(
-                f"{self.path} has format version {version}, and this touchline reads up to "
-                f"{len(migrations)}: upgrade it. The file was left untouched",
+                f"{self.path} has format version {version}, and this touchline reads "
+                f"{', '.join(map(str, migrations))}: upgrade it. The file was left untouched",
                 "store",
             )
         self._connection.execute("PRAGMA cache_size = -128")  # KiB; the system caches the file as well
@@ -122,11 +116,11 @@ class Store:
             raise sqlite3.DatabaseError(verdict)
         # A rollback journal keeps everything in one file, which also opens on a read-only disk.
         self._connection.executescript("PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL")
-        if version < len(migrations):
-            self._connection.create_function("checksum_of", -1, _checksum_of)
+        if version < newest:
+            scripts = "".join(script for made, script in migrations.items() if made > version)
             self._connection.executescript(
-                f"BEGIN; {''.join(migrations[version:])} PRAGMA application_id = {application_id};"
-                f"PRAGMA user_version = {len(migrations)}; COMMIT"
+                f"BEGIN; {scripts} PRAGMA application_id = {application_id};"
+                f"PRAGMA user_version = {newest}; COMMIT"
             )
 
     @contextmanager

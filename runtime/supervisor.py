@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from typing import Annotated
 
 from touchline.runtime.bridge import Driver, Motion, Posture
 from touchline.runtime.clock import Clock
@@ -9,6 +10,7 @@ from touchline.runtime.errors import TouchlineError, describe, locate
 from touchline.runtime.safety import Hazard, Response, limit_motion
 from touchline.runtime.skills import Skill, Status
 from touchline.runtime.skills.looking import LookAround
+from touchline.runtime.state import Stateful
 from touchline.runtime.world import World
 
 log = logging.getLogger(__name__)
@@ -17,22 +19,36 @@ ORDER_LIFETIME = 0.25  # s; with the tick that notices, a coached robot stops wi
 GET_UP_DELAY = 2.0  # s that a fallen robot's skill has to ask to get up, before safety does
 
 
-class Supervisor:
-    """Starts stopped. A stop holds until somebody says go or takes over."""
+class Supervisor(Stateful):
+    """Chooses the skill that runs in each tick. It starts stopped, until somebody says go or takes over."""
 
-    def __init__(self, behaviour: Skill, clock: Clock, on_interrupt: Callable[[], None]) -> None:
+    hazard: Annotated[Hazard | None, "hazard"]
+    coach: Annotated[str | None, "coach"]
+    restraint: Annotated[str | None, "restraint"]
+    _stop_reason: Annotated[str | None, "stop reason"]
+    _coach_heard: Annotated[float, "coach heard"]
+    _fallen_at: Annotated[float | None, "fallen at"]
+    _asked_to_get_up: Annotated[bool, "asked to get up"]
+
+    def __init__(
+        self,
+        behaviour: Skill,
+        clock: Clock,
+        on_interrupt: Callable[[], None],
+        on_button: Callable[[World], None] | None = None,
+        restraint: str | None = None,
+    ) -> None:
+        """With `on_button`, the button calls that in place of stopping the robot."""
         self.behaviour = behaviour
-        self.hazard: Hazard | None = None
-        self.coach: str | None = None
+        self.hazard = self.coach = None
         self.running: Skill | None = None
-        self.restraint: str | None = None  # why the referee forbids walking
-        self.on_button: Callable[[World], None] | None = None  # in place of stopping
+        self.restraint = restraint  # why the referee forbids walking
         self._look_around = LookAround()
-        self._clock, self._on_interrupt = clock, on_interrupt
-        self._stop_reason: str | None = "waiting for go"
+        self._clock, self._on_interrupt, self._on_button = clock, on_interrupt, on_button
+        self._stop_reason = "waiting for go"
         self._order: Skill | None = None
         self._coach_heard = 0.0
-        self._fallen_at: float | None = None
+        self._fallen_at = None
         self._asked_to_get_up = False
 
     @property
@@ -118,8 +134,8 @@ class Supervisor:
     def _press_button(self, world: World) -> None:
         if self._stop_reason is not None:
             self._stop_reason = None
-        elif self.on_button is not None:
-            self.on_button(world)
+        elif self._on_button is not None:
+            self._on_button(world)
         else:
             self.stop("stopped by the button")
 

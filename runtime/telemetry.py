@@ -1,20 +1,18 @@
 """What the robot tells about itself. Every report is complete, so a missed one does not matter."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, TypedDict
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypedDict
 
-from touchline.runtime.automata.host import BundleReport, Host
+from touchline.runtime.agent import Agent
+from touchline.runtime.automata.host import BundleReport
 from touchline.runtime.automata.lesson import LessonReport
 from touchline.runtime.automata.player import AutomataReport, Player
-from touchline.runtime.bridge import Motion
-from touchline.runtime.corrections import Corrections
 from touchline.runtime.corrections.decisions import DecisionReport
 from touchline.runtime.errors import locate, printable
-from touchline.runtime.referee import Referee, RefereeReport
+from touchline.runtime.recording.writer import Writer
+from touchline.runtime.referee import RefereeReport
 from touchline.runtime.safety import Response
-from touchline.runtime.supervisor import Supervisor
 from touchline.runtime.team.status import TeamReport, describe_team
-from touchline.runtime.world import World
 
 
 class FanReport(TypedDict):
@@ -58,36 +56,52 @@ class StatusReport(TypedDict):
     recording_problem: str | None
 
 
+class Outcome(NamedTuple):
+    """What a tick came to, in brief: what a replay must arrive at again."""
+
+    driver: str
+    activity: str | None
+    walk: Sequence[float]
+    look: Sequence[float] | None
+    kick: str | None
+    foot: str
+    posture: str
+
+
 class Telemetry:
-    def __init__(self, world: World, supervisor: Supervisor, corrections: Corrections) -> None:
-        self._world, self._supervisor, self._corrections = world, supervisor, corrections
-        self.host: Host | None = None
-        self.referee: Referee | None = None
-        self.motion = Motion()
+    """Describes the agent. Reading it changes nothing."""
+
+    def __init__(self, agent: Agent, writer: Writer | None = None) -> None:
+        self._agent, self._writer = agent, writer
         self.tick_seconds = 0.0
         self.late_ticks = 0
-        self.last_error: str | None = None
-        self.recording_problem: Callable[[], str | None] = lambda: None
 
     def activity(self) -> str | None:
         """The running skill's `state`. It is only a label, so a fault in it stops nothing."""
-        if (skill := self._supervisor.running) is None:
+        if (skill := self._agent.supervisor.running) is None:
             return None
         try:
             return printable(str(getattr(skill, "state", type(skill).__name__)))
         except (Exception, SystemExit) as error:
             return f"{type(skill).__name__}, whose state failed: {locate(error)}"
 
-    def outcome(self) -> tuple[Any, ...]:
-        """What the latest tick came to, in brief: what a replay must arrive at again."""
-        motion = self.motion
+    def outcome(self) -> Outcome:
+        motion = self._agent.motion
         walk = motion.forward, motion.sideways, motion.turn
-        return motion.driver, self.activity(), walk, motion.look, motion.kick, motion.foot, motion.posture
+        return Outcome(
+            motion.driver, self.activity(), walk, motion.look, motion.kick, motion.foot, motion.posture
+        )
 
     def status(self) -> StatusReport:
-        world, supervisor, corrections = self._world, self._supervisor, self._corrections
+        agent = self._agent
+        world, supervisor, corrections, motion = (
+            agent.world,
+            agent.supervisor,
+            agent.corrections,
+            agent.motion,
+        )
         skill, fan, goal, senses = supervisor.running, world.fan, world.goal, world.senses
-        host, referee, location = self.host, self.referee, world.location
+        host, referee, location = agent.host, agent.referee, world.location
         hazard = supervisor.hazard
         return {
             "tick": corrections.tick,
@@ -97,7 +111,7 @@ class Telemetry:
             "fault": hazard.reason if hazard and hazard.response is Response.PAUSE else None,
             "coach": supervisor.coach,
             "activity": self.activity(),
-            "walk": (self.motion.forward, self.motion.sideways, self.motion.turn),
+            "walk": (motion.forward, motion.sideways, motion.turn),
             "busy": senses.busy,
             "ball": world.ball and world.ball.point,
             "goal": goal and goal.point,
@@ -107,14 +121,14 @@ class Telemetry:
             "fan": fan and {"slots": fan.slots, "goal_slot": fan.goal_slot, "goal_flags": fan.goal_flags},
             "decision": corrections.recent[-1].report() if corrections.recent else None,
             "corrections": sum(map(len, corrections.points.values())),
-            "bundle": None if host is None else host.bundle,
+            "bundle": host.bundle,
             "automata": skill.report(world) if isinstance(skill, Player) else None,
-            "lesson": host.lesson.observe(world) if host and host.lesson else None,
-            "team": describe_team(host.repertoire.team) if host else None,
+            "lesson": host.lesson.observe(world) if host.lesson else None,
+            "team": describe_team(agent.team),
             "battery": senses.battery,
             "temperature": senses.temperature,
             "tick_seconds": self.tick_seconds,
             "late_ticks": self.late_ticks,
-            "last_error": self.last_error,
-            "recording_problem": self.recording_problem(),
+            "last_error": agent.last_error,
+            "recording_problem": self._writer.problem if self._writer else None,
         }

@@ -74,7 +74,7 @@ def test_a_ball_detector(opened, tmp_path, ball):
     rig.bridge.truth.place_ball(ball)
     for _ in range(3):
         senses = rig.bridge.held_towards((0.0, 0.7))
-    sight = rig.runtime.vision.see(senses.frame, senses.camera)
+    sight = rig.runtime.agent.vision.see(senses.frame, senses.camera)
     assert sight.ball[:3] == sys.modules["reddest_spot"].find_ball(senses.frame, senses.camera)
     assert dist(sight.ball.position, rig.bridge.truth.robot.to_local(ball)) < 0.03
 

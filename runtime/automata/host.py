@@ -1,8 +1,11 @@
 """Which taught behaviour a robot runs, and the lesson that it is in."""
 
 import logging
-from typing import TypedDict
+from collections.abc import Mapping
+from typing import Any, TypedDict
 
+from touchline.ext.automata import Machine
+from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.lesson import Lesson
 from touchline.runtime.automata.player import Player
 from touchline.runtime.automata.program import Program
@@ -34,6 +37,8 @@ class Unusable(Skill):
 
 
 class Host:
+    """Puts bundles and lessons in force."""
+
     def __init__(self, supervisor: Supervisor, repertoire: Repertoire) -> None:
         self.repertoire = repertoire
         self.bundle: BundleReport | None = None
@@ -71,3 +76,17 @@ class Host:
             log.error("%s", reason)
             self.swap(installed, Unusable(reason))
             self._supervisor.stop(reason)
+
+    def save(self) -> dict[str, Any]:
+        """What automata carry over from one run to the next: the gaze, and the luck of chance nodes."""
+        behaviour = self._supervisor.behaviour
+        machines = behaviour.program.machines if isinstance(behaviour, Player) else {}
+        seeds = {str(call): machine.seed for call, machine in machines.items()}
+        return {"gaze": self.repertoire.gaze.save(), "bundle": self.bundle, "seeds": seeds}
+
+    def load(self, saved: Mapping[str, Any]) -> None:
+        self.repertoire.gaze.load(saved["gaze"])
+        if isinstance(behaviour := self._supervisor.behaviour, Player) and saved["bundle"] == self.bundle:
+            for call, seed in saved["seeds"].items():
+                if isinstance(machine := behaviour.program.behaviour(parse_call(call)), Machine):
+                    machine.seed = seed

@@ -18,14 +18,13 @@ import zmq
 from touchline.ext.automata import Trees
 from touchline.ext.correction_index import CorrectionIndex
 from touchline.ext.render import Renderer, Shape
+from touchline.runtime.assembly import bare_runtime
 from touchline.runtime.bridge import Body, Camera, Kick, Motion, Senses
 from touchline.runtime.checkup.findings import Finding, Verdict, judge
-from touchline.runtime.clock import SteppedClock
-from touchline.runtime.corrections import Corrections, table
-from touchline.runtime.dribbling import Dribbler
+from touchline.runtime.clock import PERIOD, SteppedClock
+from touchline.runtime.corrections import table
 from touchline.runtime.errors import TouchlineError, describe
 from touchline.runtime.geometry import Pose
-from touchline.runtime.loop import PERIOD, Runtime
 from touchline.runtime.settings import Settings
 from touchline.runtime.store import Store
 from touchline.runtime.vision import Vision
@@ -142,12 +141,11 @@ def _link() -> str:
 
 def _stages() -> dict[str, Callable[[], object]]:
     clock, bridge = SteppedClock(), StillLife()
-    corrections, senses = Corrections(clock), bridge.sense()
-    runtime = Runtime(bridge, clock, Dribbler(corrections), corrections)
+    runtime, senses = bare_runtime(bridge, clock), bridge.sense()
     runtime.supervisor.go()
-    sight = runtime.vision.see(senses.frame, senses.camera)
+    sight = runtime.agent.vision.see(senses.frame, senses.camera)
     return {
-        "vision": lambda: runtime.vision.see(senses.frame, senses.camera),
+        "vision": lambda: runtime.agent.vision.see(senses.frame, senses.camera),
         "world": lambda: runtime.world.update(clock.now(), senses, sight),
         "behaviour": lambda: runtime.supervisor.step(runtime.world, None),
         "telemetry": lambda: msgpack.packb(runtime.telemetry.status()),

@@ -6,9 +6,8 @@ from time import sleep
 from typing import NamedTuple
 
 from touchline.runtime.bridge import Bridge, Driver, Motion, Senses
-from touchline.runtime.clock import Clock
+from touchline.runtime.clock import PERIOD, Clock
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.loop import PERIOD
 
 
 class Sample(NamedTuple):

@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
-from typing import Literal, TypedDict
+from typing import Annotated, Literal, TypedDict
 
 from touchline.ext.correction_index import CorrectionIndex
 from touchline.runtime import schema
@@ -11,6 +11,7 @@ from touchline.runtime.clock import Clock
 from touchline.runtime.corrections.correction import Choice, Correction, MatchSettings, State, check_choice
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.fan import MAX_DISTANCE, SLOTS, Fan
+from touchline.runtime.state import Stateful
 
 # A point with these choices picks a direction, and its corrections move with the goal.
 SLOT_CHOICES = range(SLOTS)
@@ -111,17 +112,25 @@ class DecisionPoint:
             self._active[correction.id] = correction.choice, correction.goal_slot
 
 
-class Corrections:
+class Corrections(Stateful):
     """A robot's decision points, the corrections in force at them, and their recent decisions."""
 
-    def __init__(self, clock: Clock, settings: MatchSettings | None = None) -> None:
+    tick: Annotated[int, "tick"]
+    _wait: Annotated[float, "wait"]
+    _attended_until: Annotated[float, "attended until"]
+
+    def __init__(
+        self,
+        clock: Clock,
+        settings: MatchSettings | None = None,
+        on_apply: Callable[[Correction], None] | None = None,
+    ) -> None:
         self.settings = settings or MatchSettings()
         self.points: dict[str, DecisionPoint] = {}
         self.recent: deque[Decision] = deque(maxlen=DECISIONS_KEPT)
         self.fired: Counter[int] = Counter()
         self.tick = 0
-        self.clock = clock
-        self.on_apply: Callable[[Correction], None] | None = None
+        self.clock, self._on_apply = clock, on_apply
         self._unclaimed: dict[str, dict[int, Correction]] = {}  # for points that nobody has asked for yet
         self._wait = 0.0
         self._attended_until = 0.0
@@ -144,8 +153,8 @@ class Corrections:
     def apply(self, corrections: Iterable[Correction]) -> None:
         """Put new or changed corrections in or out of force, by their state. Ids must be distinct."""
         for correction in corrections:
-            if self.on_apply is not None:
-                self.on_apply(correction)
+            if self._on_apply is not None:
+                self._on_apply(correction)
             if correction.point in self.points:
                 self.points[correction.point].apply(correction)
             else:

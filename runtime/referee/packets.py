@@ -71,7 +71,7 @@ DIALECTS = {
 }
 
 
-class Call(NamedTuple):
+class Ruling(NamedTuple):
     """What one packet tells one robot."""
 
     game: Game
@@ -79,7 +79,7 @@ class Call(NamedTuple):
     side: str  # of the goal that we defend, as the operator sees it
 
 
-def read_control(packet: bytes, team: int, player: int) -> Call:
+def read_control(packet: bytes, team: int, player: int) -> Ruling:
     """Raises an error that completes "the sender ..." for a packet that does not tell this robot's game."""
     if len(packet) < 5 or not packet.startswith(CONTROL_MAGIC):
         raise TouchlineError("sends something other than GameController packets")
@@ -114,7 +114,7 @@ def read_control(packet: bytes, team: int, player: int) -> Call:
         goalkeeper=goalkeeper == player,
         message_budget=budget,
     )
-    return Call(game, packet[theirs], side)
+    return Ruling(game, packet[theirs], side)
 
 
 def write_return(team: int, player: int, fallen: bool, pose: Pose, ball: Place | None) -> bytes:

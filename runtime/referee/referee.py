@@ -1,16 +1,16 @@
 """Keeps `world.game` up to date, from the GameController's packets and the chest button."""
 
 import logging
-import socket
-from collections.abc import Callable
 from math import inf
-from typing import NamedTuple, TypedDict
+from typing import Annotated, NamedTuple, TypedDict
 
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import Pose
+from touchline.runtime.referee.channel import Channel
 from touchline.runtime.referee.ends import Ends, EndsFile
-from touchline.runtime.referee.packets import PLAYERS, Call, read_control, write_return
+from touchline.runtime.referee.packets import PLAYERS, Ruling, read_control, write_return
 from touchline.runtime.referee.settings import RefereeSettings
+from touchline.runtime.state import Stateful
 from touchline.runtime.world import Game, GameState, World
 from touchline.runtime.world.field import OTHER_GOAL
 
@@ -20,7 +20,6 @@ SILENCE = 3.0  # s, or six packets, after which a GameController counts as gone
 RETURN_PERIOD = 1.0  # s; the GameController wants 0.5 to 2
 LOG_PERIOD = 10.0  # s between log lines about unusable packets
 PACKETS_PER_TICK = 8  # so that a flood cannot delay a tick
-PACKET_BYTES = 512  # longer than any version's packet, so that a cut one still has the wrong length
 BUTTON_PENALTY = "by the button"
 FREEDOM = {GameState.SET: 1, GameState.READY: 2, GameState.PLAYING: 3}  # the other states allow nothing
 
@@ -36,7 +35,7 @@ class Newcomer(NamedTuple):
     """A GameController that spoke while the obeyed one was silent."""
 
     address: str
-    call: Call
+    call: Ruling
     heard: float
 
 
@@ -48,72 +47,56 @@ def _stricter(game: Game, other: Game) -> Game:
     return game._replace(state=state, stopped=game.stopped or other.stopped)
 
 
-class Referee:
-    """It starts in Initial, so a robot that restarts during its penalty does not walk off."""
+class Referee(Stateful):
+    """Obeys the GameController. It starts in Initial, so a robot that restarts in a penalty stays put."""
+
+    _called: Annotated[Game, "called"]
+    _held: Annotated[Game | None, "held"]
+    _ends: Annotated[Ends, "ends"]
+    _button_penalty: Annotated[bool, "button penalty"]
+    _removed: Annotated[bool, "removed"]
+    _controller: Annotated[str, "controller"]
+    _replaced: Annotated[list[str], "replaced"]
+    _newcomer: Annotated[Newcomer | None, "newcomer"]
+    _problem: Annotated[str, "problem"]
+    _heard: Annotated[float, "heard"]
+    _answered: Annotated[float, "answered"]
+    _troubled: Annotated[float, "troubled"]
+    _logged: Annotated[float, "logged"]
 
     def __init__(
         self,
         settings: RefereeSettings,
         player: int,
         attacked: str,
-        simulated: bool,
+        channel: Channel,
         file: EndsFile | None = None,
     ) -> None:
         """`attacked` is the colour of the opponents' goal in the first half."""
         if player > PLAYERS:
             raise TouchlineError(f"a GameController knows players 1 to {PLAYERS}, not {player}", "invalid")
-        self._settings, self._player, self._attacked = settings, player, attacked
+        self._settings, self._player, self._attacked, self.channel = settings, player, attacked, channel
         self._called = Game(GameState.INITIAL)  # by the obeyed GameController, or in its absence the button
-        self._held: Game | None = None  # the same, with all that newcomers have forbidden since
+        self._held = None  # the same, with all that newcomers have forbidden since
         self._file, self._ends = file, file.read() if file else Ends()
         self._button_penalty = self._removed = False
         self._controller = self._problem = ""
-        self._replaced: list[str] = []  # GameControllers that the button gave up, earliest first
-        self._newcomer: Newcomer | None = None
+        self._replaced = []  # GameControllers that the button gave up, earliest first
+        self._newcomer = None
         self._heard = self._answered = self._troubled = self._logged = -inf
-        self.on_packet: Callable[[bytes, str], None] | None = None
-        self._listen(settings, simulated)
-
-    def _listen(self, settings: RefereeSettings, simulated: bool) -> None:
-        # Only a socket bound to every network hears broadcasts.
-        host = settings.listen or ("127.0.0.1" if simulated else "0.0.0.0")
-        self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
-        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)  # others may listen to them too
-        self._socket.setblocking(False)
-        try:
-            self._socket.bind((host, settings.port))
-        except OSError as error:
-            self.close()
-            where = f"{host}:{settings.port}"
-            raise TouchlineError(f"cannot listen for the referee on {where}: {error.strerror}") from error
-        self.address: tuple[str, int] = self._socket.getsockname()
-
-    def fileno(self) -> int:
-        return self._socket.fileno()
-
-    def close(self) -> None:
-        self._socket.close()
 
     def update(self, world: World) -> None:
         """Once a tick. A silent GameController's last call stays in force."""
         try:
             for _ in range(PACKETS_PER_TICK):
-                packet, sender = self._receive()
-                if self.on_packet is not None:
-                    self.on_packet(packet, sender)
-                self._take(packet, sender, world.now)
-        except BlockingIOError:
-            pass
+                if (received := self.channel.receive()) is None:
+                    break
+                self._take(*received, world.now)
         except OSError as error:
             self._note(f"cannot hear the GameController: {error.strerror}", world.now)
         self._publish(world)
         if self._is_live(world.now) and world.now - self._answered >= RETURN_PERIOD:
             self._answer(world)
-
-    def _receive(self) -> tuple[bytes, str]:
-        """A packet and its sender. Raises BlockingIOError if none is waiting."""
-        packet, (sender, _port) = self._socket.recvfrom(PACKET_BYTES)
-        return packet, sender
 
     def press_button(self, world: World) -> None:
         """One press penalises, and the next one releases.
@@ -169,7 +152,7 @@ class Referee:
         else:
             self._hear_newcomer(Newcomer(sender, call, now), now)
 
-    def _obey(self, sender: str, call: Call, now: float) -> None:
+    def _obey(self, sender: str, call: Ruling, now: float) -> None:
         if sender == self._controller and self._called.penalty is not None and call.game.penalty is None:
             self._button_penalty = False  # the referees pressed it as well as calling the penalty
         self._called, self._controller, self._heard = call.game, sender, now
@@ -213,7 +196,7 @@ class Referee:
         pose = Pose() if location is None else location.pose
         packet = write_return(self._settings.team, self._player, world.senses.fallen, pose, world.ball)
         try:
-            self._socket.sendto(packet, (self._controller, self._settings.return_port))
+            self.channel.send(packet, self._controller)
         except OSError as error:
             self._note(f"cannot answer the GameController: {error.strerror}", world.now)
 

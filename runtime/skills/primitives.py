@@ -1,16 +1,21 @@
 """Skills that do one simple thing and decide nothing, for automata to be taught from."""
 
+from typing import Annotated
+
 from touchline.runtime.bridge import Motion, Posture
 from touchline.runtime.skills.head import GLANCE_TIME, has_arrived, look_at
 from touchline.runtime.skills.skill import Skill, Status, Target
+from touchline.runtime.state import Stateful
 from touchline.runtime.world import World
 
 
-class Gaze:
+class Gaze(Stateful):
     """Where the head was last sent. It carries on there while the legs walk."""
 
+    look: Annotated[tuple[float, float] | None, "look"]
+
     def __init__(self) -> None:
-        self.look: tuple[float, float] | None = None
+        self.look = None
 
 
 class Walk(Skill):

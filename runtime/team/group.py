@@ -5,15 +5,20 @@ leaders meet, the higher term stays. A leader that is alone has term 0, so it di
 """
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from touchline.runtime.errors import TouchlineError
+from touchline.runtime.state import Stateful
 from touchline.runtime.team.formation import Formation, players_in
 from touchline.runtime.team.messages import Directive, Order, Report, topic_of
 
 SILENCE = 1.2  # s, or six reports in a row, after which a member counts as gone
 ORDERS_LAST = 2.5  # s; bridges the time until a lost leader is replaced
 CLOCK_DRIFT = 0.01  # the most that two robots' clocks are taken to differ in rate
+
+
+# What a report goes out early for: term, the serial of own orders, role, outcome, the number of signals.
+News = tuple[int | None, int | None, Order | None, str | None, int]
 
 
 class Heard(NamedTuple):
@@ -23,26 +28,48 @@ class Heard(NamedTuple):
     offset: float  # this clock less the sender's, plus the quickest delivery so far
 
 
-class Group:
+class Group(Stateful):
+    """Hears the members, elects the leader, and holds its orders."""
+
+    heard: Annotated[dict[int, Heard], "heard"]
+    joined: Annotated[float | None, "joined"]
+    term: Annotated[int | None, "term"]
+    order: Annotated[Order | None, "order"]
+    outcome: Annotated[str | None, "outcome"]
+    directive: Annotated[Directive | None, "directive"]
+    directive_time: Annotated[float, "directive time"]
+    bundle: Annotated[str | None, "bundle"]
+    directed: Annotated[bool, "directed"]
+    serial: Annotated[int, "serial"]
+    in_force: Annotated[bool, "in force"]
+    orders: Annotated[Mapping[str, str], "orders"]
+    chosen: Annotated[str | None, "chosen"]
+    spoken_at: Annotated[float, "spoken at"]
+    news: Annotated[News | None, "news"]
+    _last: Annotated[dict[int, Heard], "last heard"]
+    _highest_term: Annotated[int, "highest term"]
+    _orders_since: Annotated[float, "orders since"]
+
     def __init__(self, path: Sequence[str], formation: Formation, member: str, player: int) -> None:
         self.name, self.topic = "/".join(path), topic_of(path)
         self.formation, self.member, self.player = formation, member, player
         self.members = {number: names[0] for names, number in players_in(formation)}
-        self.heard: dict[int, Heard] = {}  # by player; only those that are not gone
-        self.joined: float | None = None  # since when this robot speaks for its member here
-        self.term: int | None = None  # while this robot leads
-        self.order: Order | None = None  # what this robot's member carries out
-        self.outcome: str | None = None
-        self.directive: Directive | None = None
+        self.heard = {}  # by player; only those that are not gone
+        self.joined = None  # since when this robot speaks for its member here
+        self.term = None  # while this robot leads
+        self.order = None  # what this robot's member carries out
+        self.outcome = None
+        self.directive = None
         self.directive_time = float("-inf")
-        self.bundle: str | None = None  # this robot's; it leads and follows only those with the same
+        self.bundle = None  # this robot's; it leads and follows only those with the same
         self.directed = False
         # What the controller's present state ordered, and whether that state ran in this tick.
         self.serial, self.in_force = 0, False
-        self.orders: Mapping[str, str] = {}
-        self.chosen: str | None = None
-        self._last: dict[int, Heard] = {}
+        self.orders = {}
+        self.chosen = None
+        self._last = {}
         self._highest_term = 0
+        self.spoken_at, self.news = float("-inf"), None  # of this robot's last report
         self._orders_since = float("-inf")  # those sent earlier are void
 
     def use(self, bundle: str | None) -> None:

@@ -3,9 +3,11 @@
 import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from typing import Annotated
 
 from touchline.runtime.errors import TouchlineError, describe
 from touchline.runtime.geometry import Pose
+from touchline.runtime.state import Stateful
 from touchline.runtime.team import messages
 from touchline.runtime.team.formation import Formation, players_in
 from touchline.runtime.team.group import Group
@@ -22,35 +24,49 @@ LOCATED = 0.3  # the least confidence in its location with which a robot shares 
 BALL_MEMORY = 8.0  # s
 
 
-class Team:
-    """`listen` before the behaviour steps, and `speak` after. A robot with no radio is a team of one."""
+class Team(Stateful):
+    """What a robot knows of its teammates. With no radio, it is a team of one.
 
+    Call `listen` before the behaviour steps, and `speak` after.
+    """
+
+    groups: Annotated[list[Group], "groups"]
+    installed: Annotated[str | None, "installed"]
+    taught: Annotated[str | None, "taught"]
+    signals: Annotated[set[str], "signals"]
+    playing: Annotated[bool, "playing"]
+    solo: Annotated[bool, "solo"]
+    sent: Annotated[int, "sent"]
+    received: Annotated[int, "received"]
+    problem: Annotated[str | None, "problem"]
+    _run: Annotated[int, "run"]
+    _following: Annotated[tuple[float, int, str | None], "following"]
     world: World
 
-    def __init__(self, player: int = 1, formation: Formation | None = None) -> None:
-        self.player = player
-        self.radio: Radio | None = None
+    def __init__(
+        self, player: int = 1, formation: Formation | None = None, radio: Radio | None = None
+    ) -> None:
+        self.player, self.radio = player, radio
         self.formation = formation = formation or {f"player {player}": player}
         path = next((names for names, number in players_in(formation) if number == player), None)
         if path is None:
             raise TouchlineError(f"this robot is player {player}, who is not in the team's settings")
-        self.groups: list[Group] = []  # from the whole team down to its own
+        self.groups = []  # from the whole team down to its own
         member: int | Formation = formation
         for level, name in enumerate(path):
             assert not isinstance(member, int)
             self.groups.append(Group(path[:level], member, name, player))
             member = member[name]
         self._directed: Group | None = None
-        self.installed: str | None = None  # the bundle's checksum
-        self.taught: str | None = None  # the controller that it last played under, if that was in a lesson
-        self.signals: set[str] = set()
+        self.installed = None  # the bundle's checksum
+        self.taught = None  # the controller that it last played under, if that was in a lesson
+        self.signals = set()
         self.playing = self.solo = False
         self.sent = self.received = 0
-        self.problem: str | None = None
+        self.problem = None
         self._by_topic = {group.topic: group for group in self.groups}
         self._run = int.from_bytes(os.urandom(4))
-        self._following: tuple[float, int, str | None] = float("-inf"), 0, None
-        self._spoken: dict[Group, tuple[float, object]] = {}
+        self._following = float("-inf"), 0, None
 
     def follow(self, level: int, bundle: str) -> None:
         """Called in each tick in which the robot plays under controllers, from this level down."""
@@ -107,17 +123,10 @@ class Team:
         for group in self.groups:
             if group.joined is None:
                 continue
-            issued = group.directive and group.directive.serial
-            news = (
-                group.term,
-                group.term is not None and issued,
-                group.order,
-                group.outcome,
-                len(self.signals),
-            )
-            spoken_at, old_news = self._spoken.get(group, (float("-inf"), None))
-            if now - spoken_at >= (PERIOD if news == old_news else SOONEST) - 1e-6:
-                self._spoken[group] = now, news
+            issued = group.directive.serial if group.directive and group.term is not None else None
+            news = group.term, issued, group.order, group.outcome, len(self.signals)
+            if now - group.spoken_at >= (PERIOD if news == group.news else SOONEST) - 1e-6:
+                group.spoken_at, group.news = now, news
                 self.radio.send(messages.pack(group.topic, self._report(group)))
                 self.sent += 1
 

@@ -1,10 +1,12 @@
 """The ball, remembered while the head is busy elsewhere."""
 
 from math import dist, hypot
+from typing import Annotated
 
 from touchline.ext.plane import in_plain_view
 from touchline.runtime.bridge import Senses
 from touchline.runtime.geometry import Point, Pose
+from touchline.runtime.state import Stateful
 from touchline.runtime.world.place import Place
 
 MEMORY = 8.0  # s; outlasts a head sweep
@@ -17,8 +19,13 @@ NOISE, SAME_BALL = 0.1, 0.25
 ROLL = 0.15  # m between two frames
 
 
-class Track:
+class Track(Stateful):
     """Sightings that fit one ball, in the odometry's frame."""
+
+    point: Annotated[Point, "point"]
+    seen: Annotated[float, "seen"]
+    sightings: Annotated[int, "sightings"]
+    misses: Annotated[int, "misses"]
 
     def __init__(self, now: float, point: Point) -> None:
         self.point, self.seen = point, now
@@ -39,12 +46,15 @@ class Track:
         return self.misses > MISSES_ALLOWED or now - self.seen > MEMORY
 
 
-class BallMemory:
+class BallMemory(Stateful):
     """Something orange further off does not displace a ball that is merely out of view."""
 
+    track: Annotated[Track | None, "track"]
+    _rival: Annotated[Track | None, "rival"]
+
     def __init__(self) -> None:
-        self.track: Track | None = None  # kept after the ball is lost
-        self._rival: Track | None = None
+        self.track = None  # kept after the ball is lost
+        self._rival = None
 
     def update(self, now: float, senses: Senses, position: Point | None) -> None:
         """Take in one frame, with the ball's position if it shows one."""

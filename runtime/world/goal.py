@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from math import atan2, dist, hypot
+from typing import Annotated
 
 from touchline.ext.plane import in_plain_view
 from touchline.runtime.bridge import Senses
 from touchline.runtime.geometry import Point, Pose, wrap_angle
+from touchline.runtime.state import Stateful
 from touchline.runtime.vision import Post
 from touchline.runtime.world.place import Place
 
@@ -25,20 +27,27 @@ def _turned(point: Point, angle: float) -> Point:
     return Pose(0.0, 0.0, angle).to_outer(point)
 
 
-class GoalMemory:
+class GoalMemory(Stateful):
     """A lone post where none is expected may be a spectator. It counts once the memory has proved wrong."""
+
+    _posts: Annotated[list[Point], "posts"]
+    _seen: Annotated[float, "seen"]
+    _seen_from: Annotated[Pose, "seen from"]
+    _heading: Annotated[float, "heading"]
+    _turn: Annotated[float, "turn"]
+    _misses: Annotated[int, "misses"]
+    _measured: Annotated[bool, "measured"]
+    _doubtful: Annotated[tuple[float, Point] | None, "doubtful"]
 
     def __init__(self, width: float) -> None:
         self._width = width  # m between the posts
-        self._posts: list[Point] = []  # none, one or both, in the odometry's frame
+        self._posts = []  # none, one or both, in the odometry's frame
         self._seen = 0.0
         self._seen_from = Pose()
         self._heading = self._turn = 0.0  # the turn since the goal was seen is not wrapped
         self._misses = 0
         self._measured = False  # whether the posts were ever both seen or located, and not one guessed
-        self._doubtful: tuple[float, Point] | None = (
-            None  # when and where a post was seen that could be either
-        )
+        self._doubtful = None  # when and where a post was seen that could be either
 
     def update(self, now: float, senses: Senses, posts: Sequence[Post]) -> None:
         """Take in one frame, with its posts of this goal's colour."""

@@ -1,10 +1,14 @@
 """The world model: all that skills and features may read."""
 
+from collections.abc import Mapping
+from typing import Annotated, Any
+
 from touchline.ext.free_space import Obstacles
 from touchline.ext.localisation import Localiser
 from touchline.runtime.bridge import Body, Senses
 from touchline.runtime.fan import Fan
 from touchline.runtime.geometry import Point, Pose
+from touchline.runtime.state import Stateful
 from touchline.runtime.vision import Post, Sight
 from touchline.runtime.world.ball import BallMemory
 from touchline.runtime.world.field import Field
@@ -17,15 +21,23 @@ LOCATE_GOALS_EVERY = 0.5  # s
 SURE = 0.8  # confidence from which the location places the goals
 
 
-class World:
+class World(Stateful):
     """Places are in the robot's frame of this tick, and None when unknown."""
 
-    now: float
+    now: Annotated[float, "now"]
+    ball: Annotated[Place | None, "ball"]
+    goal: Annotated[Place | None, "goal"]
+    fan: Annotated[Fan | None, "fan"]  # of the latest sweep, from where the robot stood then
+    game: Annotated[Game, "game"]
+    attacked: Annotated[str, "attacked"]
+    localiser: Annotated[Localiser, "localiser"]
+    obstacles: Annotated[Obstacles, "obstacles"]
+    _ball: Annotated[BallMemory, "ball memory"]
+    _goal: Annotated[GoalMemory, "goal memory"]
+    _own_goal: Annotated[GoalMemory, "own goal memory"]
+    _locate_goals_at: Annotated[float, "locate goals at"]
     senses: Senses
     sight: Sight | None  # of this tick's frame, if it had one
-    ball: Place | None
-    goal: Place | None
-    fan: Fan | None  # of the latest sweep, from where the robot stood then
 
     def __init__(self, body: Body, attacked: str = "yellow", field: Field | None = None) -> None:
         self.body = body
@@ -44,6 +56,13 @@ class World:
         self.localiser.forget()
         self._ball = BallMemory()
         self._goal, self._own_goal = GoalMemory(self.field.goal_width), GoalMemory(self.field.goal_width)
+
+    def save(self) -> dict[str, Any]:
+        return super().save() | {"busy": self.senses.busy}  # a coach may ask for a kick before the next tick
+
+    def load(self, saved: Mapping[str, Any]) -> None:
+        super().load(saved)
+        self.senses = self.senses._replace(busy=saved["busy"])
 
     def attack(self, colour: str) -> None:
         """Play towards the goal of this colour. A change of ends turns the field's coordinates round."""

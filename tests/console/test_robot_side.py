@@ -34,13 +34,13 @@ def test_shrinking_matches_a_plain_reference(rows, pairs, longest, order):
 
 def test_a_picture_shows_what_the_robot_found_and_changes_nothing(tmp_path, opened):
     rig = opened(Rig(tmp_path, robot="sim"))
-    believed = rig.runtime.vision.field_colour()
+    believed = rig.runtime.agent.vision.field_colour()
     whole, half = rig.client.picture(320), rig.client.picture()
     assert whole.pixels == bytes(rig.runtime.world.senses.frame)
     assert (half.width, half.height, half.step) == (160, 120, 2)
     assert half.ball == list(rig.runtime.world.sight.ball[:3])
     assert half.free_rows == rig.runtime.world.sight.rows.tolist()
-    assert rig.runtime.vision.field_colour() == believed
+    assert rig.runtime.agent.vision.field_colour() == believed
 
 
 def test_a_tick_without_a_frame_has_no_picture(tmp_path, opened):

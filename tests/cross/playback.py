@@ -63,7 +63,7 @@ def play(footage, data_dir):
         runtime.supervisor.go()
         for _ in range(runtime.bridge.length):
             runtime.tick()
-            status, motion, world = runtime.telemetry.status(), runtime.telemetry.motion, runtime.world
+            status, motion, world = runtime.telemetry.status(), runtime.agent.motion, runtime.world
             decision = status["decision"] or {}
             choices = {
                 "rows": world.sight.rows.tolist(),

@@ -7,13 +7,12 @@ import pytest
 
 from tests.darwin.rigs import KNEE, Field
 from tests.support.checkup import not_passed
-from tests.support.doubles import Walker
-from tests.support.rigs import Rig
+from tests.support.rigs import WALKER, Rig
+from touchline.runtime.assembly import bare_runtime
 from touchline.runtime.bridge import Foot, Kick, Posture
 from touchline.runtime.checkup import Operator, check_bridge
-from touchline.runtime.corrections import Corrections
 from touchline.runtime.geometry import Pose, wrap_angle
-from touchline.runtime.loop import Runtime
+from touchline.runtime.settings import Settings
 from touchline.runtime.vision import Vision
 from touchline.tools.simulator import Outcome
 
@@ -117,8 +116,8 @@ def test_the_ball_is_seen_where_it_is_while_the_robot_sways(field, look, ball):
     ],
 )
 def test_a_fault_in_full_stride_leaves_it_upright_and_the_runtime_says_why(field, spoil, reason):
-    corrections, field.robot.steps.sees = Corrections(field.clock), True
-    runtime = Runtime(field.robot, field.clock, Walker(corrections), corrections)
+    field.robot.steps.sees = True
+    runtime = bare_runtime(field.robot, field.clock, Settings(behaviour=WALKER))
 
     def play(seconds):
         start = field.physics.robot

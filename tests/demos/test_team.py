@@ -11,9 +11,8 @@ from PIL import Image
 from tests.support.rigs import PATIENCE, touchline_json
 from touchline.runtime.assembly import open_runtime
 from touchline.runtime.bridge import Motion
-from touchline.runtime.clock import SteppedClock
+from touchline.runtime.clock import PERIOD, SteppedClock
 from touchline.runtime.link.keys import Keys, Peer, Role
-from touchline.runtime.loop import PERIOD
 from touchline.runtime.team.formation import TeamSettings
 from touchline.tools.demos.stage import SETTINGS
 from touchline.tools.demos.team import ROOT, passed_and_scored
@@ -72,12 +71,12 @@ def play_in_a_process(pipe, settings, bundle):
     settings = SETTINGS._replace(**settings)
     bridge = FarBody(pipe)
     with open_runtime(settings, SteppedClock(), bridge) as runtime:
-        runtime.supervisor.behaviour = runtime.telemetry.host.prepare(bundle)
+        runtime.supervisor.behaviour = runtime.agent.host.prepare(bundle)
         runtime.supervisor.go()
         while True:
             runtime.tick()
             runtime.wait()
-            pipe.send((bridge.motion, runtime.team.groups[0].term is not None, runtime.world.location))
+            pipe.send((bridge.motion, runtime.agent.team.groups[0].term is not None, runtime.world.location))
 
 
 def free_endpoint(host):

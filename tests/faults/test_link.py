@@ -14,11 +14,10 @@ from tests.support.relay import Relay
 from tests.support.rigs import ANY_PORT, BENCH, CHOOSER, PATIENCE, WALKER, Rig, Wire, launch
 from touchline.runtime.assembly import open_runtime
 from touchline.runtime.bridge import Kick
-from touchline.runtime.clock import SteppedClock
+from touchline.runtime.clock import PERIOD, SteppedClock
 from touchline.runtime.corrections import Correction
 from touchline.runtime.link import admission, protocol
 from touchline.runtime.link.keys import Keys, Peer, Role
-from touchline.runtime.loop import PERIOD
 from touchline.runtime.settings import Settings
 from touchline.tools.client import Client
 

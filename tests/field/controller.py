@@ -59,6 +59,14 @@ def control(state=PLAYING, penalty=0, version=18, teams=None, **fields):
     return packet
 
 
+def socket_of(referee):
+    return getattr(referee.channel, "_channel", referee.channel).socket  # it may be recorded
+
+
+def address_of(referee):
+    return socket_of(referee).getsockname()
+
+
 class Controller(ExitStack):
     def __init__(self, host="127.0.0.1"):
         super().__init__()
@@ -70,8 +78,8 @@ class Controller(ExitStack):
 
     def send(self, referee, packet):
         """Returns once the packet waits for the robot's next tick."""
-        self.socket.sendto(bytes(packet), referee.address)
-        assert select.select([referee], [], [], PATIENCE)[0]
+        self.socket.sendto(bytes(packet), address_of(referee))
+        assert select.select([socket_of(referee)], [], [], PATIENCE)[0]
 
     def answer(self):
         packet = self.socket.recv(100)

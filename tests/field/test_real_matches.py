@@ -9,6 +9,7 @@ import pytest
 from tests.field.controller import CONTROL, Controller
 from tests.support.rigs import Rig
 from touchline.runtime.referee import Referee, RefereeSettings
+from touchline.runtime.referee.channel import UdpChannel
 
 HOME, AWAY = 12, 5
 OUR_NAMES = {
@@ -79,7 +80,8 @@ def listen(opened, tmp_path):
 
     def worlds(packets, team, player, attacked):
         settings = RefereeSettings(team, "127.0.0.1", port=0, return_port=controller.port)
-        with closing(Referee(settings, player, attacked, True)) as referee:
+        with closing(UdpChannel(settings, True)) as channel:
+            referee = Referee(settings, player, attacked, channel)
             for packet in packets:
                 controller.send(referee, packet)
                 referee.update(world)

@@ -16,6 +16,7 @@ from tests.field.controller import (
     THEM,
     US,
     Controller,
+    address_of,
     control,
 )
 from tests.support.rigs import BENCH, Rig, touchline
@@ -50,7 +51,7 @@ class Match(Rig):
         self.client.go()
 
     def call(self, packet, controller=None):
-        (controller or self.controller).send(self.runtime.referee, packet)
+        (controller or self.controller).send(self.runtime.agent.referee, packet)
         self.tick()
 
     def press(self):
@@ -330,7 +331,7 @@ def test_attacked_is_the_first_halfs_goal_even_if_the_operator_swaps_the_sides(m
 def test_every_simulated_robot_listens_on_loopback_only(opened, tmp_path, monkeypatch, robot):
     monkeypatch.setitem(BRIDGES, robot, BENCH)
     match = opened(Match(tmp_path, listen=None, robot=robot))
-    assert match.runtime.referee.address[0] == "127.0.0.1"
+    assert address_of(match.runtime.agent.referee)[0] == "127.0.0.1"
 
 
 def test_a_named_controller_is_the_only_one(opened, tmp_path):
@@ -343,7 +344,7 @@ def test_a_named_controller_is_the_only_one(opened, tmp_path):
 
 def test_robots_on_one_machine_share_a_broadcast(opened, tmp_path):
     first = opened(Match(tmp_path / "1", "127.255.255.255"))
-    second = opened(Match(tmp_path / "2", *first.runtime.referee.address))
+    second = opened(Match(tmp_path / "2", *address_of(first.runtime.agent.referee)))
     first.call(control())
     second.tick()
     assert first.walking
@@ -365,7 +366,7 @@ def test_it_answers_once_a_second(match):
 
 def test_a_simulated_robot_finds_itself_in_set_and_again_after_a_penalty_and_half_time(opened, tmp_path):
     match = opened(Match(tmp_path, listen=None, robot="sim", robot_options={"layout": "open"}))
-    assert match.runtime.referee.address[0] == "127.0.0.1"
+    assert address_of(match.runtime.agent.referee)[0] == "127.0.0.1"
     start = match.bridge.truth.robot
 
     def wait_in_set(**fields):
@@ -414,7 +415,7 @@ def test_automata_and_the_command_line_see_the_match(match):
 
 def test_without_its_table_there_is_no_referee(opened, tmp_path):
     rig = opened(Rig(tmp_path))
-    assert rig.runtime.referee is None
+    assert rig.runtime.agent.referee is None
     assert rig.client.status()["game"] is None
 
 

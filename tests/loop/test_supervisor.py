@@ -197,10 +197,10 @@ def test_a_skill_is_exited_when_an_embedding_program_leaves(tmp_path, reading):
 
 
 def test_a_press_of_the_button_counts_in_a_tick_whose_vision_fails(playing):
-    playing.runtime.vision.ball_detector = lambda frame, camera: 1 / 0
+    playing.runtime.agent.vision.ball_detector = lambda frame, camera: 1 / 0
     playing.bridge.set(button=True)
     playing.tick()
-    playing.runtime.vision.ball_detector = None
+    playing.runtime.agent.vision.ball_detector = None
     playing.tick(2)
     assert not playing.bridge.moving
     assert playing.client.status()["reason"] == "stopped by the button"

@@ -10,8 +10,7 @@ from pathlib import Path
 from tests.support.rigs import PATIENCE, ROOT, wait_until
 from touchline.naoqi_bridge import Nao
 from touchline.runtime.bridge import Driver, Motion, Posture
-from touchline.runtime.clock import RealClock
-from touchline.runtime.loop import PERIOD
+from touchline.runtime.clock import PERIOD, RealClock
 
 PYTHON2_HOME = Path(sys.prefix) / "python2"  # .ci/needs/nao makes it
 PYTHONS = {

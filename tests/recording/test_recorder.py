@@ -5,11 +5,12 @@ import os
 import shutil
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from tests.support.doubles import BenchRobot, Walker
+from tests.support.doubles import BenchRobot
 from tests.support.recorded import Session
 from tests.support.rigs import PATIENCE, WALKER, RobotProcess, wait_until
 from touchline.runtime.errors import TouchlineError
@@ -45,7 +46,7 @@ def test_a_real_process_records_by_default_and_a_kill_leaves_a_file_that_replays
     robot.kill()
     left = Recording(tmp_path / "recordings" / fetched.path.name)
     assert left.last_tick >= fetched.last_tick > started + 20
-    assert verify(left)[2:] == (0, None, 0.0)
+    assert verify(left)[2:] == (0, None, 0.0, False)
 
 
 def test_an_idle_robot_writes_nothing_but_keeps_the_seconds_before_it_plays(opened, tmp_path):
@@ -152,14 +153,17 @@ def test_a_flood_of_large_commands_takes_bounded_memory(walker, monkeypatch):
     assert "more commands" in problem(session)
 
 
-def test_readings_of_odd_types_are_recorded_or_cost_only_the_recording(walker, monkeypatch):
+def test_readings_of_odd_types_are_recorded_or_cost_only_the_recording(walker):
     session = walker()
     session.robot.set(battery=np.float32(0.5), fallen=np.False_, busy=np.False_)
     session.run(11)
     assert session.fetch().at(5).status["battery"] == 0.5
-    monkeypatch.setattr(Walker, "state", property(lambda self: 1 / 0), raising=False)
+    session.robot.set(busy=SimpleNamespace(tolist=lambda: 1 / 0))
     session.run(0.2)
-    assert session.robot.moving and "ZeroDivisionError" in session.runtime.telemetry.recording_problem()
+    assert (
+        session.robot.moving
+        and "ZeroDivisionError" in session.runtime.telemetry.status()["recording_problem"]
+    )
 
 
 def test_fetching_again_adds_what_is_new_and_spares_another_file(walker):

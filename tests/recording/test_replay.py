@@ -16,7 +16,7 @@ from touchline.runtime.clock import SteppedClock
 from touchline.runtime.corrections import State
 from touchline.runtime.dribbling import dribbler
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.recording import checkpoint, recorder
+from touchline.runtime.recording import recorder
 from touchline.runtime.referee.settings import RefereeSettings
 from touchline.tools.client.trainer import Trainer
 from touchline.tools.demos import stage
@@ -94,31 +94,22 @@ def test_a_recording_that_begins_long_after_the_start_is_exact_too(opened, tmp_p
     with Replay(recording) as replay:
         for _ in replay:
             pass
-        replayed, live = (checkpoint.capture(each) for each in (replay.runtime, session.runtime))
-    assert session.runtime.world.location is not None
-    for part in ("localiser", "obstacles"):
-        assert replayed[part] == live[part]
-    world = session.runtime.world
-    for holder in (
-        *checkpoint._holders(session.runtime).values(),
-        world._ball,
-        world._ball.track,
-        world._goal,
-    ):
-        assert vars(holder).keys() <= {*checkpoint.attribute_names(type(holder))}
-    assert replayed["attributes"]["world"] == live["attributes"]["world"]
+        assert not replay.fresh and session.runtime.world.location is not None
+        assert replay.runtime.world.save() == session.runtime.world.save()
 
 
-def test_a_checkpoint_of_other_code_restores_what_still_fits(chase, monkeypatch):
-    restore = checkpoint.restore
+def test_a_state_that_other_code_saved_gives_way_to_a_fresh_one(chase, monkeypatch):
+    load = Replay._load
 
-    def as_older(runtime, saved):
-        world = saved["attributes"]["world"]
-        world["_goal"][1].clear()
-        world |= {"gone": 1, "fan": ["fan:Gone"]}
-        restore(runtime, saved | {"localiser": [1, 2]})
+    def as_other(replay, saved):
+        saved["world"]["attacked"] = "blue"
+        del saved["supervisor"]["coach"]
+        load(replay, saved)
 
-    monkeypatch.setattr(checkpoint, "restore", as_older)
+    monkeypatch.setattr(Replay, "_load", as_other)
+    with Replay(chase) as replay:
+        next(replay.prepared())
+        assert replay.fresh and replay.runtime.world.attacked == "yellow"
     assert_exact(chase)
 
 
@@ -195,8 +186,8 @@ def test_the_referees_calls_replay_and_nothing_is_sent_to_it(opened, tmp_path, m
     session.say("go")
     second_half = [{"state": INITIAL}, {"state": READY}, {"state": SET}, {}, {"penalty": 2}, {}]
     for number, call in enumerate(second_half):
-        controller.send(session.runtime.referee, b"noise")
-        controller.send(session.runtime.referee, control(first_half=0, **call))
+        controller.send(session.runtime.agent.referee, b"noise")
+        controller.send(session.runtime.agent.referee, control(first_half=0, **call))
         session.run(0.4 if number else 1.2)
     session.robot.press_button()
     session.run(0.2)
@@ -209,7 +200,7 @@ def test_the_referees_calls_replay_and_nothing_is_sent_to_it(opened, tmp_path, m
     assert not controller.has_answer
     with Replay(recording) as replay:
         next(replay.prepared())
-        assert replay.runtime.referee.report(replay.runtime.world.now)["controller"] == "127.0.0.1"
+        assert replay.runtime.agent.referee.report(replay.runtime.world.now)["controller"] == "127.0.0.1"
 
 
 def test_code_that_a_recording_names_runs_only_if_trusted(opened, tmp_path):

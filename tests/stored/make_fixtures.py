@@ -9,14 +9,12 @@ Add a folder when a format gets a new version. Never remake an old one: later re
 import gzip
 import json
 import sys
-from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.support.recorded import Session
 from touchline.runtime.link.keys import KeyPair, Peer
-from touchline.runtime.store import ROBOT, Store
 from touchline.runtime.vision import Colour
 from touchline.tools.correction_files import export_corrections
 from touchline.tools.frames.teaching import sample_at, teach_colours
@@ -72,20 +70,6 @@ def play(session, library):
     return bundle, colours, ticks
 
 
-def as_version_1(source, folder):
-    """The same rows in the store's first layout, so that every migration has data to carry."""
-
-    def copy(connection):
-        connection.execute("ATTACH ? AS source", (str(source),))
-        for name in ("settings", "receipts", "corrections", "correction_changes", "bundles"):
-            columns = ", ".join(row[1] for row in connection.execute(f"PRAGMA main.table_info({name})"))
-            connection.execute(f"INSERT INTO main.{name} SELECT {columns} FROM source.{name}")
-
-    with closing(Store(folder, ROBOT._replace(migrations=ROBOT.migrations[:1]))) as store:
-        store.read(copy)  # ATTACH cannot be part of a write's transaction
-    return store.path.read_bytes()
-
-
 def make(out, scratch):
     with Library(scratch) as library, Session(scratch, recording={"picture_size": 32}) as session:
         teach(library)
@@ -112,7 +96,6 @@ def make(out, scratch):
         }
     packed = {
         "touchline.db": (scratch / "robot" / "touchline.db").read_bytes(),
-        "touchline-1.db": as_version_1(scratch / "robot" / "touchline.db", scratch / "oldest"),
         "library.db": (scratch / "library.db").read_bytes(),
         "behaviours.bundle": bundle,
         "venue.colours": colours,

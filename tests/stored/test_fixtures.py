@@ -61,14 +61,6 @@ def test_the_store_has_its_corrections_bundles_colours_and_history(files, expect
     assert robot.undo() == [2] and robot.status()["corrections"] == 3
 
 
-def test_a_store_of_version_1_is_upgraded(files, expected, opened):
-    (files / "touchline-1.db").replace(files / "touchline.db")
-    robot = opened(Rig(files, DRIBBLER)).client
-    assert plain(robot.corrections().corrections) == expected["corrections"]
-    assert digest(robot.bundle()) == expected["bundles"]["current"] and robot.undo() == [2]
-    assert robot.set_colours((files / "venue.colours").read_bytes()) == 1
-
-
 def test_the_library_has_its_automata_samples_and_history(files, expected, opened):
     library = opened(Library(files))
     found = {
@@ -131,7 +123,7 @@ def test_the_recording_opens_replays_and_exports(files, expected):
     # Later skills may well move otherwise, so the replay need only play to the end without an error.
     with Replay(recording) as replay:
         assert len(list(replay)) == recording.last_tick
-        assert (replay.runtime.telemetry.last_error, replay.outcome.driver) == (None, "behaviour")
+        assert (replay.runtime.agent.last_error, replay.outcome.driver) == (None, "behaviour")
     export_mcap(recording, files / "play.mcap")
     with (files / "play.mcap").open("rb") as file:
         assert len(list(make_reader(file).iter_messages(["/tick"]))) == recording.last_tick

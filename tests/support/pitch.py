@@ -1,9 +1,7 @@
 """A simulated robot that runs skills from pixels, with no link."""
 
+from touchline.runtime.assembly import bare_runtime
 from touchline.runtime.clock import SteppedClock
-from touchline.runtime.corrections import Corrections
-from touchline.runtime.loop import Runtime
-from touchline.runtime.skills import Skill
 from touchline.tools.simulator import SimulatedRobot
 
 
@@ -11,8 +9,8 @@ class Pitch:
     def __init__(self, layout="open", seed=0, **options):
         self.clock = SteppedClock()
         self.robot = SimulatedRobot(self.clock, layout=layout, seed=seed, **options)
-        self.corrections = Corrections(self.clock)
-        self.runtime = Runtime(self.robot, self.clock, Skill(), self.corrections)
+        self.runtime = bare_runtime(self.robot, self.clock)
+        self.corrections = self.runtime.corrections
         self.truth, self.world = self.robot.truth, self.runtime.world
 
     def start(self, skill):

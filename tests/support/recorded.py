@@ -3,9 +3,8 @@
 from click.testing import CliRunner
 
 from tests.support.swarm import above, automaton, bundle, when
-from touchline.runtime.clock import SteppedClock
+from touchline.runtime.clock import PERIOD, SteppedClock
 from touchline.runtime.geometry import Pose
-from touchline.runtime.loop import PERIOD
 from touchline.runtime.recording.settings import RecordingSettings
 from touchline.tools.cli import main
 from touchline.tools.demos.stage import SETTINGS, Cast
@@ -96,7 +95,7 @@ def coached_dribble(session):
     session.say("accept", session.pending().tick)  # the correction has fired
     session.run(0.3)
     session.robot.knock_over()
-    session.until(lambda: session.runtime.telemetry.motion.posture == "get_up")
+    session.until(lambda: session.runtime.agent.motion.posture == "get_up")
     session.until(lambda: not session.runtime.world.senses.fallen)
     session.say("undo")
     session.say("install", chaser(0.35))

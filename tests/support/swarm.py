@@ -4,7 +4,7 @@ from itertools import count
 
 from tests.support.doubles import BenchRobot
 from touchline.runtime.automata.bundle import pack_bundle
-from touchline.runtime.loop import PERIOD
+from touchline.runtime.clock import PERIOD
 from touchline.tools.demos.coach import Course, Drill, sequence, teach_course, wishing
 from touchline.tools.demos.stage import Cast
 from touchline.tools.simulator.air import Air
@@ -31,6 +31,7 @@ class Swarm(Cast):
 
     def go(self):
         for runtime in self.runtimes:
+            runtime.supervisor.stop("the coach has finished")
             runtime.supervisor.go()
 
     def run(self, seconds):
@@ -48,11 +49,13 @@ class Swarm(Cast):
         self.runtimes.remove(self.everyone.pop(player))
 
     def roles(self):
-        orders = {player: runtime.team.groups[-1].order for player, runtime in self.everyone.items()}
+        orders = {player: runtime.agent.team.groups[-1].order for player, runtime in self.everyone.items()}
         return {player: order and order.behaviour for player, order in orders.items()}
 
     def leaders(self, level=0):
-        groups = {player: runtime.team.groups[level : level + 1] for player, runtime in self.everyone.items()}
+        groups = {
+            player: runtime.agent.team.groups[level : level + 1] for player, runtime in self.everyone.items()
+        }
         return [player for player, found in groups.items() if found and found[0].term is not None]
 
     def walking(self):

@@ -72,7 +72,7 @@ def test_a_penalised_robot_obeys_no_order_and_is_not_counted(playing):
     for player in (1, 4):
         swarm.everyone[player].world.game = Game(penalty="pushing")
     swarm.run(1.5)
-    assert (swarm.leaders(), swarm.walking(), swarm.everyone[2].team.tally.playing) == ([2], [], 2)
+    assert (swarm.leaders(), swarm.walking(), swarm.everyone[2].agent.team.tally.playing) == ([2], [], 2)
 
 
 @pytest.mark.parametrize(("player", "role"), [(1, "sidestep left"), (3, UNTAUGHT)])

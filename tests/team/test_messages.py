@@ -70,7 +70,7 @@ def test_a_bad_message_is_reported_and_play_goes_on(opened, tmp_path, data, prob
     swarm = opened(Swarm(tmp_path, fours(1)))
     swarm.install(bundle(automaton("on", {"start": "go"}, orders={"go": {"all": "walk forward"}})))
     swarm.go()
-    swarm.everyone[2].team.radio.send(data)
+    swarm.everyone[2].agent.team.radio.send(data)
     swarm.run(2)
     assert problem in swarm.serve(swarm.clients[0].status)["team"]["problem"]
     assert swarm.walking() == [1, 2, 3, 4]

@@ -211,4 +211,4 @@ def test_the_robot_uses_the_table_in_its_settings(tmp_path):
         '[colours]\nfile = "venue.tmap"\nclasses = { 1 = "blue" }\nswap_uv = false'
     )
     with open_runtime(read_settings(tmp_path / "robot.toml"), SteppedClock()) as runtime:
-        assert runtime.vision.segment(Scene(camera()).frame(noise=0))[-1, 0] == Colour.BLUE
+        assert runtime.agent.vision.segment(Scene(camera()).frame(noise=0))[-1, 0] == Colour.BLUE

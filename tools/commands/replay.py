@@ -29,9 +29,13 @@ def _verdict_lines(recording: Recording, verdict: Verdict) -> list[str]:
     tick, what, recorded, replayed = verdict.first_difference
     cause = (
         f"The robot ran touchline {recording.about['touchline']}. Has that code, or your own, changed since?"
-        if recording.about["whole"]
-        else "The recording begins in the middle of play, where a replay has to start the behaviour afresh."
     )
+    if verdict.fresh:
+        cause = "Another version of touchline made the recording, so the replay starts from a fresh state."
+    elif not recording.about["whole"]:
+        cause = (
+            "The recording begins in the middle of play, where a replay has to start the behaviour afresh."
+        )
     first = f"The first is tick {tick}, with {what} {recorded} on the robot and {replayed} here."
     return [*lines, f"Replay differs in {verdict.differing_ticks} ticks. {first}", cause]
 

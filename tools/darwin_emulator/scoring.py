@@ -7,9 +7,8 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
+from touchline.runtime.assembly import bare_runtime
 from touchline.runtime.clock import SteppedClock
-from touchline.runtime.corrections import Corrections
-from touchline.runtime.dribbling import Dribbler
 from touchline.runtime.geometry import Point, Pose
 from touchline.runtime.loop import Runtime
 from touchline.tools.darwin_emulator.robot import EmulatedDarwin
@@ -43,15 +42,14 @@ def try_to_score(
         physics, (pose, ball) = robot.emulator.physics, seeded_start(seed)
         physics.place_robot(pose)
         physics.place_ball(ball)
-        corrections = Corrections(clock)
-        runtime = Runtime(robot, clock, Dribbler(corrections), corrections)
+        runtime = bare_runtime(robot, clock)
         robot.emulator.press_button()
         kicks = falls = 0
         while (outcome := outcome_at(physics.ball)) is None and clock.now() < field.TIME_LIMIT:
             was_fallen = runtime.world.senses.fallen
             runtime.tick()
             runtime.wait()
-            kicks += runtime.telemetry.motion.kick is not None
+            kicks += runtime.agent.motion.kick is not None
             falls += runtime.world.senses.fallen and not was_fallen
             if watch:
                 watch(runtime)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from touchline.runtime.automata.bundle import Orders
 from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.lesson import Mode
-from touchline.runtime.loop import PERIOD
+from touchline.runtime.clock import PERIOD
 from touchline.tools.client import Client
 from touchline.tools.client.team_trainer import TeamTrainer
 from touchline.tools.client.trainer import Trainer

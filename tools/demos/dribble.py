@@ -7,14 +7,13 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from touchline.runtime.assembly import bare_runtime
 from touchline.runtime.bridge import Kick
 from touchline.runtime.clock import SteppedClock
-from touchline.runtime.corrections import SLOT_CHOICES, Choice, Correction, Corrections, MatchSettings
-from touchline.runtime.dribbling import Dribbler
+from touchline.runtime.corrections import SLOT_CHOICES, Choice, Correction, MatchSettings
 from touchline.runtime.dribbling.action_selection import DRIBBLE, SHOOT
 from touchline.runtime.dribbling.dribbler import AIM_DISTANCE
 from touchline.runtime.fan import slot_bearing
-from touchline.runtime.loop import Runtime
 from touchline.tools.client import Client
 from touchline.tools.correction_files import write_corrections
 from touchline.tools.demos.planner import Planner
@@ -96,9 +95,10 @@ def teach(seed: int, progress: Progress) -> list[Correction]:
 def play(job: tuple[str, int, list[Correction]]) -> Trial:
     layout, seed, taught = job
     clock = SteppedClock()
-    robot, corrections = SimulatedRobot(clock, layout=layout, seed=seed), Corrections(clock)
-    corrections.apply(taught)
-    return play_out(Runtime(robot, clock, Dribbler(corrections), corrections), robot.truth)
+    robot = SimulatedRobot(clock, layout=layout, seed=seed)
+    runtime = bare_runtime(robot, clock)
+    runtime.corrections.apply(taught)
+    return play_out(runtime, robot.truth)
 
 
 def compare(taught: list[Correction], trials: int, seed: int, progress: Progress) -> dict[str, Comparison]:

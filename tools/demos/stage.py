@@ -103,7 +103,7 @@ class Stage(Cast):
         for point in [goal] * goal_known + [pose.to_local(ball)] * ball_known:
             for _ in range(SIGHTINGS_NEEDED):
                 senses = robot.held_towards(look_at(world.senses.camera, point))
-                world.update(world.now, senses, self.runtime.vision.see(senses.frame, senses.camera))
+                world.update(world.now, senses, self.runtime.agent.vision.see(senses.frame, senses.camera))
 
     def talk(self, conversation: Callable[[Client], T]) -> T:
         return self.serve(lambda: conversation(self.client))

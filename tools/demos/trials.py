@@ -52,7 +52,7 @@ def play_out(runtime: Runtime, truth: Truth) -> Trial:
     work: Counter[str] = Counter()
     while truth.outcome is None:
         runtime.tick()
-        motion, skill = runtime.telemetry.motion, runtime.supervisor.running
+        motion, skill = runtime.agent.motion, runtime.supervisor.running
         if isinstance(skill, Player) and motion != Motion(driver=motion.driver):
             work.update(name for name, _ in skill.program.root.active())
         runtime.wait()

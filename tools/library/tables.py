@@ -13,9 +13,8 @@ from touchline.runtime.store import Layout
 from touchline.tools.learn import Sample
 from touchline.tools.learn.samples import MAX_SAMPLES
 
-# Script n takes a library from format version n to n + 1. A released script is never edited.
-MIGRATIONS = [
-    """
+MIGRATIONS = {
+    1: """
     CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
     CREATE TABLE automata (
         name TEXT PRIMARY KEY,
@@ -41,7 +40,7 @@ MIGRATIONS = [
         retired TEXT NOT NULL
     );
     """,
-]
+}
 LIBRARY = Layout("library.db", 0x54434C42, MIGRATIONS, shared=True)  # "TCLB"
 
 

@@ -30,7 +30,7 @@ class ReplayBridge:
             self._frame = memoryview(tick.picture.pixels).cast(
                 "B", (tick.picture.height, tick.picture.width, 2)
             )
-        return tick.senses if tick.sight is None else Senses(self._frame, *tick.senses[1:])
+        return tick.senses if tick.sight is None else tick.senses._replace(frame=self._frame)
 
     def act(self, motion: Motion) -> None:
         pass

@@ -3,10 +3,6 @@
 from collections import deque
 from collections.abc import Collection
 
-from touchline.runtime.referee import Referee
-from touchline.runtime.referee.settings import RefereeSettings
-from touchline.runtime.world import World
-
 
 class RecordedRadio:
     def __init__(self) -> None:
@@ -25,14 +21,12 @@ class RecordedRadio:
         return self.waiting.popleft() if self.waiting else None
 
 
-class RecordedReferee(Referee):
-    def _listen(self, settings: RefereeSettings, simulated: bool) -> None:
+class RecordedChannel:
+    def __init__(self) -> None:
         self.waiting: deque[tuple[bytes, str]] = deque()
 
-    def _receive(self) -> tuple[bytes, str]:
-        if not self.waiting:
-            raise BlockingIOError
-        return self.waiting.popleft()
-
-    def _answer(self, world: World) -> None:
+    def send(self, packet: bytes, controller: str) -> None:
         pass
+
+    def receive(self) -> tuple[bytes, str] | None:
+        return self.waiting.popleft() if self.waiting else None

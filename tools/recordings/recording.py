@@ -106,7 +106,8 @@ class Recording:
             self._end, self.unread = offset, file.seek(0, 2) - offset
 
     def _index_tick(self, event: Event, before: int) -> int:
-        number, time, (driver, activity, *_) = int(event[1]), float(event[2]), event[6]
+        _, number, time, *_, (driver, activity, *_) = event
+        number, time = int(number), float(time)
         if self._times and not (number == before + 1 and time >= self._times[-1]):
             raise ValueError(f"tick {number} follows tick {before}")
         self._times.append(time)

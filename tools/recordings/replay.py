@@ -1,12 +1,13 @@
 """Runs a recording through the real runtime."""
 
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from touchline.runtime import schema
-from touchline.runtime.assembly import open_runtime
+from touchline.runtime.assembly import make_agent, make_handlers
 from touchline.runtime.automata.lesson import Lesson
 from touchline.runtime.automata.program import Program
 from touchline.runtime.automata.table import Installed
@@ -15,20 +16,21 @@ from touchline.runtime.corrections import Correction
 from touchline.runtime.corrections.decisions import DecisionReport
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.protocol import Request
-from touchline.runtime.recording import checkpoint
-from touchline.runtime.recording.settings import NO_RECORDING
+from touchline.runtime.loop import Runtime
 from touchline.runtime.referee.settings import RefereeSettings
 from touchline.runtime.safety import SafetyLimits
 from touchline.runtime.settings import Settings
+from touchline.runtime.store import Store
 from touchline.runtime.team.formation import TeamSettings
+from touchline.runtime.telemetry import Outcome, Telemetry
 from touchline.runtime.world import Field
 from touchline.tools.recordings.bridge import RecordedVision, ReplayBridge
-from touchline.tools.recordings.network import RecordedRadio, RecordedReferee
+from touchline.tools.recordings.network import RecordedChannel, RecordedRadio
 from touchline.tools.recordings.recording import Recording
-from touchline.tools.recordings.ticks import Event, Outcome, Tick
+from touchline.tools.recordings.ticks import Event, Tick
 
 
-def _settings(recording: Recording, folder: Path, trust: bool) -> Settings:
+def _settings(recording: Recording, trust: bool) -> Settings:
     about = recording.about
     own_code = [each for each in (about["behaviour"], *about["extensions"]) if each != Settings().behaviour]
     if own_code and not trust:
@@ -46,9 +48,7 @@ def _settings(recording: Recording, folder: Path, trust: bool) -> Settings:
         extensions=about["extensions"],
         safety=SafetyLimits(**about["safety"]),
         corrections=about["matching"],
-        listen=f"ipc://{folder}/link",  # never served
-        data_dir=folder,
-        recording=NO_RECORDING,
+        referee=about["referee"] and RefereeSettings(**about["referee"]),
     )
 
 
@@ -62,21 +62,24 @@ class Replay(ExitStack):
     def __init__(self, recording: Recording, trust: bool = False, bundle: bytes | None = None) -> None:
         super().__init__()
         self._recording, self._bundle = recording, bundle
-        self._clock, self._radio = SteppedClock(), RecordedRadio()
+        self._clock, self._radio, self._channel = SteppedClock(), RecordedRadio(), RecordedChannel()
+        self.fresh = True  # whether it had to start without the state that the robot was in
         with ExitStack() as resources, recording.reading():
             self._clock.wait_needed(recording.about["time"])
             self._bridge = ReplayBridge(self._clock, recording)
+            agent = make_agent(
+                _settings(recording, trust),
+                self._clock,
+                lambda: self._bridge,
+                radio=self._radio,
+                channel=self._channel,
+                vision=RecordedVision(self._bridge),
+            )
+            agent.ticks = recording.first_tick - 1
+            self.runtime, self.host = Runtime(agent, Telemetry(agent)), agent.host
             folder = Path(resources.enter_context(TemporaryDirectory(prefix="touchline-")))
-            settings = _settings(recording, folder, trust)
-            runtime = resources.enter_context(open_runtime(settings, self._clock, self._bridge, self._radio))
-            assert runtime.link is not None and runtime.telemetry.host is not None
-            self.runtime, self.host, self._handlers = runtime, runtime.telemetry.host, runtime.link.handlers
-            runtime.link, runtime.vision = None, RecordedVision(self._bridge)
-            if rules := recording.about["referee"]:
-                self._referee = RecordedReferee(
-                    RefereeSettings(**rules), settings.player, settings.attacked, True
-                )
-                runtime.obey(self._referee)
+            store = resources.enter_context(closing(Store(folder)))
+            self._handlers = make_handlers(agent, self.runtime.telemetry, store)
             if bundle is not None:
                 self.host.swap(Installed(1, bundle), self.host.prepare(bundle))
             self.push(resources.pop_all())
@@ -100,7 +103,7 @@ class Replay(ExitStack):
             case ["radio", data]:
                 self._radio.waiting.append(data)
             case ["referee", packet, sender]:
-                self._referee.waiting.append((packet, sender))
+                self._channel.waiting.append((packet, sender))
             case ["command", time, client, name, arguments]:
                 self._clock.wait_needed(time)
                 self._command(Request(client, 0, name, arguments))
@@ -112,8 +115,17 @@ class Replay(ExitStack):
                 self.host.open_lesson(None)
             case ["lesson", [client, data, level]]:
                 self.host.open_lesson(Lesson(Program(data, self.host.repertoire, level), client))
-            case ["checkpoint", saved]:
-                checkpoint.restore(self.runtime, saved if self._bundle is None else saved | {"seeds": {}})
+            case ["state", saved]:
+                self._load(saved)
+
+    def _load(self, saved: dict[str, Any]) -> None:
+        agent = self.runtime.agent
+        new = agent.save()
+        try:
+            agent.load(saved)
+            self.fresh = False
+        except (LookupError, TypeError, ValueError):  # another version's
+            agent.load(new)
 
     def _command(self, request: Request) -> None:
         """A command runs until it needs the disk. What it did afterwards has events of its own."""
@@ -127,7 +139,7 @@ class Replay(ExitStack):
 
     @property
     def outcome(self) -> Outcome:
-        return Outcome(*self.runtime.telemetry.outcome())
+        return self.runtime.telemetry.outcome()
 
     @property
     def decisions(self) -> list[DecisionReport]:

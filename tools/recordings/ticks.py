@@ -6,23 +6,12 @@ from typing import Any, NamedTuple
 from touchline.runtime.bridge import Body, Camera, Kick, Senses
 from touchline.runtime.corrections.decisions import DecisionReport
 from touchline.runtime.geometry import Point, Pose
-from touchline.runtime.telemetry import StatusReport
+from touchline.runtime.recording.journal import READINGS
+from touchline.runtime.telemetry import Outcome, StatusReport
 from touchline.runtime.vision import Ball, Post, Sight
 from touchline.tools.client.robot import Picture
 
 Event = list[Any]  # its kind, then its fields
-
-
-class Outcome(NamedTuple):
-    """The fields of `Telemetry.outcome`."""
-
-    driver: str
-    activity: str | None
-    walk: Sequence[float]
-    look: Sequence[float] | None
-    kick: str | None
-    foot: str
-    posture: str
 
 
 class Tick(NamedTuple):
@@ -76,8 +65,9 @@ def gather(events: Iterable[Event]) -> Iterator[Tick]:
     for event in events:
         kind = event[0]
         if kind == "tick":
-            _, number, time, (camera, odometry, *readings), seen, ball, outcome = event
-            senses = Senses(None, Camera(*camera), Pose(*odometry), *readings)
+            _, number, time, readings, seen, ball, outcome = event
+            named = dict(zip(READINGS, readings, strict=False))
+            senses = Senses(None, Camera(*named.pop("camera")), Pose(*named.pop("odometry")), **named)
             sight = seen and _sight(*seen)
             shown = None if picture is None else _picture(sight, *picture)
             yield Tick(number, time, inputs, senses, sight, ball, Outcome(*outcome), decisions, status, shown)

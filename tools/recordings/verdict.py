@@ -3,9 +3,10 @@
 from typing import Any, NamedTuple
 
 from touchline.runtime.corrections.decisions import DecisionReport
+from touchline.runtime.telemetry import Outcome
 from touchline.tools.recordings.recording import Recording
 from touchline.tools.recordings.replay import Replay
-from touchline.tools.recordings.ticks import Outcome, Tick
+from touchline.tools.recordings.ticks import Tick
 
 ROUNDING = 1e-6  # m/s or rad; another kind of processor rounds sines in another way
 
@@ -23,6 +24,7 @@ class Verdict(NamedTuple):
     differing_ticks: int
     first_difference: Difference | None
     rounding: float  # the largest difference in a speed or angle, among the ticks that agree
+    fresh: bool  # whether another version saved the robot's state, so that the replay started without it
 
 
 def _essence(decisions: list[DecisionReport]) -> list[tuple[Any, ...]]:
@@ -49,7 +51,9 @@ def _difference(
         if getattr(recorded, name) != getattr(replayed, name):
             return Difference(tick.number, name, getattr(recorded, name), getattr(replayed, name))
     if gap > ROUNDING:
-        return Difference(tick.number, "walk and look", recorded[2:4], replayed[2:4])
+        return Difference(
+            tick.number, "walk and look", (recorded.walk, recorded.look), (replayed.walk, replayed.look)
+        )
     return None
 
 
@@ -66,4 +70,4 @@ def verify(recording: Recording, trust: bool = False) -> Verdict:
                 rounding = max(rounding, gap)
             else:
                 first, differing = first or difference, differing + 1
-    return Verdict(ticks, len(recording.decisions), differing, first, rounding)
+    return Verdict(ticks, len(recording.decisions), differing, first, rounding, replay.fresh)
