@@ -55,16 +55,21 @@ class GrowingFile:
             self._synced = time.monotonic()
 
     def _make_room(self, size: int) -> None:
-        older = sum(self._older.values())
-        over_limit = older + self._size + size - self._limit
-        needed = max(over_limit, RESERVE + size - shutil.disk_usage(self._folder).free)
-        if needed > older:  # deleting would not help
-            cause = "[recording] megabytes is too small" if over_limit > older else "the disk is nearly full"
-            raise TouchlineError(cause)
-        while needed > 0:
-            oldest = next(iter(self._older))
-            (self._folder / oldest).unlink(missing_ok=True)
-            needed -= self._older.pop(oldest)
+        """Only the limit deletes recordings, and only if that lets this one go on."""
+        excess = sum(self._older.values()) + self._size + size - self._limit
+        freed, oldest = 0, []
+        for name, older_size in self._older.items():
+            if freed >= excess:
+                break
+            freed += older_size
+            oldest.append(name)
+        if freed < excess:
+            raise TouchlineError("[recording] megabytes is too small")
+        if shutil.disk_usage(self._folder).free + freed < RESERVE + size:
+            raise TouchlineError("the disk is nearly full")
+        for name in oldest:
+            (self._folder / name).unlink(missing_ok=True)
+            del self._older[name]
 
     def close(self) -> None:
         if self._file is not None:
