@@ -180,3 +180,18 @@ def test_after_a_power_cut_it_starts_by_itself_and_stands_still(lab, robot):
     assert_waits_as_taught(robot)
     assert motions(robot)[-2:] == ["walk", "hold"]
     assert {path.stat().st_uid for path in (robot.home / "touchline").rglob("*")} == {1000}
+
+
+@on_both_robots
+def test_after_a_power_cut_during_the_health_check_the_earlier_release_runs(lab, robot):
+    if command := lab.reports[robot.name].get("to_start_at_boot"):
+        robot.shell(command, user="root")
+    before, starts = robot.release, robot.log.count("starting release")
+    (robot.home / "blind").touch()  # so that the check cannot end first
+    with lab.start(*deploying(lab, robot.name)) as deployment:
+        wait_until(lambda: robot.log.count("starting release") > starts)
+        robot.power_cycle()
+        deployment.kill()
+    (robot.home / "blind").unlink()
+    assert_waits_as_taught(robot)
+    assert robot.release == before and robot.log.rpartition("starting release ")[2].startswith(before)

@@ -42,7 +42,8 @@ def send(target: Target, release: Release) -> None:
 
 def switch(target: Target, release: str, timeout: float) -> dict[str, str]:
     """`release` is a name, or "previous". On any failure the robot rolls itself back."""
-    script = resources.files(__package__).joinpath("switch.sh").read_text()
+    script = resources.files("touchline.runtime").joinpath("boot/restore").read_text()
+    script += resources.files(__package__).joinpath("switch.sh").read_text()
     command = target.command(script, release, str(ceil(timeout) + GRACE))
     with (
         tempfile.TemporaryFile("w+", errors="replace") as complaints,

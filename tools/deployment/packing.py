@@ -17,7 +17,7 @@ from touchline.runtime.files import read_text
 from touchline.runtime.manifest import read_manifest
 from touchline.runtime.settings import MAX_FILE_BYTES, read_settings
 
-BOOT_FILES = "run", "touchline.service", "touchline.init"
+BOOT_FILES = "run", "restore", "touchline.service", "touchline.init"
 _OWN_NAMES = {*BOOT_FILES, "robot.toml", "listen", "bundle"}
 _SET_BY_DEPLOY = {
     "listen": "the port is set with --port",

@@ -1,11 +1,10 @@
 # Runs on the robot, under any POSIX shell: makes the release $1 current, or with "previous" the one before.
 # It prints "started" and waits at most $2 seconds to read "keep". Anything else, a lost connection
-# included, brings the earlier release back.
+# included, brings the earlier release back. It is sent after the functions of boot/restore.
 set -e
 trap '' HUP PIPE
 cd "$HOME/touchline"
 account=$(id -un)
-units=$HOME/.config/systemd/user
 export XDG_RUNTIME_DIR="${XDG_RUNTIME_DIR:-/run/user/$(id -u)}"
 manager=init
 if systemctl --user show-environment >/dev/null 2>&1; then manager=systemd; fi
@@ -13,16 +12,6 @@ if systemctl --user show-environment >/dev/null 2>&1; then manager=systemd; fi
 fail() {
     echo "$*" >&2
     exit 1
-}
-
-# `mv` onto a link to a folder would move into that folder. This way it is one rename, with any `mv`.
-point() {
-    rm -rf .link
-    if [ -z "$2" ]; then
-        rm -f "$1"
-    else
-        mkdir .link && ln -s "$2" ".link/$1" && mv -f ".link/$1" . && rmdir .link
-    fi
 }
 
 stop() {
@@ -34,17 +23,11 @@ start() {
     if [ $manager = init ]; then
         sh current/touchline.init start 2>/dev/null
     else
-        mkdir -p "$units" &&
-            cp current/touchline.service "$units/.touchline" &&
-            mv "$units/.touchline" "$units/touchline.service" &&
+        install_unit &&
             systemctl --user daemon-reload &&
             systemctl --user -q enable touchline &&
             systemctl --user start touchline 2>/dev/null
     fi
-}
-
-format_of() { # SQLite's user_version
-    dd if="$1" bs=4 skip=15 count=1 2>/dev/null | od
 }
 
 roll_back() {
@@ -52,17 +35,9 @@ roll_back() {
     # What the new release logged, without the repeats of its restarts.
     awk -v ours="release ${new##*/}" '/^--- /{ on = index($0, ours); next } on && !seen[$0]++' log 2>/dev/null |
         tail -n 15 >&2
-    if [ -e store-before/touchline.db ] &&
-        [ "$(format_of store-before/touchline.db)" != "$(format_of data/touchline.db)" ]; then
-        kept=data/upgraded-by-${new##*/}-$$
-        mkdir "$kept" && mv data/touchline.db* "$kept" && cp store-before/* data
-        echo "The store is back in its earlier format; the upgraded one is in ~/touchline/$kept." >&2
-    fi
-    point current "$old"
-    point previous "$older"
-    sync
-    if [ -z "$old" ]; then
-        rm -f "$units/touchline.service" "$units/default.target.wants/touchline.service"
+    if ! restore; then
+        echo "Cannot roll back, so touchline is stopped. Is the disk full?" >&2
+    elif [ -z "$old" ]; then
         echo "There is no earlier release, so touchline is stopped." >&2
     elif start; then
         echo "Rolled back: release ${old##*/} runs again." >&2
@@ -71,11 +46,7 @@ roll_back() {
     fi
 }
 
-finish() {
-    set +e
-    trap : ALRM TERM # not ignored, which the service started below would inherit
-    [ -z "$timer" ] || kill "$timer" 2>/dev/null
-    [ -z "$unconfirmed" ] || roll_back
+tidy() {
     for release in releases/*; do
         [ "$release" -ef current ] || [ "$release" -ef previous ] || rm -rf "$release"
     done
@@ -84,16 +55,27 @@ finish() {
         [ "$bundle" -ef current/bundle ] || [ "$bundle" -ef previous/bundle ] || [ "$bundle" = "$tried" ] ||
             rm -rf "$bundle"
     done
+}
+
+finish() {
+    set +e
+    trap : ALRM TERM # not ignored, which the service started below would inherit
+    [ -z "$timer" ] || kill "$timer" 2>/dev/null
+    [ -z "$unconfirmed" ] || roll_back
+    [ -e unconfirmed ] || tidy
     rm -f "$lock"
 }
 
-lock=/dev/shm/touchline-$account.deploying
-if holder=$(readlink "$lock") && ! kill -0 "$holder" 2>/dev/null; then rm -f "$lock"; fi
+if [ -L "$lock" ] && ! deploying; then rm -f "$lock"; fi
 ln -s $$ "$lock" 2>/dev/null || fail "another deployment is under way; try again when it has ended"
 timer= unconfirmed= tried= needed=
 trap finish EXIT
 trap 'fail "the laptop did not confirm the release"' ALRM TERM
 
+if interrupted; then # and the service has not put it right since
+    roll_back || true
+    [ ! -e unconfirmed ] || exit 1
+fi
 old=$(readlink current || true)
 older=$(readlink previous || true)
 new=releases/$1
@@ -114,6 +96,10 @@ if [ -e data/touchline.db ]; then
     cp data/touchline.db* store-before.part
     mv store-before.part store-before
 fi
+echo "$new $old $older" >.unconfirmed
+sync
+mv .unconfirmed unconfirmed
+sync
 point previous "$old"
 point current "$new"
 sync
@@ -128,7 +114,9 @@ timer=$!
 echo started
 read -r verdict || true
 [ "$verdict" = keep ] || exit 1
+rm unconfirmed
 unconfirmed=
+sync
 
 # Starting at boot needs root once. Where that cannot be had without a password, the user is told how.
 if [ $manager = systemd ]; then
