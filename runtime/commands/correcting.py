@@ -10,7 +10,7 @@ from touchline.runtime import schema
 from touchline.runtime.corrections import Choice, Correction, Corrections, State, table
 from touchline.runtime.corrections.correction import check_choice, check_correction, check_offered
 from touchline.runtime.link.handlers import Effect, Result, Steps, command
-from touchline.runtime.link.protocol import MAX_LIST_ITEMS, PAGE, Request
+from touchline.runtime.link.protocol import MAX_LIST_ITEMS, PAGE, Request, ids_in, ids_result
 from touchline.runtime.store import Store
 
 APPLIED_AT_ONCE = 32  # corrections; a Geode takes about as long over them as over a tick
@@ -21,6 +21,7 @@ _ids = schema.or_none(schema.list_of(schema.integer(), MAX_LIST_ITEMS))
 class Correcting:
     def __init__(self, corrections: Corrections, store: Store) -> None:
         self._corrections, self._store = corrections, store
+        self._known_to_fit = 0  # an id; only the store's thread uses it
 
     @command(Effect.CHANGES, {"lease": schema.number(0, 3600)}, wait=schema.number(0, 600))
     def attend(self, request: Request, wait: float, lease: float = 2.0) -> Result:
@@ -52,6 +53,7 @@ class Correcting:
 
         def add(connection: Connection) -> dict[str, Any]:
             added = table.add(connection, correction, table.latest_change(connection) + 1)
+            self._known_to_fit = table.require_room(connection, self._known_to_fit)
             return {"id": added, "overruled": overruled}
 
         result = yield lambda: self._store.write(add, request.key)
@@ -68,15 +70,20 @@ class Correcting:
 
     @command(Effect.CHANGES, ids=_ids)
     def disable(self, request: Request, ids: list[int] | None) -> Steps:
-        return self._change(request, lambda db: {"ids": table.set_state(db, ids, State.DISABLED)})
+        return self._change(request, lambda db: ids_result(table.set_state(db, ids, State.DISABLED)))
 
     @command(Effect.CHANGES, ids=_ids)
     def enable(self, request: Request, ids: list[int] | None) -> Steps:
-        return self._change(request, lambda db: {"ids": table.set_state(db, ids, State.ACTIVE)})
+        def enable(connection: Connection) -> dict[str, Any]:
+            changed = table.set_state(connection, ids, State.ACTIVE)
+            self._known_to_fit = table.require_room(connection)
+            return ids_result(changed)
+
+        return self._change(request, enable)
 
     @command(Effect.CHANGES)
     def undo(self, request: Request) -> Steps:
-        return self._change(request, lambda connection: {"ids": table.undo(connection)})
+        return self._change(request, lambda connection: ids_result(table.undo(connection)))
 
     @command(
         Effect.CHANGES,
@@ -96,15 +103,21 @@ class Correcting:
                 correction = check_correction(fields, f"corrections[{place}]", choices)
                 if not table.holds(connection, correction):
                     added.append(table.add(connection, correction, number))
+            self._known_to_fit = table.require_room(connection, self._known_to_fit)
             return {"ids": added, "change": number if added else change}
 
         return self._change(request, add)
 
     def _change(self, request: Request, change: Callable[[Connection], dict[str, Any]]) -> Steps:
         """Store a change, then put it in force a few at a time, so that no tick waits for a large one."""
-        result = yield lambda: self._store.write(change, request.key)
-        for start in range(0, len(result["ids"]), APPLIED_AT_ONCE):
-            page = yield partial(self._read, result["ids"][start : start + APPLIED_AT_ONCE])
+
+        def write() -> tuple[dict[str, Any], list[int]]:
+            result = self._store.write(change, request.key)
+            return result, ids_in(result)
+
+        result, ids = yield write
+        for start in range(0, len(ids), APPLIED_AT_ONCE):
+            page = yield partial(self._read, ids[start : start + APPLIED_AT_ONCE])
             self._corrections.apply(page)
         return dict(result)
 

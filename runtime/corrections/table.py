@@ -9,7 +9,7 @@ from touchline.runtime.corrections.correction import Correction, MatchSettings, 
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.store import sealed, store_setting, stored_settings, unsealed
 
-MAX_CORRECTIONS = 200_000
+MAX_CORRECTIONS = 200_000  # that are not undone
 _COLUMNS = "state, point, choice, slots, goal_slot, created, checksum"
 _SELECT = f"SELECT id, {_COLUMNS} FROM corrections"
 _STATES = frozenset(State)
@@ -58,10 +58,27 @@ def add(connection: Connection, correction: Correction, change: int) -> int:
         f"INSERT INTO corrections ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)",
         (state, *sealed(point, choice, _slots_text(correction), goal_slot, created)),
     ).lastrowid
-    if correction_id is None or correction_id > MAX_CORRECTIONS:
-        raise TouchlineError(f"a store holds at most {MAX_CORRECTIONS:,} corrections", "limit")
+    assert correction_id is not None
     _note(connection, change, correction_id, State.UNDONE)
     return correction_id
+
+
+def require_room(connection: Connection, known_to_fit: int = 0) -> int:
+    """Refuse a change that has passed the limit. Returns the highest id that new corrections can reach in it.
+
+    Counting reads every row. Passing the answer back spares that, until an undone correction is enabled.
+    """
+    newest = connection.execute("SELECT max(id) FROM corrections").fetchone()[0] or 0
+    if newest <= (fits := max(known_to_fit, MAX_CORRECTIONS)):
+        return fits
+    held = connection.execute(
+        "SELECT count(*) FROM corrections WHERE state != ?", (State.UNDONE,)
+    ).fetchone()[0]
+    if held > MAX_CORRECTIONS:
+        raise TouchlineError(
+            f"a store holds at most {MAX_CORRECTIONS:,} corrections that are not undone", "limit"
+        )
+    return int(newest + MAX_CORRECTIONS - held)
 
 
 def holds(connection: Connection, correction: Correction) -> bool:
@@ -103,13 +120,14 @@ def undo(connection: Connection) -> list[int]:
 
 
 def match_settings(connection: Connection, configured: Mapping[str, Any]) -> MatchSettings:
-    """The stored settings, after storing any that the settings file changes or that are not stored yet."""
+    """The configured settings, and for the rest those that the store began with.
+
+    Later ones are not stored, so that going back to an earlier settings file restores its behaviour.
+    """
     stored = stored_settings(connection)
-    wanted = {
-        name: configured.get(name, stored.get(name, default))
-        for name, default in MatchSettings()._asdict().items()
-    }
-    for name, value in wanted.items():
-        if stored.get(name) != value:
-            store_setting(connection, name, value)
+    wanted = {}
+    for name, default in MatchSettings()._asdict().items():
+        wanted[name] = configured.get(name, stored.get(name, default))
+        if name not in stored:
+            store_setting(connection, name, wanted[name])
     return MatchSettings(**wanted)

@@ -1,32 +1,44 @@
 """All of a robot's sockets come from its gate, which lets no unpaired computer through."""
 
 import errno
-import logging
 import os
-import threading
-from functools import cached_property
+import socket as plain
+from contextlib import suppress
+from functools import cache, cached_property
 from pathlib import Path
-from socket import AF_UNIX
-from socket import socket as plain_socket
 
 import zmq
 
-from touchline.runtime.errors import TouchlineError, describe
+from touchline.runtime.errors import TouchlineError
+from touchline.runtime.link.authenticator import Authenticator
 from touchline.runtime.link.endpoints import is_private
 from touchline.runtime.link.keys import Keys, Peer, Role
 from touchline.runtime.link.protocol import MAX_MESSAGE_BYTES
 
-log = logging.getLogger(__name__)
-
-HEARTBEAT_MS = 1000
-HEARTBEAT_TIMEOUT_MS = 5000
+DEAD_AFTER = 5  # s for which a peer's computer may acknowledge nothing
 
 
 def configure(socket: zmq.Socket[bytes]) -> None:
-    """Options for both ends: never hang on closing, and notice a dead peer long before TCP would."""
+    """Options for both ends: never hang on closing, and have the kernel notice a dead peer soon.
+
+    ZeroMQ's own heartbeats abort the process if a connection fails while its receive queue is full
+    (`!_io_error` and `_input_stopped` in stream_engine_base.cpp, 4.3.4 and 4.3.5). Any stall fills one.
+    """
     socket.linger = 0
-    socket.heartbeat_ivl = HEARTBEAT_MS
-    socket.heartbeat_timeout = HEARTBEAT_TIMEOUT_MS
+    socket.handshake_ivl = DEAD_AFTER * 1000  # also how soon a refused peer tries again
+    socket.tcp_keepalive = socket.tcp_keepalive_idle = socket.tcp_keepalive_intvl = 1
+    socket.tcp_keepalive_cnt = DEAD_AFTER - 1
+    if _has_user_timeout():
+        socket.tcp_maxrt = DEAD_AFTER * 1000  # keepalive pauses while data waits to be acknowledged
+
+
+@cache
+def _has_user_timeout() -> bool:
+    """Linux before 2.6.37 has not, as on a stock DARwIn-OP. ZeroMQ would then refuse every connection."""
+    with suppress(OSError, AttributeError), plain.socket() as probe:
+        probe.setsockopt(plain.IPPROTO_TCP, plain.TCP_USER_TIMEOUT, 1)
+        return True
+    return False
 
 
 class Gate:
@@ -36,7 +48,8 @@ class Gate:
         self._key_folder, self._always = key_folder, always
         self._context = zmq.Context()
         self._sockets: list[zmq.Socket[bytes]] = []
-        self._authenticator: threading.Thread | None = None
+        self._authenticator: Authenticator | None = None
+        self.revoked: dict[Role, set[str]] = {role: set() for role in Role}  # since the start, in hexadecimal
 
     @cached_property
     def keys(self) -> Keys:
@@ -62,7 +75,10 @@ class Gate:
             raise TouchlineError(f"cannot listen on {endpoint}: {error.strerror}") from error
         except TouchlineError as error:
             raise TouchlineError(f"cannot listen on {endpoint}: {error}") from error
-        return socket.getsockopt_string(zmq.LAST_ENDPOINT)
+        endpoint = socket.getsockopt_string(zmq.LAST_ENDPOINT)
+        if locked and self._authenticator is not None:
+            self._authenticator.listeners.append((admit, endpoint))
+        return endpoint
 
     def partner(self, endpoint: str) -> Peer | None:
         """The paired robot on the endpoint's host, or None if the endpoint needs no keys. Reads the disk."""
@@ -82,45 +98,14 @@ class Gate:
         socket.curve_server = True
         socket.zap_domain = admit.encode()
         if self._authenticator is None:
-            # Bound before any socket listens, and closed after them: without it CURVE admits everybody.
-            questions = self._context.socket(zmq.REP)
-            questions.linger = 0
-            questions.bind("inproc://zeromq.zap.01")
-            self._authenticator = threading.Thread(
-                target=_authenticate, args=(questions, self.keys), name="authenticator", daemon=True
-            )
-            self._authenticator.start()
+            self._authenticator = Authenticator(self._context, self.keys, self.revoked)
 
     def close(self) -> None:
         for socket in self._sockets:
             socket.close()
         self._context.term()
         if self._authenticator is not None:
-            self._authenticator.join()
-
-
-def _authenticate(questions: zmq.Socket[bytes], keys: Keys) -> None:
-    """Answers ZeroMQ's question about each new connection (ZAP, RFC 27).
-
-    pyzmq's own authenticator would bring asyncio, which costs a robot megabytes and seconds.
-    """
-    last_refused = None
-    try:
-        while True:
-            version, number, domain, address, _, mechanism, *credentials = questions.recv_multipart()
-            try:
-                paired = [[peer.key] for peer in keys.peers(Role(domain.decode()))]
-            except Exception as error:
-                log.error("cannot read the paired keys: %s", describe(error))
-                paired = []
-            allowed = mechanism == b"CURVE" and credentials in paired
-            if not allowed and credentials != last_refused:
-                last_refused = credentials
-                log.warning("refused %s: its key is not among the %s", address.decode(), domain.decode())
-            verdict = (b"200", b"OK") if allowed else (b"400", b"not paired")
-            questions.send_multipart([version, number, *verdict, b"", b""])
-    except zmq.ContextTerminated:
-        questions.close()
+            self._authenticator.thread.join()
 
 
 def _bind(socket: zmq.Socket[bytes], endpoint: str) -> None:
@@ -135,6 +120,6 @@ def _bind(socket: zmq.Socket[bytes], endpoint: str) -> None:
 
 def _require_vacant(path: Path) -> None:
     """ZeroMQ deletes whatever is at the path, be it a file or another robot's live socket."""
-    with plain_socket(AF_UNIX) as probe:
+    with plain.socket(plain.AF_UNIX) as probe:
         if path.exists() and (not path.is_socket() or probe.connect_ex(str(path)) == 0):
             raise OSError(errno.EADDRINUSE, "the path is in use")

@@ -12,3 +12,11 @@ class Listener:
         self.socket.rcvhwm = 8
         self.socket.sndhwm = 64  # replies to a client that has stopped reading are dropped
         self.endpoint = gate.bind(self.socket, endpoint, Role.COACH)
+        self._revoked = gate.revoked if self.socket.curve_server else {Role.COACH: set()}
+
+    def receive_frame(self) -> bytes | None:
+        """A frame after the sender's address, or None if it was still queued when its key was revoked."""
+        if not (revoked := self._revoked[Role.COACH]):
+            return self.socket.recv()
+        frame = self.socket.recv(copy=False)
+        return None if frame.get("User-Id") in revoked else frame.bytes

@@ -1,5 +1,8 @@
 """The wire format and its limits, shared by the robot and the client. See docs/protocol.md."""
 
+import struct
+import zlib
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, NoReturn
 
 import msgpack
@@ -45,10 +48,30 @@ _check_request = schema.record(
 )
 
 
+def too_large(what: str, data: bytes) -> TouchlineError:
+    return TouchlineError(f"{what} has {len(data):,} bytes; the limit is {MAX_MESSAGE_BYTES:,}", "limit")
+
+
+def ids_result(ids: list[int]) -> dict[str, Any]:
+    """The ids of all the corrections that a store can hold, in a form that fits one reply."""
+    if len(ids) <= MAX_LIST_ITEMS:
+        return {"ids": ids}
+    steps = b"".join(struct.pack("<i", b - a) for a, b in pairwise(ids[MAX_LIST_ITEMS - 1 :]))
+    return {"ids": ids[:MAX_LIST_ITEMS], "more_ids": zlib.compress(steps)}
+
+
+def ids_in(result: dict[str, Any]) -> list[int]:
+    ids: list[int] = result["ids"]
+    if "more_ids" not in result:
+        return ids
+    steps = struct.iter_unpack("<i", zlib.decompress(result["more_ids"]))
+    return [*ids[:-1], *accumulate((step for (step,) in steps), initial=ids[-1])]
+
+
 def unpack(data: bytes, what: str, max_containers: int = MAX_CONTAINERS) -> Any:
     """Decode msgpack from outside, giving up as soon as a limit is passed."""
     if len(data) > MAX_MESSAGE_BYTES:
-        raise TouchlineError(f"{what} has {len(data):,} bytes; the limit is {MAX_MESSAGE_BYTES:,}", "limit")
+        raise too_large(what, data)
     containers = 0
 
     def count(container: Any) -> Any:

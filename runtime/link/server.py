@@ -17,7 +17,7 @@ from touchline.runtime.clock import Clock
 from touchline.runtime.errors import TouchlineError, describe
 from touchline.runtime.link import protocol
 from touchline.runtime.link.admission import Admission
-from touchline.runtime.link.handlers import Effect, Handler, Result, Steps
+from touchline.runtime.link.handlers import Effect, Handler, Result, Steps, command, handlers_of
 from touchline.runtime.link.listener import Listener
 from touchline.runtime.link.protocol import Request
 from touchline.runtime.link.worker import Worker
@@ -46,8 +46,8 @@ class Link:
     ) -> None:
         self.endpoint = listener.endpoint
         self.run = os.urandom(6).hex()  # tells this start's ticks and stamps from any other's
-        self._socket = listener.socket
-        self.handlers, self._receipt, self._clock = handlers, receipt, clock
+        self._socket, self._receive_frame = listener.socket, listener.receive_frame
+        self.handlers, self._receipt, self._clock = handlers | handlers_of(self), receipt, clock
         self._admission = Admission(clock)
         self._worker = Worker()
         self._waiting: deque[tuple[Caller, Steps]] = deque()  # only the first is under way
@@ -89,11 +89,20 @@ class Link:
     def watched(self) -> bool:
         return bool(self._watchers)
 
+    @command(Effect.READS, id=schema.integer())
+    def under_way(self, request: Request, id: int) -> Result:
+        """Tells a client whose request takes long from one whose request was lost."""
+        key = request._replace(id=id).key
+        return {"id": id if any(caller.request.key == key for caller, _ in self._waiting) else None}
+
     def _read_frames(self) -> None:
         """ZeroMQ sets no limit to the frames of a message, so a long one is skipped a few at a time."""
         frames = [self._socket.recv()]
         if not self._skipping:
-            frames.append(self._socket.recv())  # the sender's address never comes alone
+            if (frame := self._receive_frame()) is None:  # the sender's address never comes alone
+                self._skipping = True
+            else:
+                frames.append(frame)
         while (more := bool(self._socket.getsockopt(zmq.RCVMORE))) and len(frames) < FRAMES_AT_ONCE:
             frames.append(self._socket.recv())
         if not self._skipping:
@@ -121,6 +130,12 @@ class Link:
             self._admission.check_rate(route[0])
         arguments = check(request.arguments, request.command)
         caller = Caller(route, request, effect in (Effect.CHANGES, Effect.MOVES))
+        for place, (first, steps) in enumerate(self._waiting):
+            if first == caller or (
+                first.remembered and caller.remembered and first.request.key == request.key
+            ):
+                self._waiting[place] = caller, steps  # a retry, which may have come over a new connection
+                return
         if effect is Effect.READS and request.command != "ping":  # a coach needs its stamp to drive
             self._admission.check_reading(route[0])
             started = thread_time()
@@ -137,10 +152,6 @@ class Link:
         if (outcome := self._admission.earlier_outcome(request)) is not None:
             self._send(route, request.id, outcome)
             return False
-        for place, (first, steps) in enumerate(self._waiting):
-            if first.request.key == request.key:
-                self._waiting[place] = caller, steps  # the retry may have come over a new connection
-                return False
         if request.run is None:
             raise TouchlineError(f"'{request.command}' needs the run of an earlier reply", "invalid")
         if request.run != self.run:
@@ -202,6 +213,8 @@ class Link:
         reply = {"version": protocol.VERSION, "id": request_id, "run": self.run, "stamp": self._clock.now()}
         # A user's behaviour may put anything in the status; that must not end the loop.
         data = pack(reply | outcome, repr)
+        if len(data) > protocol.MAX_MESSAGE_BYTES:
+            data = pack(reply | _failure(protocol.too_large("the reply", data)), repr)
         for frame in route:
             self._socket.send(frame, _MORE)
         self._socket.send(data, _LAST)

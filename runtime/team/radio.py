@@ -30,7 +30,10 @@ class SocketRadio:
     def __init__(self, gate: Gate, player: int, endpoints: Mapping[int, str]) -> None:
         if len(set(map(is_private, endpoints.values()))) > 1:
             raise TouchlineError("the team's addresses must all be on this computer, or all on the network")
-        self._gate, self._unconnected = gate, {n: each for n, each in endpoints.items() if n != player}
+        self._gate, self._endpoints = gate, {n: each for n, each in endpoints.items() if n != player}
+        self._wanted: set[int] = set()
+        self._connected: set[int] = set()
+        self._revoked = gate.revoked[Role.ROBOT]
         self._publisher, self._subscriber = gate.socket(zmq.PUB), gate.socket(zmq.SUB)
         self._publisher.sndhwm = self._subscriber.rcvhwm = 16
         self._subscriber.maxmsgsize = 2 * MAX_BYTES
@@ -39,12 +42,23 @@ class SocketRadio:
             # Any interface: the Wi-Fi may get its address after touchline has started.
             own = f"tcp://0.0.0.0:{own.rpartition(':')[2]}"
         gate.bind(self._publisher, own, Role.ROBOT)
-        self._partners = {n: gate.partner(each) for n, each in self._unconnected.items()}
+        self._partners = {n: gate.partner(each) for n, each in self._endpoints.items()}
 
     def listen(self, topic: bytes, players: Collection[int]) -> None:
         self._subscriber.subscribe(topic)
-        for player in self._unconnected.keys() & players:
-            self._gate.connect(self._subscriber, self._unconnected.pop(player), self._partners[player])
+        self._wanted |= self._endpoints.keys() & players
+        self._connect()
+
+    def _connect(self) -> None:
+        """Be connected to the wanted players whose keys are not revoked, and to no others."""
+        self._revoked = self._gate.revoked[Role.ROBOT]
+        revoked = {n for n, peer in self._partners.items() if peer and peer.key.hex() in self._revoked}
+        for player in self._connected & revoked:
+            self._subscriber.disconnect(self._endpoints[player])
+            self._connected.remove(player)
+        for player in self._wanted - revoked - self._connected:
+            self._gate.connect(self._subscriber, self._endpoints[player], self._partners[player])
+            self._connected.add(player)
 
     def ignore(self, topic: bytes) -> None:
         self._subscriber.unsubscribe(topic)
@@ -53,6 +67,8 @@ class SocketRadio:
         self._publisher.send(data, zmq.DONTWAIT)
 
     def receive(self) -> bytes | None:
+        if self._revoked is not self._gate.revoked[Role.ROBOT]:
+            self._connect()
         if int(self._subscriber.get(zmq.EVENTS)) & _READABLE:
             return self._subscriber.recv(zmq.DONTWAIT)
         return None

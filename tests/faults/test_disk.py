@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import shutil
 import signal
 import threading
 from itertools import count
@@ -17,6 +18,7 @@ from touchline.runtime.automata.bundle import pack_bundle
 from touchline.runtime.clock import RealClock
 from touchline.runtime.corrections import Correction
 from touchline.runtime.errors import TouchlineError
+from touchline.runtime.recording import folder as recordings
 from touchline.runtime.service import serve
 from touchline.runtime.settings import Settings
 from touchline.tools.client import Client
@@ -131,6 +133,27 @@ def test_a_full_disk_refuses_writes_and_loses_nothing(opened, tmp_path):
     assert (status["driver"], status["corrections"], status["bundle"]) == ("behaviour", 50, None)
     ballast.unlink()
     assert client.correct("action", "shoot", tick) == len(client.corrections().corrections) == 51
+
+
+@pytest.mark.parametrize("limit", [10**9, 30_000], ids=["below the quota", "at the quota"])
+def test_a_nearly_full_disk_deletes_no_recording(tmp_path, monkeypatch, limit):
+    for number in (1, 2, 3):
+        (tmp_path / f"00000{number}-abcdef.rec").write_bytes(bytes(10_000))
+    usage = shutil.disk_usage(tmp_path)._replace(free=recordings.RESERVE - 15_000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: usage)
+    with pytest.raises(TouchlineError, match="nearly full"):
+        recordings.GrowingFile(tmp_path, limit).append(b"block")
+    assert list(recordings.recordings_in(tmp_path).values()) == [10_000] * 3
+
+
+def test_going_back_to_earlier_settings_restores_how_far_corrections_reach(tmp_path):
+    def settings(**values):
+        with Rig(tmp_path, CHOOSER, corrections=values) as rig:
+            return rig.client.decision_points().settings
+
+    before = settings(k=4.0)
+    assert settings(k=2.0, scale=1.0) == before._replace(k=2.0, scale=1.0)
+    assert settings(k=4.0) == before
 
 
 FULL = 'cp "$0/touchline.db" "$0.db"; mount -t tmpfs -o size=256k disk "$0"; cp "$0.db" "$0/touchline.db"; '

@@ -17,13 +17,20 @@ from touchline.runtime.link.gate import configure
 from touchline.runtime.link.keys import Keys
 from touchline.tools.client.keys import key_folder
 
-FIRST_RETRY = 0.25  # s; doubles with each further one
+FIRST_RETRY = 0.25  # s; doubles with each further one, up to a third of the timeout
+PROBE_ID = 0  # of `under_way`, which is asked while another request waits for its reply
 BUSY_PAUSE = 0.01  # s
 STAMP_REUSE = 0.1  # s for which a reply's stamp is still good for a command to move
 
 
 class Connection:
-    """For one thread. Failures raise TouchlineError; with the code "timeout", the outcome is unknown."""
+    """For one thread. Failures raise TouchlineError; with the code "timeout", the outcome is unknown.
+
+    `timeout` limits the robot's silence, not its work: a request is waited for while the robot says that it
+    is under way. A caller that must stay responsive clears `patient`, and then gets the code "under_way".
+    """
+
+    patient = True
 
     def __init__(
         self, endpoint: str = protocol.DEFAULT_ENDPOINT, timeout: float = 5.0, keys: Path | None = None
@@ -66,32 +73,26 @@ class Connection:
     def ask(self, command: str, **arguments: object) -> Any:
         """Send a command until it is answered. Retries share an id, so the robot carries it out once."""
         self._last_id += 1
-        request = {
-            "version": protocol.VERSION,
-            "client": self.name,
-            "id": self._last_id,
-            "run": self._run,
-            "stamp": self._stamp,
-            "command": command,
-            "arguments": arguments,
-        }
-        try:
-            data = msgpack.packb(request, default=_plain)
-        except (TypeError, ValueError, OverflowError) as error:
-            raise TouchlineError(f"cannot send '{command}': {error}", "invalid") from None
-        if len(data) > protocol.MAX_MESSAGE_BYTES:
-            raise TouchlineError(f"a request may have {protocol.MAX_MESSAGE_BYTES:,} bytes", "limit")
-        give_up, patience = time.monotonic() + self.timeout, FIRST_RETRY
+        data = self._pack(self._last_id, command, arguments)
+        give_up, patience = time.monotonic() + self.timeout, min(FIRST_RETRY, self.timeout / 3)
+        under_way = False
         while self._send(data, give_up):
-            reply = self._await_reply(min(give_up, time.monotonic() + patience))
+            until = min(give_up, time.monotonic() + patience)
+            while (reply := self._await_reply(until)) and reply["id"] == PROBE_ID:
+                under_way = reply.get("result") == {"id": self._last_id}
+                if under_way and self.patient:
+                    give_up = time.monotonic() + self.timeout
             if reply is None:
-                patience *= 2
+                patience = min(2 * patience, self.timeout / 3)
+                self._send(self._pack(PROBE_ID, "under_way", {"id": self._last_id}), give_up)
             elif "error" not in reply:
                 return reply["result"]
             elif reply["error"]["code"] == "busy":
                 time.sleep(BUSY_PAUSE)
             else:
                 raise TouchlineError(reply["error"]["message"], reply["error"]["code"])
+        if under_way and not self.patient:
+            raise TouchlineError(f"the robot has got '{command}' and is still carrying it out", "under_way")
         question = "is touchline running there" + self._locked * ", and still paired with this computer"
         raise TouchlineError(
             f"no answer from {self.endpoint} within {self.timeout:g} s: {question}?", "timeout"
@@ -109,6 +110,24 @@ class Connection:
             self.ask("ping")
         return self.ask(command, **arguments)
 
+    def _pack(self, request_id: int, command: str, arguments: dict[str, object]) -> bytes:
+        request = {
+            "version": protocol.VERSION,
+            "client": self.name,
+            "id": request_id,
+            "run": self._run,
+            "stamp": self._stamp,
+            "command": command,
+            "arguments": arguments,
+        }
+        try:
+            data: bytes = msgpack.packb(request, default=_plain)
+        except (TypeError, ValueError, OverflowError) as error:
+            raise TouchlineError(f"cannot send '{command}': {error}", "invalid") from None
+        if len(data) > protocol.MAX_MESSAGE_BYTES:
+            raise protocol.too_large("the request", data)
+        return data
+
     def _send(self, data: bytes, give_up: float) -> bool:
         if not self._poll(zmq.POLLOUT, give_up):
             return False
@@ -122,6 +141,8 @@ class Connection:
         while self._poll(zmq.POLLIN, until):
             try:
                 reply: dict[str, Any] = msgpack.unpackb(self._socket.recv())
+                if reply["id"] == PROBE_ID:
+                    return reply
                 # The robot names no id when it could not read the request at all.
                 if reply["id"] in (self._last_id, None):
                     self._run, self._stamp, self._stamped_at = reply["run"], reply["stamp"], time.monotonic()

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from touchline.runtime.corrections.correction import Choice, Correction, MatchSettings, check_correction
-from touchline.runtime.link.protocol import PAGE
+from touchline.runtime.link.protocol import PAGE, ids_in
 from touchline.tools.client.connection import Connection
 
 if TYPE_CHECKING:  # `touchline stop` must not wait for the whole runtime to load
@@ -123,15 +123,15 @@ class Client(Connection):
 
     def disable(self, ids: Iterable[int] | None) -> list[int]:
         """Switch these corrections off, or with None all. Returns those that changed."""
-        return list(self.change("disable", ids=None if ids is None else list(ids))["ids"])
+        return ids_in(self.change("disable", ids=None if ids is None else list(ids)))
 
     def enable(self, ids: Iterable[int] | None) -> list[int]:
         """Switch these on, even undone ones; or with None all disabled ones. Returns those that changed."""
-        return list(self.change("enable", ids=None if ids is None else list(ids))["ids"])
+        return ids_in(self.change("enable", ids=None if ids is None else list(ids)))
 
     def undo(self) -> list[int]:
         """Take back the latest correction, import, disabling or enabling. Returns the ids that it touched."""
-        return list(self.change("undo")["ids"])
+        return ids_in(self.change("undo"))
 
     def import_corrections(self, corrections: Sequence[Correction]) -> list[int]:
         """Add those that the robot does not have yet, as one step to undo. Returns their new ids."""

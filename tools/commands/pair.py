@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from touchline.runtime.link.keys import Keys
+from touchline.runtime.link.keys import Keys, Role
 from touchline.tools.client.keys import key_folder
 from touchline.tools.deployment import pairing
 from touchline.tools.deployment.fleet import Fleet
@@ -15,7 +15,7 @@ from touchline.tools.options import json_option
 @robots_argument
 @port_option
 @click.option("--data-dir", default=DATA_DIR, metavar="DIR", help="The robots' data folder, from their home.")
-@click.option("--revoke", metavar="COACH", help="Remove this coach's key instead.")
+@click.option("--revoke", metavar="NAME", help="Remove this coach's or teammate's key instead.")
 @ssh_config_option
 @json_option
 def command(
@@ -37,12 +37,10 @@ def command(
             fleet.pair(Keys.make(key_folder()))
         else:
             fleet.each(lambda target: pairing.revoke(target, revoke))
-        fleet.each(lambda target: {"coaches": pairing.coaches(target)})
+        fleet.each(lambda target: {"coaches": pairing.paired(target, Role.COACH)})
 
     def outcome(name: str) -> str:
-        if revoke is None:
-            return f"paired; use --connect {name}"
-        return "revoked; a connection that is open lasts until the runtime restarts"
+        return f"paired; use --connect {name}" if revoke is None else "revoked"
 
     finish(
         fleet,

@@ -53,7 +53,7 @@ def command(recipients: Recipients, wait: float, teach: str | None, level: int, 
 
 def _run(session: Session, robots: list[Client]) -> None:
     for robot in robots:
-        robot.timeout = min(robot.timeout, LINK_TIMEOUT)
+        robot.timeout, robot.patient = min(robot.timeout, LINK_TIMEOUT), False
     try:
         run_in_terminal(session)
     except curses.error as error:

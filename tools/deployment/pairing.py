@@ -30,7 +30,7 @@ done
 grep -e '^format = ' -e '^version = ' -e '^public = ' {SECRET_FILE}
 sync
 """
-_COACHES = f'cd -- "$1/keys/{Role.COACH}" && ls'
+_LIST = 'cd -- "$1" && ls'
 
 
 def coach_name(keys: Keys) -> str:
@@ -59,11 +59,14 @@ def introduce(target: Target, team: Sequence[Peer]) -> None:
     _store(target, {peer_file(Role.ROBOT, robot.name): robot.file_text for robot in team})
 
 
-def coaches(target: Target) -> list[str]:
-    return [name.removesuffix(".key") for name in target.run(_COACHES, target.data_dir).split()]
+def paired(target: Target, role: Role) -> list[str]:
+    return [name.removesuffix(".key") for name in target.run(_LIST, f"{target.data_dir}/keys/{role}").split()]
 
 
-def revoke(target: Target, coach: str) -> None:
-    if coach not in (known := coaches(target)):
-        raise TouchlineError(f"no coach {coach} is paired; these are: {', '.join(known) or 'none'}")
-    target.run('rm -- "$1" && sync', f"{target.data_dir}/keys/{peer_file(Role.COACH, coach)}")
+def revoke(target: Target, name: str) -> None:
+    known = {each: role for role in Role for each in paired(target, role)}
+    if name not in known:
+        raise TouchlineError(
+            f"no coach {name} is paired, nor a teammate; these are: {', '.join(known) or 'none'}"
+        )
+    target.run('rm -- "$1" && sync', f"{target.data_dir}/keys/{peer_file(known[name], name)}")
