@@ -35,7 +35,8 @@ class SocketRadio:
         self._connected: set[int] = set()
         self._revoked = gate.revoked[Role.ROBOT]
         self._publisher, self._subscriber = gate.socket(zmq.PUB), gate.socket(zmq.SUB)
-        self._publisher.sndhwm = self._subscriber.rcvhwm = 16
+        self._publisher.sndhwm = 16
+        self._subscriber.rcvhwm = 512  # more than a teammate with heartbeats sends before it gives up
         self._subscriber.maxmsgsize = 2 * MAX_BYTES
         own = endpoints[player]
         if not is_private(own):

@@ -6,14 +6,14 @@ import struct
 import subprocess
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
+import msgpack
 import pytest
 import zmq
 
 from tests.support.rigs import ANY_PORT, BENCH, PATIENCE, ROOT, WALKER, RobotProcess, wait_until
-from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.gate import Gate
 from touchline.runtime.link.keys import Role
 from touchline.runtime.link.listener import Listener
@@ -34,16 +34,19 @@ def in_own_process(scene, *arguments, prefix=()):
 
 def test_a_paused_robot_carries_on_when_its_client_has_given_up(opened, tmp_path):
     robot = opened(RobotProcess(tmp_path, "--robot", BENCH, "--behaviour", WALKER))
-    with Client(robot.endpoint, PATIENCE) as impatient:
-        impatient.status()
+    with zmq.Context.instance().socket(zmq.DEALER) as impatient:
+        impatient.linger, impatient.heartbeat_ivl, impatient.heartbeat_timeout = 0, 100, 5000
+        impatient.connect(robot.endpoint)
+        request = msgpack.packb({"version": 1, "client": "impatient", "id": 1, "command": "status"})
+        impatient.send(request)
+        assert impatient.poll(PATIENCE * 1000)
         robot.process.send_signal(signal.SIGSTOP)
-        impatient.timeout = 0.03
-        for _ in range(40):
-            with suppress(TouchlineError):
-                impatient.status()
+        for _ in range(30):
+            impatient.send(request)
+            time.sleep(0.02)
     time.sleep(0.1)
     robot.process.send_signal(signal.SIGCONT)
-    assert robot.client.watch()["reason"] == "waiting for go"
+    assert {robot.client.watch()["reason"] for _ in range(10)} == {"waiting for go"}
 
 
 def flood_and_reset(peer, kind, count):
@@ -65,12 +68,12 @@ def unread_sockets(folder):
         far = f"tcp://127.0.0.1:{server.getsockname()[1]}"
         listener = Listener(gate, ANY_PORT)
         port = int(listener.endpoint.rpartition(":")[2])
-        flood_and_reset(socket.create_connection(("127.0.0.1", port)), b"DEALER", 100)
+        flood_and_reset(socket.create_connection(("127.0.0.1", port)), b"DEALER", 200)
         with Client(far):
             flood_and_reset(server.accept()[0], b"ROUTER", 3000)
             radio = SocketRadio(gate, 1, {1: ANY_PORT, 2: far})
             radio.listen(b"", [2])
-            flood_and_reset(server.accept()[0], b"PUB", 100)
+            flood_and_reset(server.accept()[0], b"PUB", 1000)
             time.sleep(1.2)
         assert radio.receive() == listener.socket.recv_multipart()[-1] == b"x"
 
