@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -85,12 +87,24 @@ def test_systemd_knows_every_key_of_the_unit(lab):
     assert lab.robots["nao"].shell(f"mkdir /tmp/verify; XDG_RUNTIME_DIR=/tmp/verify {verify} 2>&1") == ""
 
 
-def test_another_laptop_is_locked_out_until_it_pairs(lab):
+def test_another_laptop_is_locked_out_until_it_pairs_and_once_revoked(lab):
     status = "status", "--connect", "tcp://10.75.0.2:5750"
     assert "touchline pair" in lab.fail(*status, laptop="second")
     lab.succeed("pair", "darwin", "--ssh-config", lab.ssh_config, laptop="second")
     assert "waiting for go" in lab.succeed(*status, "--timeout", 60, laptop="second")
-    assert_waits_as_taught(lab.robots["darwin"])
+    darwin, key = lab.robots["darwin"], Keys(lab.folder / "second").own.public
+    [coach] = darwin.home.glob(f"touchline/data/keys/coaches/*-{key[:4].hex()}.key")
+    watch = "from touchline.tools.client import Client; robot = Client('darwin', 3)\n"
+    watch += "while True: print(robot.watch()['tick'], flush=True)"
+    command = [*lab.network.enter, "env", f"TOUCHLINE_KEYS={lab.folder}/second", sys.executable, "-c", watch]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as watcher:
+        try:
+            assert watcher.stdout.readline()
+            lab.succeed("pair", "--revoke", coach.stem, "darwin", "--ssh-config", lab.ssh_config)
+            assert "still paired" in watcher.communicate(timeout=30)[1]
+        finally:
+            watcher.kill()
+    assert_waits_as_taught(darwin)
 
 
 @on_both_robots
