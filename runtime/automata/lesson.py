@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import TypedDict
 
 from touchline.runtime import schema
+from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.familiarity import plain
 from touchline.runtime.automata.player import Player
 from touchline.runtime.automata.program import Program
@@ -13,6 +14,8 @@ from touchline.runtime.bridge import Motion, Posture
 from touchline.runtime.errors import describe
 from touchline.runtime.skills import Status
 from touchline.runtime.world import World
+
+ON_ENTRY: dict[str, Value] = {"timer": 0.0, "counter": 0}
 
 
 class Mode(StrEnum):
@@ -39,13 +42,17 @@ class LessonReport(TypedDict):
 
 
 class Lesson(Player):
-    """Any interruption puts it back in Start, waiting for the coach. So does finishing a try."""
+    """Runs an automaton as the coach directs, and holds all of the lesson's state.
+
+    Any interruption puts it back in Start, waiting for the coach. So does finishing a try.
+    """
 
     def __init__(self, program: Program, client: str) -> None:
         super().__init__(program)
         self.client = client
         self.mode = Mode.SHOW
         self._states = program.root.trees.states
+        self._features = program.automata[parse_call(program.bundle["root"]).name]["features"]
         self._group = program.team.groups[program.level]
         self._picked: int | None = None  # for the next tick
         self._running = False
@@ -57,6 +64,13 @@ class Lesson(Player):
                 raise schema.unknown("state", state, self._states)
             self._picked = self._states.index(state)
         self.mode = mode
+
+    @property
+    def next_state(self) -> str:
+        """Where the coach's picks so far leave it after the next tick."""
+        state = self._states[self._root.state if self._picked is None else self._picked]
+        ends = parse_call(state).name in ("done", "failed") and self.mode is not Mode.PAUSE
+        return "start" if ends else state
 
     def forget_orders(self) -> None:
         self.mode, self._picked = Mode.SHOW, None
@@ -104,12 +118,14 @@ class Lesson(Player):
         super().exit()
 
     def observe(self, world: World) -> LessonReport:
-        if not self._running:
-            self._root.enter(world)  # its timer starts with the lesson
+        """What the coach sees of it. An idle lesson shows the features that it will start with."""
         values = error = None
         try:
             with self.program.team.directing(self._group) if self._team_play else nullcontext():
                 values = list(map(plain, self._root.values(world)))
+            if not self._running:
+                named = zip(self._features, values, strict=True)
+                values = [ON_ENTRY.get(feature["name"], value) for feature, value in named]
         except Exception as failure:
             error = f"a feature failed: {describe(failure)}"
         return {

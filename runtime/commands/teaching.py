@@ -81,4 +81,4 @@ class Teaching:
             lesson.forget_orders()
         self._supervisor.order(request.client, lesson)
         lesson.direct(mode or lesson.mode, state)
-        return {"tick": self._tick()}
+        return {"tick": self._tick(), "mode": lesson.mode.value, "state": lesson.next_state}

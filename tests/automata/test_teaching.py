@@ -187,3 +187,26 @@ def test_a_pick_during_a_fault_does_not_come_back_after_it(room):
     room.rig.bridge.set(fault=None)
     assert room.at(20, 5) == "start"
     assert room.rig.bridge.kicks == []
+
+
+def test_an_idle_lesson_shows_a_fresh_timer_and_counter_and_reading_changes_nothing(room):
+    room.library.define("count", ["timer", "counter"], ["increment counter"])
+    room.trainer = Trainer(room.rig.client, room.library, "count")
+    room.show((20, "increment counter"))
+    room.at(20, 3)
+    assert room.trainer.lesson["values"][1] == 1
+    rig, machine = room.rig, room.rig.runtime.supervisor.running.program.root
+    rig.client.stop()
+    rig.tick(3)
+    before = rig.between_ticks(lambda: machine.values(rig.runtime.world))
+    assert rig.client.status()["lesson"]["values"] == [0, 0]
+    assert rig.between_ticks(lambda: machine.values(rig.runtime.world)) == before
+
+
+def test_the_robot_says_at_once_what_an_order_makes_of_its_lesson(room):
+    room.show((20, "walk forward"))
+    assert room.trainer.lesson["state"] == "walk forward"
+    room.trainer.pick("done")
+    assert room.trainer.lesson["state"] == "start"
+    room.trainer.pause()
+    assert room.trainer.lesson["mode"] == "pause"

@@ -1,8 +1,12 @@
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 
 from tests.support.rigs import PATIENCE, Rig, RobotProcess, wait_until
 from tests.support.terminal import ENTER, ESCAPE, LEFT, RIGHT, Terminal
-from touchline.tools.teleop.session import Session
+from touchline.tools.client import Client
+from touchline.tools.coaching.remote import follow
+from touchline.tools.coaching.session import Session
+from touchline.tools.teleop.screen import Screen
 
 
 def test_driving_kicking_stopping_and_losing_the_link(opened, tmp_path):
@@ -49,13 +53,21 @@ def test_correcting_the_dribbler_while_it_waits(opened, tmp_path):
 
 def test_a_robot_that_does_not_answer_holds_up_no_stop_for_another(opened, tmp_path):
     away, near = (opened(Rig(tmp_path / name)) for name in ("away", "near"))
-    session = Session([away.client, near.connect()], [])
+    rigs = {"away": away, "near": near}
+    robots = opened(
+        follow({name: partial(Client, rig.endpoint, PATIENCE) for name, rig in rigs.items()}, 0.04)
+    )
+    for robot in robots.values():
+        robot.await_link(PATIENCE)
+    screen = Screen(opened(closing(Session(robots, tmp_path / "library", 0))))
     near.client.go()
-    away.ticking, typist = True, opened(ThreadPoolExecutor(1))
+    away.ticking = True
 
     def press_space():  # `away` serves nothing for as long as this runs
-        page = typist.submit(session.step, [" "])
+        screen.step([" "])
         wait_until(lambda: near.client.status()["reason"] == "stopped by a coach")
-        return page
+        return screen.step([]).lines
 
-    assert "Stopped." in away.between_ticks(press_space).result(PATIENCE).lines
+    assert "Still trying to stop away." in away.between_ticks(press_space)
+    wait_until(lambda: "Still trying to stop away." not in screen.step([]).lines)
+    assert away.client.status()["reason"] == "stopped by a coach"

@@ -28,11 +28,11 @@ def served(tmp_path_factory):
 
 class Page:
     def __init__(self, link):
-        self.link, self.ids, self.stamp = link, count(1), 0.0
+        self.link, self.ids, self.stamp, self.shown = link, count(1), 0.0, {}
 
     async def send(self, action, **arguments):
         request = {"id": next(self.ids), "action": action, "robot": "one", "stamp": self.stamp}
-        await self.link.send_json(request | {"arguments": arguments})
+        await self.link.send_json(request | self.shown | {"arguments": arguments})
 
     async def ask(self, action, **arguments):
         await self.send(action, **arguments)
@@ -99,12 +99,15 @@ def test_bad_requests_are_named_and_the_link_lives_on(served):
             await page.link.receive_json(),
             await page.ask("dance"),
             await page.ask("kick", strength=3),
+            await page.ask("place_ball", x=99, y=0),
         ]
         await page.see()
+        replies += [await page.ask("kick", strength="hard")]
         replies += [await page.ask("place_ball", x=0, y=0), await page.ask("try_out")]
         return [reply["error"]["message"] for reply in replies]
 
-    causes = ["JSONDecodeError", "unknown action", "dribble, pass, shot", "--sim", "start the lesson"]
+    causes = ["a bad request", "unknown action", "got `int` - at `$.strength`", "at `$.x`"]
+    causes += ["dribble, pass, shot", "--sim", "start the lesson"]
     for cause, message in zip(causes, talk(served, conversation), strict=True):
         assert cause in message
 
@@ -136,8 +139,12 @@ def test_no_go_outlives_the_stop_that_followed_it(served):
 
 
 def test_a_correction_for_an_earlier_run_is_refused(served):
-    reply = talk(served, lambda page: page.ask("correct", run="gone", tick=1, point="action", choice="shoot"))
-    assert "restarted" in reply["error"]["message"]
+    async def conversation(page):
+        await page.see()
+        decision = {"run": "gone", "tick": 1, "point": "action", "choice": "dribble", "seconds_left": 0}
+        return await page.ask("answer", decision=decision, point="action", choice="shoot")
+
+    assert "restarted" in talk(served, conversation)["error"]["message"]
 
 
 def test_a_sample_is_of_the_moment_that_the_page_showed(served):
@@ -159,9 +166,8 @@ def test_a_sample_is_of_the_moment_that_the_page_showed(served):
         rig.bridge.set(battery=0.5)
         rig.tick()
         await page.see(lambda robot: robot["status"]["battery"] == 0.5)
-        await page.ask(
-            "pick", run=shown["run"], tick=shown["status"]["tick"], state="stand", overruling=False
-        )
+        page.shown = {"run": shown["run"], "tick": shown["status"]["tick"]}
+        await page.ask("pick", state="stand")
 
     talk(served, conversation)
     with Library(served.library) as library:

@@ -105,13 +105,16 @@ def test_a_lesson_resumes_after_a_crash_and_is_tried_corrected_and_undone(consol
 
     page = tabs(console(rig, port=first.port).address)
     shows(page, "#sample-count", "4 in use")
+    shows(page, "#driver", "ANOTHER COACH DRIVES")  # the one that crashed
+    page.keyboard.press(" ")
+    shows(page, "#driver", "STOPPED")
     start_lesson(page, rig)
     page.keyboard.press("l")
     coached_until(rig, lambda: rig.bridge.moving)
     heat(55.0)
     shows(page, "#lesson-states [aria-current=true]", "stand")
     page.keyboard.press("w")
-    shows(page, "#message", "walk forward -> stand when heat >= 50 (samples 3)")
+    shows(page, "#message", "walk forward -> stand when heat >= 50 [samples 3]")
     page.keyboard.press("Backspace")
     shows(page, "#advice", "It went from walk forward to stand")
     pick(page, rig, "1", "walk forward")

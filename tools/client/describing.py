@@ -14,13 +14,14 @@ if TYPE_CHECKING:
     from touchline.runtime.telemetry import LocationReport, StatusReport
 
 
-def driver(status: StatusReport, me: str | None = None) -> str:
+def driver(status: StatusReport, mine: bool | None = None) -> str:
+    """Who drives. A coach passes whether the robot is theirs."""
     if status["driver"] == "safety":
         return printable(f"STOPPED: {status['reason']}")
     if status["driver"] == "referee":
         return printable(f"HELD BY THE REFEREE: {status['reason']}")
     if status["driver"] == "coach":
-        who = "YOU DRIVE" if status["coach"] == me else "ANOTHER COACH DRIVES" if me else "A COACH DRIVES"
+        who = {True: "YOU DRIVE", False: "ANOTHER COACH DRIVES", None: "A COACH DRIVES"}[mine]
     else:
         who = f"THE {status['driver'].upper()} DRIVES"
     return printable(f"{who}: {status['activity'] or 'standing'}")

@@ -8,15 +8,15 @@ from touchline.runtime.automata.repertoire import Value
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.telemetry import StatusReport
 from touchline.tools.client.robot import Client
-from touchline.tools.client.trainer import Recording, Trainer
+from touchline.tools.client.trainer import RENEW_AFTER, Recorded, Trainer
 from touchline.tools.library import Library
 
 
 class TeamTrainer(Trainer):
-    """All robots get each new model, and try it together. Samples come from `robot`, which `focus` changes.
+    """A trainer for several robots, which all get each new model and try it together.
 
-    For a controller, give every robot of one group, and as `level` how far below the whole team that group
-    stands. The focus then follows the robot that runs the controller.
+    Samples come from `robot`, which `focus` changes. For a controller, give every robot of one group, and
+    as `level` how far below the whole team that group stands. The focus then follows the robot that runs it.
     """
 
     def __init__(self, robots: Sequence[Client], library: Library, root: str, level: int = 0) -> None:
@@ -32,7 +32,7 @@ class TeamTrainer(Trainer):
 
     def focus(self, robot: Client) -> None:
         self.robot, self.seen = robot, robot.status()
-        self._forget_ticks()
+        self._renewed, self._answer = -RENEW_AFTER, None
 
     def keep_up(self, status: StatusReport) -> None:
         super().keep_up(status)
@@ -42,7 +42,7 @@ class TeamTrainer(Trainer):
                     self.focus(robot)
                     return
 
-    def _store(self, state: str, values: Sequence[Value], to: str) -> Recording:
+    def _store(self, state: str, values: Sequence[Value], to: str) -> Recorded:
         if self.lesson["leads"] is False:
             raise TouchlineError("the robots have yet to agree on which runs the controller; wait a second")
         return super()._store(state, values, to)

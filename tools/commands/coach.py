@@ -14,15 +14,15 @@ from touchline.runtime import schema
 from touchline.runtime.launch import chosen_settings
 from touchline.runtime.link.protocol import DEFAULT_ENDPOINT
 from touchline.tools.client import Client
+from touchline.tools.coaching.remote import LINK_TIMEOUT
 from touchline.tools.console.server import open_console
-from touchline.tools.console.session import Setup
 from touchline.tools.console.simulation import simulate
+from touchline.tools.console.tabs import Setup
 from touchline.tools.library.options import library_option
 from touchline.tools.options import json_option, print_result
 from touchline.tools.simulator import LAYOUTS
 from touchline.tools.simulator.bodies import MODELS
 
-LINK_TIMEOUT = 2.0  # s
 MAX_ROBOTS = 20
 SIMULATOR_FOLDER = Path("~/.local/share/touchline/simulator")
 
@@ -99,8 +99,6 @@ def command(
             simulation = resources.enter_context(simulate(settings, team))
         endpoints = simulation.endpoints if simulation else _named(connect or (DEFAULT_ENDPOINT,))
         robots = {name: partial(Client, endpoint, LINK_TIMEOUT) for name, endpoint in endpoints.items()}
-        for connect_to in robots.values():
-            connect_to().close()  # names what is wrong with an endpoint, before anything is served
 
         def announce(address: str) -> None:
             lines = [f"The console is at {address}"]

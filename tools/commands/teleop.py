@@ -1,24 +1,21 @@
 import curses
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import click
 
-from touchline.runtime.clock import RealClock
-from touchline.runtime.errors import TouchlineError
 from touchline.tools.client import Client
 from touchline.tools.client.recipients import Recipients, with_recipients
-from touchline.tools.client.team_trainer import TeamTrainer
-from touchline.tools.library import Library
+from touchline.tools.coaching.remote import LINK_TIMEOUT, follow
+from touchline.tools.coaching.session import Session
 from touchline.tools.library.options import library_option
 from touchline.tools.teleop.correcting import CorrectingPanel
 from touchline.tools.teleop.driving import DrivingPanel
-from touchline.tools.teleop.session import Session
+from touchline.tools.teleop.screen import Screen
 from touchline.tools.teleop.teaching import TeachingPanel
-from touchline.tools.teleop.terminal import run_in_terminal
-
-LINK_TIMEOUT = 1.0  # s; no key waits longer than this for a robot that is gone
+from touchline.tools.teleop.terminal import FRAME_MS, run_in_terminal
 
 
 @click.command("teleop")
@@ -39,22 +36,18 @@ def command(recipients: Recipients, wait: float, teach: str | None, level: int, 
         raise click.UsageError("teleop needs a terminal; over SSH, use ssh -t")
     if teach is None and len(recipients.names) > 1:
         raise click.UsageError("several robots can only be taught together: add --teach")
-    with ExitStack() as resources:
-        robots = [resources.enter_context(Client(name, recipients.timeout)) for name in recipients.names]
+    connects = {
+        name: partial(Client, name, min(recipients.timeout, LINK_TIMEOUT)) for name in recipients.names
+    }
+    with follow(connects, FRAME_MS / 1000) as robots, closing(Session(robots, folder, wait)) as session:
+        for robot in robots.values():
+            robot.await_link(recipients.timeout)
+        screen = Screen(session)
         if teach is None:
-            clock, (robot,) = RealClock(), robots
-            _run(Session(robots, [DrivingPanel(robot, clock), CorrectingPanel(robot, clock, wait)]), robots)
-            return
-        trainer = TeamTrainer(robots, resources.enter_context(Library(folder)), teach, level)
-        _run(Session(robots, [TeachingPanel(trainer)], lambda: trainer.robot), robots)
-        with suppress(TouchlineError):  # the link may be gone
-            trainer.close()
-
-
-def _run(session: Session, robots: list[Client]) -> None:
-    for robot in robots:
-        robot.timeout, robot.patient = min(robot.timeout, LINK_TIMEOUT), False
-    try:
-        run_in_terminal(session)
-    except curses.error as error:
-        raise click.ClickException(f"cannot use this terminal ({error}); check TERM") from error
+            screen.panels = [DrivingPanel(screen), CorrectingPanel(screen)]
+        else:
+            screen.panels = [TeachingPanel(screen, teach, level)]
+        try:
+            run_in_terminal(screen)
+        except curses.error as error:
+            raise click.ClickException(f"cannot use this terminal ({error}); check TERM") from error

@@ -11,7 +11,7 @@ from PIL import Image
 from touchline.runtime.vision import COLUMN_STEP, ColourTable, Vision
 from touchline.tools.client import Client
 from touchline.tools.client.robot import Picture
-from touchline.tools.console.lane import Lane
+from touchline.tools.coaching.threads import Threaded
 from touchline.tools.frames.findings import PALETTE
 from touchline.tools.frames.pictures import Pixels, to_picture
 
@@ -51,10 +51,10 @@ def draw(picture: Picture, vision: Vision, own_findings: bool = False) -> dict[s
 
 
 class Camera:
-    """Its methods run on its lane. The laptop segments, with the robot's table, to spare the robot."""
+    """Fetches one robot's pictures, on the thread of `client`. To spare the robot, the laptop segments."""
 
-    def __init__(self, lane: Lane[Client]) -> None:
-        self.lane = lane
+    def __init__(self, client: Threaded[Client]) -> None:
+        self.client = client
         self.vision = Vision()
         self._colours: tuple[str | None, int] | None = None
         self._latest: dict[int, tuple[float, Picture]] = {}  # by size

@@ -4,17 +4,20 @@ import asyncio
 import logging
 import secrets
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import orjson
 from aiohttp import WSMsgType, web
 
-from touchline.runtime import schema
 from touchline.runtime.errors import TouchlineError, describe
-from touchline.tools.console.actions import ACTIONS
-from touchline.tools.console.session import Call, Console, Setup, Tab
+from touchline.tools.coaching import controls
+from touchline.tools.coaching.correcting import ATTEND_PERIOD
+from touchline.tools.coaching.session import Gesture
+from touchline.tools.console.actions import perform
+from touchline.tools.console.tabs import Console, PageRequest, Setup, Tab
 
 log = logging.getLogger(__name__)
 
@@ -30,18 +33,25 @@ HEADERS = {
     "Cache-Control": "no-cache",
 }
 
-_check_request = schema.record(
-    {"id": schema.integer(), "action": schema.name},
-    {"robot": schema.or_none(schema.text()), "stamp": schema.number(), "arguments": schema.table},
-)
+
+class Message(msgspec.Struct, forbid_unknown_fields=True):
+    """A page's request, with the robot and the view that the page showed."""
+
+    id: int
+    action: str
+    arguments: dict[str, Any] = {}
+    robot: str | None = None
+    run: str | None = None
+    tick: int | None = None
+    stamp: float = float("-inf")
 
 
 def _plain(value: object) -> object:
     return list(value) if isinstance(value, tuple) else repr(value)
 
 
-class Door:
-    """Lets in only its own page, and only with the token of the address that the console printed."""
+class Sockets:
+    """Accepts the WebSockets of the console's own page, given the token of the address that it printed."""
 
     def __init__(self, console: Console) -> None:
         self.token = secrets.token_urlsafe(16)
@@ -65,37 +75,45 @@ class Door:
         try:
             async for message in socket:
                 if message.type is WSMsgType.TEXT:
-                    task = asyncio.create_task(_answer(socket, tab, message.data, len(answering)))
+                    task = asyncio.create_task(self._answer(socket, tab, message.data, len(answering)))
                     answering.add(task)
                     task.add_done_callback(answering.discard)
         finally:
             self._sockets.discard(socket)
             await asyncio.gather(*answering)  # a demonstration given just before closing is still stored
-            await tab.seat.close()
+            await asyncio.to_thread(tab.session.close)
         return socket
 
     async def shut(self, application: web.Application) -> None:
         await asyncio.gather(*(socket.close() for socket in self._sockets))
 
+    async def _answer(self, socket: web.WebSocketResponse, tab: Tab, text: str, unanswered: int) -> None:
+        reply: dict[str, Any] = {"id": None}
+        try:
+            asked = msgspec.json.decode(text, type=Message)
+            reply["id"] = asked.id
+            if unanswered >= MAX_UNANSWERED and asked.action != "stop":
+                raise TouchlineError(f"more than {MAX_UNANSWERED} requests are waiting", "limit")
+            gesture = Gesture(tab.session, asked.robot, asked.run, asked.tick, asked.stamp, tab.session.stops)
+            reply["result"] = await perform(
+                PageRequest(self._console, tab, gesture), asked.action, asked.arguments
+            )
+        except msgspec.DecodeError as error:
+            reply["error"] = {"message": f"a bad request: {error}", "code": "invalid"}
+        except Exception as error:
+            if not isinstance(error, TouchlineError):
+                log.exception("a request failed")
+            reply["error"] = {"message": describe(error), "code": getattr(error, "code", "internal")}
+        with suppress(ConnectionError):
+            await socket.send_frame(orjson.dumps(reply, _plain, orjson.OPT_NON_STR_KEYS), WSMsgType.TEXT)
 
-async def _answer(socket: web.WebSocketResponse, tab: Tab, text: str, unanswered: int) -> None:
-    reply: dict[str, Any] = {"id": None}
-    try:
-        request = _check_request(orjson.loads(text), "request")
-        reply["id"], name = request["id"], request["action"]
-        if name not in ACTIONS:
-            raise schema.unknown("action", name, ACTIONS)
-        if unanswered >= MAX_UNANSWERED and name != "stop":
-            raise TouchlineError(f"more than {MAX_UNANSWERED} requests are waiting", "limit")
-        function, check = ACTIONS[name]
-        call = Call(tab, request.get("robot"), request.get("stamp", float("-inf")), tab.console.stops)
-        reply["result"] = await function(call, **check(request.get("arguments", {}), name))
-    except Exception as error:
-        if not isinstance(error, (TouchlineError, orjson.JSONDecodeError)):
-            log.exception("a request failed")
-        reply["error"] = {"message": describe(error), "code": getattr(error, "code", "internal")}
-    with suppress(ConnectionError):
-        await socket.send_frame(orjson.dumps(reply, _plain, orjson.OPT_NON_STR_KEYS), WSMsgType.TEXT)
+
+async def _controls(request: web.Request) -> web.Response:
+    """The page takes the keys that it shares with teleop from here."""
+    shared = {name: value for name, value in vars(controls).items() if name.endswith("_KEYS")}
+    shared["ATTEND_PERIOD"] = ATTEND_PERIOD
+    lines = (f"export const {name} = {orjson.dumps(value).decode()};\n" for name, value in shared.items())
+    return web.Response(text="".join(lines), content_type="text/javascript")
 
 
 async def _index(request: web.Request) -> web.FileResponse:
@@ -110,12 +128,13 @@ async def _add_headers(request: web.Request, response: web.StreamResponse) -> No
 async def open_console(setup: Setup, port: int) -> AsyncIterator[str]:
     """Gives the address to open. Port 0 takes any free one."""
     async with AsyncExitStack() as resources:
-        console = Console(setup)
-        resources.push_async_callback(console.close)
-        door, application = Door(console), web.Application()
-        application.add_routes([web.get("/", _index), web.get("/socket", door.talk), web.static("/", PAGE)])
+        console = Console(setup, resources.enter_context(ExitStack()))
+        sockets, application = Sockets(console), web.Application()
+        for path, handler in (("/", _index), ("/controls.js", _controls), ("/socket", sockets.talk)):
+            application.router.add_get(path, handler)
+        application.router.add_static("/", PAGE)
         application.on_response_prepare.append(_add_headers)
-        application.on_shutdown.append(door.shut)
+        application.on_shutdown.append(sockets.shut)
         runner = web.AppRunner(application, access_log=None)
         await runner.setup()
         resources.push_async_callback(runner.cleanup)
@@ -123,4 +142,4 @@ async def open_console(setup: Setup, port: int) -> AsyncIterator[str]:
             await web.TCPSite(runner, "127.0.0.1", port).start()
         except OSError as error:
             raise TouchlineError(f"cannot serve on port {port} ({error.strerror}); try --port 0") from error
-        yield f"http://127.0.0.1:{runner.addresses[0][1]}/#{door.token}"
+        yield f"http://127.0.0.1:{runner.addresses[0][1]}/#{sockets.token}"

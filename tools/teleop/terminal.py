@@ -4,7 +4,7 @@ import curses
 from collections.abc import Iterator
 from contextlib import suppress
 
-from touchline.tools.teleop.session import Page, Session
+from touchline.tools.teleop.screen import Page, Screen
 
 FRAME_MS = 40
 KEY_NAMES: dict[int | str, str] = {
@@ -45,14 +45,13 @@ def _show(window: curses.window, page: Page) -> None:
     window.refresh()
 
 
-def run_in_terminal(session: Session) -> None:
+def run_in_terminal(screen: Screen) -> None:
     def run(window: curses.window) -> None:
         curses.set_escdelay(100)
         keys: list[str] = []
         while "escape" not in keys:
             keys = list(_keys(window))
-            _show(window, session.step(keys))
+            _show(window, screen.step(keys))
 
     with suppress(KeyboardInterrupt):
         curses.wrapper(run)
-    session.leave()

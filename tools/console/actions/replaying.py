@@ -8,68 +8,67 @@ from typing import Any
 
 from touchline.runtime import schema
 from touchline.runtime.corrections import Choice
-from touchline.runtime.corrections.correction import check_choice
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.vision import Vision
 from touchline.tools.client import Client
-from touchline.tools.console.actions.correcting import numbers
-from touchline.tools.console.actions.registry import action
+from touchline.tools.coaching.wording import numbers
 from touchline.tools.console.camera import draw
-from touchline.tools.console.session import Call
+from touchline.tools.console.tabs import PageRequest
 from touchline.tools.learn.rules import value_in_words
 from touchline.tools.library import Library
 from touchline.tools.recordings import Recording, Situation, fetch, situations
 
 
-def _on_laptop(call: Call) -> dict[str, Path]:
-    return {path.name: path for path in call.console.setup.recordings.expanduser().glob("*.rec")}
+def _on_laptop(request: PageRequest) -> dict[str, Path]:
+    return {path.name: path for path in request.console.setup.recordings.expanduser().glob("*.rec")}
 
 
-async def _on_robot(call: Call) -> dict[str, int]:
+async def _on_robot(request: PageRequest) -> dict[str, int]:
     with suppress(TouchlineError):  # those on the laptop open without a robot
-        call.robot.require_link()
-        return await call.robot.desk.run(Client.recordings)
+        request.robot.require_link()
+        return await request.read(Client.recordings)
     return {}
 
 
-def _recording(call: Call) -> Recording:
-    if call.tab.recording is None:
+def _recording(request: PageRequest) -> Recording:
+    if request.tab.recording is None:
         raise TouchlineError("open a recording first")
-    return call.tab.recording
+    return request.tab.recording
 
 
-async def _situations(call: Call, tick: int) -> list[Situation]:
-    recording, tab = _recording(call), call.tab
+async def _situations(request: PageRequest, tick: int) -> list[Situation]:
+    recording, tab = _recording(request), request.tab
     if tab.situations is None:
         tab.situations = asyncio.create_task(
-            asyncio.to_thread(situations, recording, call.console.setup.trust)
+            asyncio.to_thread(situations, recording, request.console.setup.trust)
         )
     return (await tab.situations).get(tick, [])
 
 
-@action()
-async def recordings(call: Call) -> dict[str, list[str]]:
+async def recordings(request: PageRequest) -> dict[str, list[str]]:
     """Newest first."""
-    on_robot = await _on_robot(call)
-    return {"robot": list(on_robot)[::-1], "laptop": sorted(_on_laptop(call).keys() - on_robot, reverse=True)}
+    on_robot = await _on_robot(request)
+    return {
+        "robot": list(on_robot)[::-1],
+        "laptop": sorted(_on_laptop(request).keys() - on_robot, reverse=True),
+    }
 
 
-@action(name=schema.text())
-async def open_recording(call: Call, name: str) -> dict[str, Any]:
+async def open_recording(request: PageRequest, name: str) -> dict[str, Any]:
     """One that the robot has is first copied to the laptop, or brought up to date there."""
 
     def copy() -> Path:
-        with call.robot.connect() as client:  # its own, because a long copy must not hold corrections up
-            return fetch(client, call.console.setup.recordings.expanduser(), name)
+        with request.robot.connect() as client:  # its own, because a long copy must not hold corrections up
+            return fetch(client, request.console.setup.recordings.expanduser(), name)
 
-    if name in await _on_robot(call):
+    if name in await _on_robot(request):
         path = await asyncio.to_thread(copy)
-    elif name in (known := _on_laptop(call)):
+    elif name in (known := _on_laptop(request)):
         path = known[name]
     else:
         raise schema.unknown("recording", name, known)
     recording = await asyncio.to_thread(Recording, path)
-    call.tab.recording, call.tab.situations = recording, None
+    request.tab.recording, request.tab.situations = recording, None
     events = [each._asdict() for each in recording.stretches]
     events += [
         {key: each[key] for key in ("tick", "point", "choice", "source")} for each in recording.decisions
@@ -87,9 +86,8 @@ async def open_recording(call: Call, name: str) -> dict[str, Any]:
     }
 
 
-@action(tick=schema.integer())
-async def moment(call: Call, tick: int) -> dict[str, Any]:
-    recording = _recording(call)
+async def moment(request: PageRequest, tick: int) -> dict[str, Any]:
+    recording = _recording(request)
 
     def read() -> dict[str, Any]:
         _, seconds, status, picture, *_ = recording.at(tick)
@@ -103,18 +101,16 @@ async def moment(call: Call, tick: int) -> dict[str, Any]:
     return await asyncio.to_thread(read)
 
 
-@action(tick=schema.integer(), point=schema.name, choice=check_choice)
-async def correct_moment(call: Call, tick: int, point: str, choice: Choice) -> str:
+async def correct_moment(request: PageRequest, tick: int, point: str, choice: Choice) -> str:
     """The situation is that of the decision on show, whichever point is corrected in it."""
-    correction = _recording(call).correction(tick, choice)._replace(point=point, created=time.time())
-    ids = await call.change(lambda client: client.import_corrections([correction]))
-    return f"Stored correction {ids[0]} on {call.robot.name}: {point} {choice}."
+    correction = _recording(request).correction(tick, choice)._replace(point=point, created=time.time())
+    ids = await request.change(lambda client: client.import_corrections([correction]))
+    return f"Stored correction {ids[0]} on {request.robot.name}: {point} {choice}."
 
 
-@action(tick=schema.integer())
-async def past_situations(call: Call, tick: int) -> dict[str, Any]:
+async def past_situations(request: PageRequest, tick: int) -> dict[str, Any]:
     """What each automaton saw and chose, with the states that the library's one of that name has."""
-    found, entries = await _situations(call, tick), await call.console.library.run(Library.entries)
+    found, entries = await _situations(request, tick), await request.console.library.run(Library.entries)
     return {
         "tick": tick,
         "situations": [
@@ -130,10 +126,9 @@ async def past_situations(call: Call, tick: int) -> dict[str, Any]:
     }
 
 
-@action(tick=schema.integer(), level=schema.integer(), to=schema.text())
-async def sample_moment(call: Call, tick: int, level: int, to: str) -> str:
-    found = await _situations(call, tick)
+async def sample_moment(request: PageRequest, tick: int, level: int, to: str) -> str:
+    found = await _situations(request, tick)
     situation = found[schema.one_of(range(len(found)))(level, "the level")]
-    samples = await call.console.library.run(lambda library: situation.teach(library, to))
+    samples = await request.console.library.run(lambda library: situation.teach(library, to))
     stored = numbers("sample", [sample.id for sample in samples])
     return f"Stored {stored} for {situation.automaton}. Save it under Teach, and send it again."

@@ -1,23 +1,21 @@
 // The latest decision, and the ways to accept or overrule it.
 
+import { ATTEND_PERIOD } from "./controls.js";
 import { $, html, rebuild, set, watcher, write } from "./dom.js";
 import { isAttentive } from "./driving.js";
 import { SLOTS, choiceInWords, drawFan, isDirection } from "./fan.js";
 import { bind } from "./keys.js";
-import { Fetched, act, ask, say } from "./link.js";
+import { act, ask } from "./link.js";
 import { isLive, paints, state } from "./state.js";
 
 export const CHOICE_KEYS = "zxcvbnm";
-const ATTEND_PERIOD = 500; // ms; the robot stops waiting after 2 s without a reminder
 
-const offered = new Fetched();
 const isAnotherRobot = watcher();
 let waiting; // whether the robot should hold its decisions
 let choosing = null; // from the first arrow key until Enter: the decision, which stays on show, and a slot
 
 export function decisionPoints() {
-  offered.follow("decision_points", {}, state.status?.decision?.point);
-  const points = offered.value ?? [];
+  const points = state.robot?.choices ?? [];
   return {
     direction: points.find(([, choices]) => isDirection(choices))?.[0],
     others: points
@@ -49,21 +47,11 @@ function shown() {
 }
 
 function answer(decision, point, choice) {
-  const { run, tick } = decision;
   choosing = null;
-  if (point !== decision.point || choice !== decision.choice) return act("correct", { run, tick, point, choice });
-  return decision.seconds_left ? act("accept", { run, tick }) : say("That is what the robot chose.");
+  act("answer", { decision, point, choice });
 }
 
-async function pointAt(slot) {
-  const [decision, { direction, others }] = [shown(), decisionPoints()];
-  const stored = await answer(decision, direction, slot);
-  // A direction is of no use to a dribbler that is about to shoot.
-  if (stored && decision.seconds_left && others.some((each) => each.point === decision.point && each.choice === "dribble")) {
-    const also = await answer(decision, decision.point, "dribble");
-    if (also !== undefined) say(`${stored} ${also ?? ""}`);
-  }
-}
+const pointAt = (slot) => answer(shown(), decisionPoints().direction, slot);
 
 bind("play", [...CHOICE_KEYS], (key) => {
   const picked = decisionPoints().others[CHOICE_KEYS.indexOf(key)];
@@ -101,7 +89,7 @@ setInterval(() => {
   if (waiting && state.view === "play" && isLive(state.robot) && isAttentive()) {
     ask("attend", { waiting }).catch(() => {});
   }
-}, ATTEND_PERIOD);
+}, 1000 * ATTEND_PERIOD);
 
 function confirmInWords({ direction, others, inWords }) {
   if (!choosing) return "Accept";

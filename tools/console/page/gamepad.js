@@ -7,6 +7,7 @@ const BUTTONS = {
   12: "arrowup", 13: "arrowdown", 14: "arrowleft", 15: "arrowright",
 };
 const DEAD_ZONE = 0.2;
+export const CENTRED = [0, 0, 0, 0, 0];
 
 let wasPressed = null;
 let centred = false; // a stick that is leant on, or sticks, counts only once it has been let go
@@ -15,13 +16,13 @@ export function distrustSticks() {
   centred = false;
 }
 
-// Gives the sticks as -1 to 1: forward, left, turn left, look down.
+// Gives the sticks as -1 to 1: forward, left, turn left, look left, look down.
 export function readGamepad(mayPress) {
   const pad = navigator.getGamepads().find((each) => each?.mapping === "standard");
   if (!pad) {
     wasPressed = null;
     centred = false;
-    return [0, 0, 0, 0];
+    return CENTRED;
   }
   const before = wasPressed;
   wasPressed = pad.buttons.map((button) => button.pressed);
@@ -30,7 +31,7 @@ export function readGamepad(mayPress) {
   if (keys.includes("escape")) press("escape");
   else if (mayPress && before) keys.forEach(press); // the press that wakes a pad means nothing
   const live = (axis) => (Math.sign(axis) * Math.max(0, Math.abs(axis) - DEAD_ZONE)) / (1 - DEAD_ZONE);
-  const sticks = [-pad.axes[1], -pad.axes[0], -pad.axes[2], pad.axes[3]].map(live);
+  const sticks = [-pad.axes[1], -pad.axes[0], -pad.axes[2], 0, pad.axes[3]].map(live);
   centred ||= sticks.every((stick) => stick === 0);
-  return centred ? sticks : [0, 0, 0, 0];
+  return centred ? sticks : CENTRED;
 }

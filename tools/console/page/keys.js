@@ -8,7 +8,7 @@ const bindings = [];
 const down = new Map(); // what each physical key meant when it went down
 export const holding = new EventTarget();
 
-export const isHeld = (key) => [...down.values()].includes(key);
+export const heldKeys = () => [...down.values()];
 
 export function bind(views, keys, handler) {
   for (const key of [keys].flat()) bindings.push({ views: views?.split(" "), key, handler });

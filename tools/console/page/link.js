@@ -35,9 +35,10 @@ export function connect() {
   });
 }
 
-export function ask(action, args = {}, robot = state.robot?.name) {
+export function ask(action, args = {}, robot = state.robot) {
   if (socket?.readyState !== WebSocket.OPEN) return Promise.reject(new Error("There is no link to the console."));
-  socket.send(JSON.stringify({ id: ++lastId, action, robot, stamp: state.stamp, arguments: args }));
+  const shown = { robot: robot?.name, run: robot?.run, tick: robot?.status?.tick, stamp: state.stamp };
+  socket.send(JSON.stringify({ id: ++lastId, action, arguments: args, ...shown }));
   return new Promise((resolve, reject) => waiting.set(lastId, { resolve, reject }));
 }
 
@@ -50,7 +51,7 @@ export function say(text, warning = false) {
 export async function act(action, args, robot) {
   try {
     const result = await ask(action, args, robot);
-    say(typeof result === "string" ? result : "");
+    say(typeof result === "string" ? result : (result?.message ?? ""));
     return result;
   } catch (error) {
     say(error.message, true);

@@ -3,7 +3,7 @@
 import { $, html, rebuild, write } from "./dom.js";
 import { bind } from "./keys.js";
 import { Fetched, act, surroundings } from "./link.js";
-import { isLive, paint, paints, remember, remembered, state } from "./state.js";
+import { isLive, isPupil, paint, paints, remember, remembered, state } from "./state.js";
 
 export const library = new Fetched();
 const detail = new Fetched();
@@ -28,16 +28,13 @@ export const root = () => definition() && written(definition().name, definition(
 export const taught = () => (detail.value && detail.value.graph.root === definition()?.name ? detail.value : null);
 
 // The robot whose features are sampled: for a controller the one that runs it, and else the one on show.
-export function pupil() {
-  const leads = (robot) => robot.lesson && isLive(robot) && robot.status.lesson?.leads;
-  return (state.robot.lesson && state.robots.find(leads)) || state.robot;
-}
+export const pupil = () => (isPupil(state.robot) && state.robots.find(({ name }) => name === state.lesson.leader)) || state.robot;
 
 // Its report, if this tab is teaching it the chosen automaton.
 export function lesson() {
   const robot = pupil();
   const report = isLive(robot) && robot.status.lesson;
-  return report && report.root === root() && robot.lesson === root() ? report : null;
+  return report && report.root === root() && isPupil(robot) && state.lesson.root === root() ? report : null;
 }
 
 export function startLesson() {
@@ -63,7 +60,7 @@ export async function changeLibrary(action, args, robot) {
 
 // A lesson must not carry on out of sight, or with a definition that has changed.
 export function leaveLesson() {
-  if (state.robots.some((robot) => robot.lesson)) act("end_lesson");
+  if (state.lesson) act("end_lesson");
 }
 
 export function chooseAutomaton(name) {

@@ -8,6 +8,7 @@ export const remember = (name, value) => localStorage.setItem(name, JSON.stringi
 export const state = {
   setup: null, // from the console's `hello`
   robots: [],
+  lesson: null, // this tab's, as its session reports it
   scene: null, // the simulator's truth
   stamp: 0,
   connected: false,
@@ -22,6 +23,8 @@ export const state = {
 };
 
 export const isLive = (robot) => state.connected && robot?.status != null && robot.link_age < LOST_AFTER;
+
+export const isPupil = (robot) => Boolean(state.lesson?.pupils.includes(robot.name));
 
 const painters = [];
 

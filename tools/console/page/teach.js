@@ -1,35 +1,21 @@
 // A lesson: demonstrating states, letting the automaton try, and the rules and samples that result.
 
+import { STATE_KEYS } from "./controls.js";
 import { $, html, rebuild, watcher, write } from "./dom.js";
 import { bind } from "./keys.js";
 import { act, say } from "./link.js";
 import { changeLibrary, definition, leaveLesson, lesson, pupil, root, startLesson, taught } from "./shelf.js";
-import { paint, paints, state } from "./state.js";
+import { isPupil, paint, paints, state } from "./state.js";
 
-const STATE_KEYS = "0123456789abcdefhijkmnoqvz"; // as in teleop
 const MODES = { show: "you show it", try: "it tries", pause: "paused" };
 
 const isAnotherLesson = watcher();
-let overruling = false;
-let contradicted = [];
 let explained = null; // a rule, whose samples are marked
 let cursor = null; // for arrows and Enter
 
-const seen = () => ({ run: pupil().run, tick: pupil().status.tick });
-
-function inLesson(handler) {
-  return (key) => (lesson() ? handler(key) : say("Start the lesson first.", true));
-}
-
-const pick = inLesson(async (picked) => {
-  if (picked === undefined) return;
-  const request = { ...seen(), state: picked, overruling };
-  overruling = false;
-  const recording = await changeLibrary("pick", request, pupil().name);
-  if (!recording) return;
-  contradicted = recording.contradicted;
-  say(recording.samples.length ? `Recorded: ${picked}.` : "Nothing is recorded into start.");
-});
+// Gives the answer, or undefined.
+const teach = (action, args, how = act) => (lesson() ? how(action, args, pupil()) : say("Start the lesson first.", true));
+const pick = (picked) => picked !== undefined && teach("pick", { state: picked }, changeLibrary);
 
 function explain(rule) {
   explained = rule;
@@ -42,29 +28,20 @@ bind("teach", ["arrowup", "arrowdown"], (key) => {
   cursor = ((cursor ?? 0) + (key === "arrowdown" ? 1 : count - 1)) % count;
 });
 bind("teach", "enter", () => cursor !== null && pick(definition().states[cursor]));
-bind("teach", "l", inLesson(() => act("try_out", {}, pupil().name)));
-bind("teach", "p", inLesson(() => act("pause", { paused: lesson().mode !== "pause" }, pupil().name)));
-bind("teach", "backspace", inLesson(() => (overruling = !overruling && Boolean(lesson().transition))));
-bind("teach", "w", inLesson(async () => {
-  const rule = await act("why", seen(), pupil().name);
-  if (!rule) return;
-  say(`${rule.words} (${rule.samples.length ? `samples ${rule.samples.slice(-8).join(", ")}` : "no sample shows this"})`);
-  explain(rule);
-}));
-bind("teach", "r", () => {
-  if (contradicted.length) changeLibrary("set_samples", { name: definition().name, ids: contradicted, active: false });
-  contradicted = [];
-});
+bind("teach", "l", () => teach("try_out"));
+bind("teach", "p", () => teach("pause"));
+bind("teach", "backspace", () => teach("overrule"));
+bind("teach", "w", async () => explain(await teach("why")));
+bind("teach", "r", () => changeLibrary("retire"));
 $("start-lesson").onclick = () => (lesson() ? leaveLesson() : startLesson());
 
 function advice(report) {
   if (!definition()) return "The library is empty. Press New to define an automaton.";
   if (!report) return `Starting the lesson takes the ${definition().orders ? "whole group" : "robot"} over.`;
   if (report.error) return report.error;
-  if (state.robots.some((robot) => robot.lesson && !robot.mine)) return "Press T to take over and carry on.";
+  if (state.robots.some((robot) => isPupil(robot) && !robot.mine)) return "Press T to take over and carry on.";
   if (report.leads === false) return "The robots are agreeing on which runs the controller.";
-  if (overruling) return `It went from ${report.transition.state} to ${report.transition.to}. Which state should it have been?`;
-  if (contradicted.length) return `That contradicts samples ${contradicted.join(", ")}.`;
+  if (state.lesson.question) return state.lesson.question;
   if (report.mode === "pause") return "Picks are recorded, but the robot stands.";
   return report.mode === "try" ? "Pick a state to correct it." : "Pick each state at the moment when it should begin.";
 }
@@ -95,9 +72,9 @@ function paintLesson() {
   $("start-lesson").disabled = !definition();
   for (const button of $("lesson-keys").children) button.disabled = !report;
   $("overrule").disabled = !report?.transition;
-  $("overrule").ariaPressed = overruling &&= Boolean(report?.transition);
+  $("overrule").ariaPressed = Boolean(state.lesson?.overruling);
   $("pause").ariaPressed = report?.mode === "pause";
-  $("retire").hidden = !contradicted.length;
+  $("retire").hidden = !state.lesson?.contradicted.length;
   write($("advice"), advice(report));
 }
 
@@ -126,7 +103,7 @@ function paintLearned() {
 }
 
 paints("teach", () => {
-  if (isAnotherLesson(state.robot.name, root())) [overruling, contradicted, explained, cursor] = [false, [], null, null];
+  if (isAnotherLesson(state.robot.name, root())) explained = cursor = null;
   paintLesson();
   paintLearned();
 });

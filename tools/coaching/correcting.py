@@ -1,0 +1,46 @@
+"""Accepting and overruling a robot's decisions."""
+
+from typing import TypedDict
+
+from touchline.runtime.corrections import SLOT_CHOICES, Choice
+from touchline.runtime.errors import TouchlineError
+from touchline.tools.coaching.session import Gesture
+from touchline.tools.coaching.wording import numbers
+
+ATTEND_LEASE = 2.0  # s
+ATTEND_PERIOD = 0.5  # s between a face's reminders that the coach is still there
+
+
+class ShownDecision(TypedDict):
+    run: str  # ticks start again with each
+    tick: int
+    point: str
+    choice: Choice
+    seconds_left: float
+
+
+def attend(gesture: Gesture, waiting: bool) -> str:
+    """Have the robot hold its decisions for the coach, or not."""
+    gesture.client.attend(gesture.session.wait, ATTEND_LEASE if waiting else 0.0)
+    return f"The robot {'waits' if waiting else 'does not wait'} with its decisions."
+
+
+def answer(gesture: Gesture, decision: ShownDecision, point: str, choice: Choice) -> str:
+    """Say what `point` should choose in the situation of a decision. The robot's own choice accepts it."""
+    client, choices, pending = gesture.client, gesture.robot.choices, decision["seconds_left"] > 0
+    if client.run != decision["run"]:
+        raise TouchlineError("the robot has restarted since that decision; nothing was stored")
+    if (point, choice) == (decision["point"], decision["choice"]):
+        if not pending:
+            return "That is what the robot chose."
+        client.accept(decision["tick"])
+        return "Accepted."
+    message = f"Stored correction {client.correct(point, choice, decision['tick'])}: {point} {choice}."
+    # A direction is of no use to a dribbler that is about to shoot.
+    if pending and choices.get(point) == list(SLOT_CHOICES) and "dribble" in choices[decision["point"]]:
+        message += " " + answer(gesture, decision, decision["point"], "dribble")
+    return message
+
+
+def undo(gesture: Gesture) -> str:
+    return f"Undid the latest change, to {numbers('correction', gesture.client.undo())}."

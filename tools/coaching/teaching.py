@@ -1,0 +1,122 @@
+"""Demonstrating an automaton on one robot or several, letting it try, and keeping what it was shown."""
+
+from typing import Any
+
+from touchline.runtime.automata.calls import parse_call
+from touchline.runtime.automata.lesson import Mode
+from touchline.runtime.errors import TouchlineError
+from touchline.runtime.team.formation import players_in
+from touchline.tools.coaching.remote import RemoteRobot
+from touchline.tools.coaching.session import Gesture, OpenLesson
+from touchline.tools.coaching.wording import numbers, rule_fields, warnings
+from touchline.tools.library import Library
+from touchline.tools.library.options import rule_lines
+
+
+def _group(gesture: Gesture, level: int) -> list[RemoteRobot]:
+    """The linked robots of the shown robot's group, this far below the whole team."""
+    own, session = gesture.client.surroundings(), gesture.session
+    paths = {player: path[:level] for path, player in players_in(own["formation"])}
+    if len(paths) == 1:
+        return [gesture.robot]
+    around = {each: session.client(each).surroundings() for each in session.robots.values() if each.is_linked}
+    return [
+        robot
+        for robot, each in around.items()
+        if each["formation"] == own["formation"] and paths[each["player"]] == paths[own["player"]]
+    ]
+
+
+def start_lesson(gesture: Gesture, root: str, everyone: bool, level: int | None) -> None:
+    """Open a lesson and take its robots over. `level` is for a controller."""
+    session = gesture.session
+    pupils = list(session.robots.values()) if everyone else [gesture.robot]
+    with gesture.moving(pupils := pupils if level is None else _group(gesture, level)):
+        session.open_lesson(pupils, str(parse_call(root)), level or 0)
+        try:
+            session.take_over(pupils)
+        except TouchlineError:
+            session.close_lesson()
+            raise
+
+
+def end_lesson(gesture: Gesture) -> None:
+    gesture.session.close_lesson()
+
+
+def _lesson(gesture: Gesture) -> OpenLesson:
+    """With its trainer turned to the robot and the moment that the coach saw."""
+    lesson = gesture.session.lesson
+    if lesson is None or gesture.robot not in lesson.pupils:
+        raise TouchlineError("start the lesson first")
+    if lesson.trainer.robot is not gesture.client:
+        lesson.trainer.focus(gesture.client)
+    lesson.trainer.seen = gesture.seen
+    return lesson
+
+
+def pick(gesture: Gesture, state: str) -> str:
+    """Demonstrate a state, or correct the automaton while it tries."""
+    lesson = _lesson(gesture)
+    trainer, overruling, lesson.overruling = lesson.trainer, lesson.overruling, None
+    with gesture.moving(lesson.pupils):
+        if overruling:
+            recorded = trainer.overrule(state)
+        elif trainer.lesson["mode"] == Mode.TRY and state != "start":
+            recorded = trainer.correct(state)
+        else:
+            recorded = trainer.pick(state, paused=trainer.lesson["mode"] == Mode.PAUSE)
+    lesson.contradicted = [sample.id for sample in recorded.contradicted]
+    return f"Recorded: {state}." if recorded.samples else "Nothing is recorded into start."
+
+
+def overrule(gesture: Gesture) -> None:
+    """Make the next pick one for the automaton's latest transition, or take that back."""
+    lesson = _lesson(gesture)
+    lesson.overruling = None if lesson.overruling else lesson.trainer.lesson["transition"]
+
+
+def try_out(gesture: Gesture) -> str:
+    lesson = _lesson(gesture)
+    lesson.overruling = None
+    with gesture.moving(lesson.pupils):
+        if not gesture.session.drives(gesture.robot):
+            lesson.trainer.learn()
+            return "Learned. Take over to try it."
+        lesson.trainer.try_out()
+    return "Trying what it has learned."
+
+
+def pause(gesture: Gesture) -> None:
+    """Pause, or carry on showing."""
+    lesson = _lesson(gesture)
+    with gesture.moving(lesson.pupils):
+        lesson.trainer.pause(lesson.trainer.lesson["mode"] != Mode.PAUSE)
+
+
+def why(gesture: Gesture) -> dict[str, Any]:
+    rule = _lesson(gesture).trainer.why()
+    return rule_fields(rule) | {"message": rule_lines([rule])[0]}
+
+
+def retire(gesture: Gesture) -> str | None:
+    """Retire the samples that the latest pick contradicts."""
+    if (lesson := gesture.session.lesson) is None or not lesson.contradicted:
+        return None
+    ids, lesson.contradicted = list(lesson.contradicted), ()
+    return set_samples(lesson.trainer.library, lesson.trainer.name, ids, active=False)
+
+
+def set_samples(library: Library, name: str, ids: list[int], active: bool) -> str:
+    (library.restore if active else library.retire)(name, ids)
+    return f"{'Restored' if active else 'Retired'} {numbers('sample', ids)}."
+
+
+def undo_samples(library: Library, name: str) -> str:
+    return f"Undid the latest change, to {numbers('sample', library.undo(name))}."
+
+
+def save(library: Library, name: str) -> str:
+    affected = library.save(name)
+    used = f" This affects {', '.join(affected)}." if affected else ""
+    return f"Saved {name}.{used}{warnings(library, name)}"

@@ -1,0 +1,28 @@
+"""Looking after a robot's stored corrections."""
+
+from typing import Any
+
+from touchline.tools.client import Client
+from touchline.tools.coaching.wording import numbers
+from touchline.tools.console.tabs import PageRequest
+
+PAGE = 100  # corrections in the list at a time
+
+
+async def corrections(request: PageRequest, page: int) -> dict[str, Any]:
+    """Newest first."""
+    stored, fired = await request.read(Client.corrections)
+    shown = stored[::-1][page * PAGE : (page + 1) * PAGE]
+    return {
+        "total": len(stored),
+        "more": len(stored) > (page + 1) * PAGE,
+        "corrections": [each._asdict() | {"fired": fired[each.id]} for each in shown],
+    }
+
+
+async def disable(request: PageRequest, ids: list[int] | None) -> str:
+    return f"Disabled {numbers('correction', await request.change(lambda client: client.disable(ids)))}."
+
+
+async def enable(request: PageRequest, ids: list[int] | None) -> str:
+    return f"Enabled {numbers('correction', await request.change(lambda client: client.enable(ids)))}."

@@ -1,0 +1,100 @@
+"""What the console holds for all tabs, and for each."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from touchline.tools.client import Client
+from touchline.tools.client.robot import Picture
+from touchline.tools.coaching.remote import Connect, RemoteRobot, follow
+from touchline.tools.coaching.session import Gesture, Session
+from touchline.tools.coaching.threads import Threaded
+from touchline.tools.coaching.wording import each_outcome
+from touchline.tools.console.camera import Camera
+from touchline.tools.console.simulation import Simulation
+from touchline.tools.library import Library
+from touchline.tools.recordings import Recording, Situation
+
+T = TypeVar("T")
+
+STATUS_PERIOD = 0.1  # s
+PICTURES_KEPT = 8
+
+
+class Setup(NamedTuple):
+    robots: Mapping[str, Connect]  # by name
+    library: Path
+    recordings: Path  # where those of the robots are copied to
+    trust: bool = False  # whether a replay may import the code that a recording names
+    wait: float = 5.0  # s for which a robot holds a decision, once the coach asks for that
+    simulation: Simulation | None = None
+
+
+class Console:
+    """What all tabs share. It lives until `resources` are closed."""
+
+    def __init__(self, setup: Setup, resources: ExitStack) -> None:
+        def threaded(connect: Connect) -> Threaded[Client]:
+            return resources.enter_context(closing(Threaded(connect())))
+
+        self.setup = setup
+        self.changed = asyncio.Event()  # wakes its waiters at each new status
+        self.library = resources.enter_context(closing(Threaded(Library(setup.library))))
+        # For whatever is slow and moves nothing.
+        self.clients = {name: threaded(connect) for name, connect in setup.robots.items()}
+        self.cameras = {name: Camera(threaded(connect)) for name, connect in setup.robots.items()}
+        wake = partial(asyncio.get_running_loop().call_soon_threadsafe, self._wake)
+        self.robots = resources.enter_context(follow(setup.robots, STATUS_PERIOD, wake))
+
+    def _wake(self) -> None:
+        self.changed.set()
+        self.changed.clear()
+
+
+class Tab:
+    """One open page, which is one coach."""
+
+    def __init__(self, console: Console) -> None:
+        self.session = Session(console.robots, console.setup.library, console.setup.wait)
+        self.recording: Recording | None = None
+        self.situations: asyncio.Task[dict[int, list[Situation]]] | None = None  # of that recording
+        self.pictures: deque[tuple[int, Picture]] = deque(maxlen=PICTURES_KEPT)  # the latest sent, numbered
+
+
+class PageRequest(NamedTuple):
+    """What an action needs to answer one request of a page."""
+
+    console: Console
+    tab: Tab
+    gesture: Gesture
+
+    @property
+    def robot(self) -> RemoteRobot:
+        return self.gesture.robot
+
+    async def read(self, job: Callable[[Client], T]) -> T:
+        return await self.console.clients[self.robot.name].run(job)
+
+    async def change(self, job: Callable[[Client], T], robot: RemoteRobot | None = None) -> T:
+        """Run a job that changes what a robot holds, by default the one on show."""
+
+        def in_this_run(client: Client) -> T:
+            client.ask("ping")  # a connection that was idle through a restart would be refused
+            return job(client)
+
+        robot = robot or self.robot
+        try:
+            return await self.console.clients[robot.name].run(in_this_run)
+        finally:
+            robot.refresh()
+
+    async def change_each(self, job: Callable[[Client], str], everyone: bool) -> str:
+        """Change the robot on show, or all. One that is away does not hold the others up."""
+        robots = self.console.robots if everyone else {self.robot.name: self.robot}
+        jobs = (self.change(job, robot) for robot in robots.values())
+        outcomes = await asyncio.gather(*jobs, return_exceptions=everyone)
+        return each_outcome(dict(zip(robots, outcomes, strict=True)))
