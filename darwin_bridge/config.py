@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from touchline.darwin_bridge.joints import JOINTS
-from touchline.runtime import schema
+from touchline.runtime.data import schema
+from touchline.runtime.data.files import read_bytes
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.files import read_bytes
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from touchline.darwin_bridge.camera import Eye
 from touchline.darwin_bridge.joints import name_servos
-from touchline.darwin_bridge.options import Options
+from touchline.darwin_bridge.options import DarwinOptions
 from touchline.darwin_bridge.process import CycleProcess, Pacer
 from touchline.ext.darwin_cycle import Motor
 from touchline.runtime.checkup.findings import Finding, Verdict, judge
@@ -15,7 +15,7 @@ WATCHING_TIME = 1.0  # s
 USB_SERIAL = Path("/sys/bus/usb-serial/devices")
 
 
-def examine(motor: Motor, pacer: Pacer, eye: Eye, options: Options) -> Iterator[Finding]:
+def examine(motor: Motor, pacer: Pacer, eye: Eye, options: DarwinOptions) -> Iterator[Finding]:
     before = motor.report()
     pacer.wait(WATCHING_TIME)
     after = motor.report()

@@ -6,14 +6,14 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from touchline.darwin_bridge.scripts import GET_UPS, SIT
-from touchline.runtime import schema
 from touchline.runtime.bridge import Kick
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 
 FACTORY_MOTIONS = (Path("/darwin/Data/motion_4096.bin"), Path("/robotis/Data/motion_4096.bin"))  # OP, OP2
 
 
-class Options(NamedTuple):
+class DarwinOptions(NamedTuple):
     motions: Path
     config: Path | None  # None walks with the maker's defaults and no offsets
     device: Path = Path("/dev/ttyUSB0")
@@ -60,11 +60,11 @@ _check = schema.record(
 )
 
 
-def read_options(given: dict[str, Any]) -> Options:
+def read_options(given: dict[str, Any]) -> DarwinOptions:
     fields = _check(given, "robot_options")
     motions = fields.get("motions") or next((path for path in FACTORY_MOTIONS if path.exists()), None)
     if motions is None:
         places = " or ".join(map(str, FACTORY_MOTIONS))
         raise TouchlineError(f"there is no {places}: name the robot's own as `motions` in [robot_options]")
     beside = motions.parent / "config.ini"
-    return Options(motions, beside if beside.exists() else None)._replace(**fields)
+    return DarwinOptions(motions, beside if beside.exists() else None)._replace(**fields)

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from touchline.darwin_bridge.joints import JOINTS
+from touchline.runtime.data.files import read_bytes
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.files import read_bytes
 
 PAGES, PAGE_BYTES, STEPS = 256, 512, 7
 TIMED = 10  # the schedule of every factory page

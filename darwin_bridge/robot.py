@@ -10,7 +10,7 @@ from typing import Any
 from touchline.darwin_bridge import diagnosis
 from touchline.darwin_bridge.camera import Eye, UsbCamera
 from touchline.darwin_bridge.config import read_config
-from touchline.darwin_bridge.options import Options, read_options
+from touchline.darwin_bridge.options import DarwinOptions, read_options
 from touchline.darwin_bridge.pages import MotionFile
 from touchline.darwin_bridge.process import CycleProcess, Pacer, refuse_rivals
 from touchline.darwin_bridge.scripts import KICKS, read_scripts
@@ -86,9 +86,10 @@ class Darwin:
 
     def act(self, motion: Motion) -> None:
         kick = None if motion.kick is None else KICKS.index((motion.kick, motion.foot))
-        stops = motion.posture is Posture.HOLD and motion.driver in (Driver.SAFETY, Driver.REFEREE)
         speeds = motion.forward, motion.sideways, motion.turn
-        self._motor.order(_WISHES[motion.posture], *speeds, motion.look, kick, stops, _EYES[motion.driver])
+        self._motor.order(
+            _WISHES[motion.posture], *speeds, motion.look, kick, motion.halts, _EYES[motion.driver]
+        )
 
     def close(self) -> None:
         self._resources.close()
@@ -96,11 +97,11 @@ class Darwin:
     def diagnose(self) -> Iterator[Finding]:
         yield from diagnosis.examine(self._motor, self._pacer, self._eye, self._options)
 
-    def _start_cycle(self, motor: Motor, options: Options) -> Pacer:
+    def _start_cycle(self, motor: Motor, options: DarwinOptions) -> Pacer:
         refuse_rivals(options.device)
         return CycleProcess(motor)
 
-    def _open_camera(self, options: Options) -> Eye:
+    def _open_camera(self, options: DarwinOptions) -> Eye:
         controls = {name: getattr(options, name) for name in ("exposure", "gain", "white_balance")}
         return UsbCamera(options.camera, options.width, options.height, **controls)
 

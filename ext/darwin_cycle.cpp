@@ -66,10 +66,10 @@ std::vector<Ticks> trace_gait(const py::dict& settings, std::array<double, 3> st
 
 std::vector<Ticks> trace_script(const std::vector<PlainKeyFrame>& frames, Ticks goals) {
     const Script script = read_script(frames);
-    Player player;
+    KeyFrames key_frames;
     Gains gains;
     std::vector<Ticks> trace;
-    for (player.start(script, ALL, goals); player.is_playing(); trace.push_back(goals)) player.step(goals, gains);
+    for (key_frames.start(script, ALL, goals); key_frames.is_playing(); trace.push_back(goals)) key_frames.step(goals, gains);
     return trace;
 }
 

@@ -24,7 +24,7 @@ import sys
 import threading
 import time
 
-# Forward, sideways, turn (NaN: brake); head yaw, pitch (NaN: hold); camera; colour; job number, kind; halted.
+# Forward, sideways, turn (NaN: stop); head yaw, pitch (NaN: hold); camera; colour; job number, kind; halted.
 ORDER = struct.Struct("<5d4i?")
 # Shared memory holds the newest slot's number, then the slots. Whoever uses slot n locks the file's byte n.
 SLOTS, NO_SLOT = 3, 255
@@ -76,7 +76,7 @@ def plain(error):
     return " ".join("".join(each if " " <= each <= "~" else " " for each in str(error)).split())[:300]
 
 
-class Connection(object):
+class NaoqiSession(object):
     """One thread's way to NAOqi."""
 
     def __init__(self, settings, patience=QUICK_CALL):
@@ -489,7 +489,7 @@ class Companion(object):
                 pass  # the runtime has died, and there is still a walk to stop
 
     def connect(self, patience=QUICK_CALL):
-        self.connections.append(Connection(self.settings, patience))
+        self.connections.append(NaoqiSession(self.settings, patience))
         return self.connections[-1]
 
     def start(self, work, *arguments):
@@ -547,11 +547,11 @@ class Companion(object):
         """On a new connection, in case it is an old one that failed."""
         self.is_owner = False
         time.sleep(SENSING_PERIOD)  # for a last pulse to pass
-        Connection(self.settings)("ALMemory", "insertData", OWNER_KEY, "")
+        NaoqiSession(self.settings)("ALMemory", "insertData", OWNER_KEY, "")
 
     def begin(self):
         while True:
-            call = Connection(self.settings)
+            call = NaoqiSession(self.settings)
             try:
                 call("ALMotion", "ping")
                 text = call.attempt("ALSystem", "systemVersion") or call("ALMemory", "version")

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from touchline.naoqi_bridge.options import Options
+from touchline.naoqi_bridge.options import NaoOptions
 from touchline.naoqi_bridge.posture import Health
 from touchline.runtime.checkup.findings import Finding, Verdict, judge
 
 KNOWN_VERSIONS = ("1.14.", "2.1.", "2.8.")
 
 
-def diagnose(options: Options, python: str, news: Mapping[str, Any]) -> Iterator[Finding]:
+def diagnose(options: NaoOptions, python: str, news: Mapping[str, Any]) -> Iterator[Finding]:
     def warn(check: str, good: bool, detail: str, cure: str) -> Finding:
         return judge(check, good, detail, cure, Verdict.WARNING)
 

@@ -5,8 +5,8 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from touchline.naoqi_bridge.kicks import SHORTEST_SWING
-from touchline.runtime import schema
 from touchline.runtime.bridge import Kick
+from touchline.runtime.data import schema
 
 TOP, BOTTOM = 0, 1
 CAMERAS = {"both": (TOP, BOTTOM), "top": (TOP,), "bottom": (BOTTOM,)}
@@ -14,7 +14,7 @@ RESOLUTIONS = {"160x120": 0, "320x240": 1, "640x480": 2}  # and NAOqi's numbers 
 _NONE: Mapping[str, Any] = MappingProxyType({})
 
 
-class Options(NamedTuple):
+class NaoOptions(NamedTuple):
     host: str = "127.0.0.1"
     port: int = 9559
     python: str | None = None
@@ -87,5 +87,5 @@ _check = schema.record(
 )
 
 
-def read_options(given: Mapping[str, Any]) -> Options:
-    return Options(**_check(dict(given), "robot_options"))
+def read_options(given: Mapping[str, Any]) -> NaoOptions:
+    return NaoOptions(**_check(dict(given), "robot_options"))

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from touchline.naoqi_bridge.options import Options
+from touchline.naoqi_bridge.options import NaoOptions
 from touchline.naoqi_bridge.shared_frames import SharedFrames
 from touchline.runtime.errors import TouchlineError
 
@@ -26,7 +26,7 @@ class Interpreter(NamedTuple):
     environment: Mapping[str, str]
 
 
-def find_interpreter(options: Options) -> Interpreter:
+def find_interpreter(options: NaoOptions) -> Interpreter:
     """The one that the options name, else ours if it has `qi`, else the robot's."""
     if options.python is None and find_spec("qi") is not None:
         return Interpreter(sys.executable, {**os.environ, **options.environment})

@@ -7,9 +7,9 @@ from typing import Any
 from touchline.naoqi_bridge import kicks
 from touchline.naoqi_bridge.buttons import Buttons
 from touchline.naoqi_bridge.companion import FIRST_KICK, HALTED_COLOUR, ORDER, STEP_TIME, STILL
+from touchline.naoqi_bridge.companion_keeper import CompanionKeeper
 from touchline.naoqi_bridge.diagnosis import diagnose
 from touchline.naoqi_bridge.head import MAX_YAW, Head
-from touchline.naoqi_bridge.link import Link
 from touchline.naoqi_bridge.options import CAMERAS, read_options
 from touchline.naoqi_bridge.posture import Health, Stance
 from touchline.runtime.bridge import Body, Camera, Driver, Frame, Motion, Posture, Senses
@@ -25,8 +25,8 @@ EYES = {
     Driver.COACH: 0x0000FF,
     Driver.BEHAVIOUR: 0x00FF00,
 }
-PLAYERS = (Driver.COACH, Driver.BEHAVIOUR)
-BRAKE, HOLD_HEAD = (nan, nan, nan), (nan, nan)
+MOVERS = (Driver.COACH, Driver.BEHAVIOUR)
+NO_WALK, HOLD_HEAD = (nan, nan, nan), (nan, nan)
 
 
 class Nao:
@@ -39,24 +39,24 @@ class Nao:
         self.body = Body("nao", forward, MAX_SIDEWAYS, MAX_TURN, MAX_YAW, (x, y), lengths)
         self._head, self._buttons = Head(CAMERAS[self._options.camera]), Buttons()
         self._camera, self._odometry = Camera(0.0, 0.0, 0.45, 0.0, 0.0, 0.0, 1.06, 0.83), Pose()
-        self._driver, self._holds = Driver.SAFETY, True
-        self._link = Link(self._options, clock.now())
+        self._driver, self._halted = Driver.SAFETY, True
+        self._keeper = CompanionKeeper(self._options, clock.now())
         self._meet_companion()
 
     def _meet_companion(self) -> None:
-        self._companion, self._stance = self._link.companion, Stance()
+        self._companion, self._stance = self._keeper.companion, Stance()
         self._origin: Pose | None = None  # of NAOqi's odometry in ours; a restart of NAOqi moves it
-        self._fault = self._link.fault
+        self._fault = self._keeper.fault
 
     def sense(self) -> Senses:
-        now, link = self._clock.now(), self._link
+        now, keeper = self._clock.now(), self._keeper
         button = False
-        for report in link.poll(now):
+        for report in keeper.poll(now):
             button |= self._take_in(report, now)
-        if link.companion is not self._companion:
+        if keeper.companion is not self._companion:
             self._meet_companion()
         frame, stance = self._take_frame(), self._stance
-        self._fault = link.fault or stance.fault(now)
+        self._fault = keeper.fault or stance.fault(now)
         if self._fault is None and self._origin is None:
             self._fault = "waiting for the first frame"
         return Senses(
@@ -77,9 +77,9 @@ class Nao:
             moment, chest, head, tilt = report["body"]
             self._stance.feel(tilt)
             driver = self._driver
-            halted = driver is Driver.REFEREE or (driver is Driver.SAFETY and self._holds)
+            halted = self._halted or driver is Driver.REFEREE
             # Whoever carries a robot that does not play may well hold it by the head.
-            if self._buttons.pressed(moment, chest, head and driver in PLAYERS, halted):
+            if self._buttons.pressed(moment, chest, head and driver in MOVERS, halted):
                 self._stance.forgive()
                 return True
         elif "health" in report:
@@ -113,8 +113,8 @@ class Nao:
     def act(self, motion: Motion) -> None:
         now, stance, driver = self._clock.now(), self._stance, motion.driver
         holds = motion.posture is Posture.HOLD
-        self._driver, self._holds = driver, holds
-        walk, head = BRAKE, HOLD_HEAD
+        self._driver, self._halted = driver, motion.halts
+        walk, head = NO_WALK, HOLD_HEAD
         if self._fault is None and isfinite(
             motion.forward + motion.sideways + motion.turn + sum(motion.look or ())
         ):
@@ -124,8 +124,8 @@ class Nao:
             speeds = STILL if stance.busy else self._limited(motion)
             if stance.standing and (any(speeds) or not holds):
                 walk = speeds
-        # A coach's order to kick expires long before the swing, and a restrained robot may still stand up.
-        halted = (holds and driver not in PLAYERS) or (driver is Driver.REFEREE and stance.kind >= FIRST_KICK)
+        # A robot that the referee restrains may still stand up, but not finish a kick.
+        halted = motion.halts or (driver is Driver.REFEREE and stance.kind >= FIRST_KICK)
         halted, colour = halted or stance.toppled, EYES[driver]
         self._companion.send(
             ORDER.pack(*walk, *head, self._head.camera, colour, stance.job, stance.kind, halted)
@@ -141,7 +141,7 @@ class Nao:
         )
 
     def diagnose(self) -> Iterator[Finding]:
-        return diagnose(self._options, self._link.interpreter.path, self._link.news)
+        return diagnose(self._options, self._keeper.interpreter.path, self._keeper.news)
 
     def close(self) -> None:
-        self._link.companion.close()
+        self._keeper.companion.close()

@@ -8,7 +8,7 @@ from typing import Any
 from touchline.runtime import VERSION
 from touchline.runtime.clock import RealClock
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.manifest import check_processor, read_manifest
+from touchline.runtime.process.manifest import check_processor, read_manifest
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -36,7 +36,7 @@ def _run(self_test: bool, doctor: bool, checkup: bool, json: bool, **options: An
     processor = check_processor(read_manifest(Path(sys.prefix)))
 
     # Only now may kernels be loaded. A robot that plays has no memory to spare for the checks.
-    from touchline.runtime.launch import chosen_settings, launch
+    from touchline.runtime.process.launch import chosen_settings, launch
 
     settings = chosen_settings(**options)
     if not (self_test or doctor or checkup):

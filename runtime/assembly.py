@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any, TypeVar
 
-from touchline.runtime import own_code, schema
-from touchline.runtime.agent import NO_READINGS, Agent
 from touchline.runtime.automata import Repertoire
 from touchline.runtime.automata import table as bundles
 from touchline.runtime.automata.host import Host
@@ -20,12 +18,19 @@ from touchline.runtime.commands.fetching import Fetching
 from touchline.runtime.commands.looking import Looking
 from touchline.runtime.commands.observing import Observing
 from touchline.runtime.commands.teaching import Teaching
+from touchline.runtime.control.agent import NO_READINGS, Agent
+from touchline.runtime.control.loop import Runtime
+from touchline.runtime.control.safety import Safety
+from touchline.runtime.control.supervisor import Supervisor
+from touchline.runtime.control.telemetry import Telemetry
 from touchline.runtime.corrections import Corrections, MatchSettings, table
+from touchline.runtime.data import schema
+from touchline.runtime.data.store import Store
 from touchline.runtime.link.gate import Gate
 from touchline.runtime.link.handlers import Handler, handlers_of
 from touchline.runtime.link.listener import Listener
 from touchline.runtime.link.server import Link
-from touchline.runtime.loop import Runtime
+from touchline.runtime.process import own_code
 from touchline.runtime.recording.folder import folder_in
 from touchline.runtime.recording.journal import Journal, NotedChannel, NotedRadio
 from touchline.runtime.recording.recorder import Recorder
@@ -33,13 +38,9 @@ from touchline.runtime.recording.writer import Writer
 from touchline.runtime.referee import Referee
 from touchline.runtime.referee.channel import Channel, UdpChannel
 from touchline.runtime.referee.ends import EndsFile
-from touchline.runtime.safety import Safety
 from touchline.runtime.settings import Settings
-from touchline.runtime.store import Store
-from touchline.runtime.supervisor import Supervisor
 from touchline.runtime.team.radio import Radio, SocketRadio
 from touchline.runtime.team.team import Team
-from touchline.runtime.telemetry import Telemetry
 from touchline.runtime.vision import ColourTable, Vision
 from touchline.runtime.world import World
 

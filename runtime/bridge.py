@@ -92,6 +92,14 @@ class Motion:
     posture: Posture = Posture.STAND
     driver: Driver = Driver.SAFETY  # for the robot's lights
 
+    @property
+    def halts(self) -> bool:
+        """Whether even a kick or a change of posture that is under way should end as soon as it safely can.
+
+        A coach's order expires long before its kick, so the hold that follows it is no halt.
+        """
+        return self.posture is Posture.HOLD and self.driver in (Driver.SAFETY, Driver.REFEREE)
+
 
 class Bridge(Protocol):
     """Made as `Class(clock, **options)`. `sense` and `act` must return at once."""

@@ -47,7 +47,7 @@ def test_no_imports_run_in_a_circle():
         module: {name if name in paths else name.rpartition(".")[0] for name in imports(path)} & paths.keys()
         for module, path in paths.items()
     }
-    assert "touchline.runtime.agent" in uses["touchline.runtime.loop"]
+    assert "touchline.runtime.control.agent" in uses["touchline.runtime.control.loop"]
     TopologicalSorter(uses).prepare()  # raises CycleError, with the circle
 
 

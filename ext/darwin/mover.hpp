@@ -2,7 +2,7 @@
 #pragma once
 
 #include "homing.hpp"
-#include "player.hpp"
+#include "key_frames.hpp"
 #include "steering.hpp"
 
 namespace touchline::darwin {
@@ -17,8 +17,8 @@ public:
     Mover(const GaitSettings& settings, std::vector<Script> scripts)
         : scripts_(std::move(scripts)), gait_(settings), steering_(settings), homing_(settings.period_time) {}
 
-    bool is_busy() const { return player_.is_playing() || glide_.is_playing() || next_script_ || changing_; }
-    bool is_moving() const { return gait_.is_walking() || player_.is_playing() || glide_.is_playing(); }
+    bool is_busy() const { return key_frames_.is_playing() || glide_.is_playing() || next_script_ || changing_; }
+    bool is_moving() const { return gait_.is_walking() || key_frames_.is_playing() || glide_.is_playing(); }
     bool is_at_rest() const { return !is_moving() && still_ == STEADYING; }
 
     // Another try would only overload the servos.
@@ -44,9 +44,9 @@ public:
 
         if (glide_.is_playing()) {
             glide_.step(goals);
-        } else if (player_.is_playing()) {
-            player_.step(goals, gains);
-            if (!player_.is_playing()) end_script(inertial);
+        } else if (key_frames_.is_playing()) {
+            key_frames_.step(goals, gains);
+            if (!key_frames_.is_playing()) end_script(inertial);
         } else if (posture == Posture::STANDING) {
             walk(order, inertial, kinematics.odometry.heading);
         }
@@ -68,7 +68,7 @@ private:
     static constexpr int STEADYING = cycles_in(0.6);                           // of balancing after the last step
 
     void freeze(Posture now) {
-        gait_.abandon(), player_.abandon(), glide_.abandon();
+        gait_.abandon(), key_frames_.abandon(), glide_.abandon();
         posture = now, next_script_ = nullptr, changing_ = false, head_speeds_ = {};
     }
 
@@ -79,14 +79,14 @@ private:
             if (!stretched_) return stretched_ = true, glide_to_stance();
             if (!inertial.has_settled()) return;
             stretched_ = false, ++rises_;
-            player_.start(scripts_[inertial.is_face_down() ? RISE_FROM_FRONT : RISE_FROM_BACK], ALL, goals);
+            key_frames_.start(scripts_[inertial.is_face_down() ? RISE_FROM_FRONT : RISE_FROM_BACK], ALL, goals);
         } else if (next_script_) {
             if (homing_.sets_out(odometry)) return;
-            player_.start(*next_script_, BODY, goals);
+            key_frames_.start(*next_script_, BODY, goals);
             next_script_ = nullptr;
         } else if (changing_ && order.wish == Wish::SIT) {
             posture = Posture::SITTING, driven = ALL;
-            player_.start(scripts_[SIT_DOWN], BODY, goals);
+            key_frames_.start(scripts_[SIT_DOWN], BODY, goals);
         } else if (changing_) {
             posture = Posture::STANDING;
             glide_to_stance();
@@ -135,7 +135,7 @@ private:
     Gait gait_;
     Steering steering_;
     Homing homing_;
-    Player player_;
+    KeyFrames key_frames_;
     Glide glide_;
     const Script* next_script_ = nullptr;  // a kick that waits for the last step
     std::array<double, 2> head_speeds_{};

@@ -6,9 +6,9 @@ from typing import Any, NotRequired, TypedDict, cast
 
 import msgpack
 
-from touchline.runtime import schema
 from touchline.runtime.automata.calls import MAX_TARGETS
 from touchline.runtime.automata.repertoire import ANGLE, CATEGORY, CONTINUOUS, KINDS, Value
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link import protocol
 from touchline.runtime.team.formation import MAX_MEMBERS

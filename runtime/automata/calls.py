@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from touchline.runtime import schema
+from touchline.runtime.data import schema
 
 MAX_TARGETS = 8
 _CALL = re.compile(r"([^()#]+)(?:\(([^()#]*)\))?\s*(?:#\s*(\w{1,16}))?\s*")

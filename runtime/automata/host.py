@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from typing import Any, TypedDict
 
 from touchline.ext.automata import Machine
+from touchline.runtime.automata.behaviour import TaughtBehaviour
 from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.lesson import Lesson
-from touchline.runtime.automata.player import Player
 from touchline.runtime.automata.program import Program
 from touchline.runtime.automata.repertoire import Repertoire
 from touchline.runtime.automata.table import Installed, checksum
 from touchline.runtime.bridge import Motion
+from touchline.runtime.control.supervisor import Supervisor
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.skills import Skill, Status
-from touchline.runtime.supervisor import Supervisor
 from touchline.runtime.world import World
 
 log = logging.getLogger(__name__)
@@ -49,12 +49,12 @@ class Host:
 
     def prepare(self, data: bytes) -> Skill:
         """Check and compile, changing nothing."""
-        return Player(Program(data, self.repertoire), self._untaught) if data else self._untaught
+        return TaughtBehaviour(Program(data, self.repertoire), self._untaught) if data else self._untaught
 
     def swap(self, installed: Installed, behaviour: Skill) -> None:
         """Between ticks. A robot that is playing starts the new behaviour; one that is stopped stays so."""
         self.installed, self._supervisor.behaviour = installed, behaviour
-        if isinstance(behaviour, Player):
+        if isinstance(behaviour, TaughtBehaviour):
             root, digest = behaviour.program.bundle["root"], behaviour.program.checksum
         else:
             root, digest = None, checksum(installed.data)
@@ -80,13 +80,16 @@ class Host:
     def save(self) -> dict[str, Any]:
         """What automata carry over from one run to the next: the gaze, and the luck of chance nodes."""
         behaviour = self._supervisor.behaviour
-        machines = behaviour.program.machines if isinstance(behaviour, Player) else {}
+        machines = behaviour.program.machines if isinstance(behaviour, TaughtBehaviour) else {}
         seeds = {str(call): machine.seed for call, machine in machines.items()}
         return {"gaze": self.repertoire.gaze.save(), "bundle": self.bundle, "seeds": seeds}
 
     def load(self, saved: Mapping[str, Any]) -> None:
         self.repertoire.gaze.load(saved["gaze"])
-        if isinstance(behaviour := self._supervisor.behaviour, Player) and saved["bundle"] == self.bundle:
+        if (
+            isinstance(behaviour := self._supervisor.behaviour, TaughtBehaviour)
+            and saved["bundle"] == self.bundle
+        ):
             for call, seed in saved["seeds"].items():
                 if isinstance(machine := behaviour.program.behaviour(parse_call(call)), Machine):
                     machine.seed = seed

@@ -4,13 +4,13 @@ from contextlib import nullcontext
 from enum import StrEnum
 from typing import TypedDict
 
-from touchline.runtime import schema
+from touchline.runtime.automata.behaviour import TaughtBehaviour
 from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.familiarity import plain
-from touchline.runtime.automata.player import Player
 from touchline.runtime.automata.program import Program
 from touchline.runtime.automata.repertoire import Value
 from touchline.runtime.bridge import Motion, Posture
+from touchline.runtime.data import schema
 from touchline.runtime.errors import describe
 from touchline.runtime.skills import Status
 from touchline.runtime.world import World
@@ -41,7 +41,7 @@ class LessonReport(TypedDict):
     leads: bool | None  # for a controller: whether this robot runs it
 
 
-class Lesson(Player):
+class Lesson(TaughtBehaviour):
     """Runs an automaton as the coach directs, and holds all of the lesson's state.
 
     Any interruption puts it back in Start, waiting for the coach. So does finishing a try.

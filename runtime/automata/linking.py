@@ -6,10 +6,10 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import chain, cycle, islice
 
 from touchline.ext.automata import OWN_STATES
-from touchline.runtime import schema
 from touchline.runtime.automata.bundle import MAX_DEPTH, SOLO, Automaton, Bundle, require_distinct
 from touchline.runtime.automata.calls import Call, parse_call
 from touchline.runtime.automata.repertoire import Offer
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.team.formation import ALL, NEAREST, Formation
 

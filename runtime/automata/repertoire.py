@@ -5,7 +5,7 @@ from inspect import signature
 from typing import Any, NamedTuple, TypedDict, TypeVar
 
 from touchline.ext.automata import OWN_FEATURES, OWN_STATES
-from touchline.runtime import schema
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.skills import Skill, Target
 from touchline.runtime.skills.primitives import Gaze

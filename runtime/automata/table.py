@@ -4,8 +4,8 @@ from sqlite3 import Connection
 from typing import NamedTuple
 from zlib import crc32
 
+from touchline.runtime.data.store import sealed, store_setting, stored_settings, unsealed
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.store import sealed, store_setting, stored_settings, unsealed
 
 VERSIONS_KEPT = 100
 

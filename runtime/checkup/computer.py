@@ -23,10 +23,10 @@ from touchline.runtime.bridge import Body, Camera, Kick, Motion, Senses
 from touchline.runtime.checkup.findings import Finding, Verdict, judge
 from touchline.runtime.clock import PERIOD, SteppedClock
 from touchline.runtime.corrections import table
+from touchline.runtime.data.store import Store
 from touchline.runtime.errors import TouchlineError, describe
 from touchline.runtime.geometry import Pose
 from touchline.runtime.settings import Settings
-from touchline.runtime.store import Store
 from touchline.runtime.vision import Vision
 
 OLDEST_SUPPORTED_LINUX = "3.2"  # by the bundle's C library

@@ -2,7 +2,7 @@
 
 from math import cos, sin, tan
 
-from touchline.runtime.checkup.probe import Picture
+from touchline.runtime.checkup.probe import LumaPicture
 from touchline.runtime.vision.projection import project
 
 FAR = 1000.0  # m, so that only a ray's direction counts
@@ -11,7 +11,7 @@ STEP, STEPS = 0.01, 45  # rad between the turns that are tried, and their number
 DISTINCT = 0.75  # the best turn must leave at most this share of the usual difference
 
 
-def _panorama(picture: Picture, pitch: float, reach: int) -> list[dict[int, int]]:
+def _panorama(picture: LumaPicture, pitch: float, reach: int) -> list[dict[int, int]]:
     """For rows of equal elevation, the luma at each multiple of STEP to the left of the optical axis."""
     camera, (width, height) = picture.senses.camera._replace(yaw=0.0), picture.size
     rows: list[dict[int, int]] = [{} for _ in range(GRID)]
@@ -25,7 +25,7 @@ def _panorama(picture: Picture, pitch: float, reach: int) -> list[dict[int, int]
     return rows
 
 
-def seen_turn(before: Picture, after: Picture) -> float | None:
+def seen_turn(before: LumaPicture, after: LumaPicture) -> float | None:
     """Radians to the left between two pictures; None if they show too little to tell."""
     camera = before.senses.camera
     reach = int(camera.horizontal_view / 2 / STEP)

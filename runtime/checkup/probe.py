@@ -10,12 +10,12 @@ from touchline.runtime.clock import PERIOD, Clock
 from touchline.runtime.errors import TouchlineError
 
 
-class Sample(NamedTuple):
+class TimedSenses(NamedTuple):
     time: float  # s since the run began
     senses: Senses  # of its frame, only whether there was one still counts
 
 
-class Picture(NamedTuple):
+class LumaPicture(NamedTuple):
     luma: bytes
     size: tuple[int, int]  # width, height
     senses: Senses
@@ -31,14 +31,14 @@ class Probe:
 
     def run(
         self, seconds: float, motion: Motion | None, until: Callable[[Senses], object] = lambda senses: False
-    ) -> list[Sample]:
+    ) -> list[TimedSenses]:
         """Repeat `motion` for a time, or `until` the robot reports something. None only listens."""
-        samples: list[Sample] = []
+        samples: list[TimedSenses] = []
         started = deadline = self.clock.now()
         while True:
             now = self.clock.now()
             self.senses = senses = self.bridge.sense()
-            samples.append(Sample(now - started, senses))
+            samples.append(TimedSenses(now - started, senses))
             if self.on_guard and (senses.button or senses.fallen):
                 raise TouchlineError("the robot fell" if senses.fallen else "stopped by the button")
             if motion is not None:
@@ -60,10 +60,10 @@ class Probe:
             raise TouchlineError(self.senses.fault or f"no {what} within {seconds * self.slack:g} s")
         return took
 
-    def photograph(self, motion: Motion | None) -> Picture:
+    def photograph(self, motion: Motion | None) -> LumaPicture:
         self.wait_for("frame", 2.0, motion, lambda senses: senses.frame is not None)
         view = memoryview(self.senses.frame)  # type: ignore[arg-type]
         shape = view.shape or ()
         if view.format != "B" or len(shape) != 3 or shape[2] != 2 or shape[1] % 2 or not view.c_contiguous:
             raise TouchlineError(f"a frame has the shape {shape}; YUYV is (height, even width, 2) bytes")
-        return Picture(view.tobytes()[::2], (shape[1], shape[0]), self.senses)
+        return LumaPicture(view.tobytes()[::2], (shape[1], shape[0]), self.senses)

@@ -7,7 +7,7 @@ from math import degrees, dist, isfinite, pi
 from touchline.runtime.bridge import Kick
 from touchline.runtime.checkup.findings import Finding, Verdict, judge
 from touchline.runtime.checkup.probe import Probe
-from touchline.runtime.safety import COOLING, MAX_FRAME_AGE, SafetyLimits
+from touchline.runtime.control.safety import COOLING, MAX_FRAME_AGE, SafetyLimits
 
 START_TIME = 10.0  # s for a bridge's first good readings
 LISTENING_TIME = 2.0  # s

@@ -8,8 +8,8 @@ from touchline.runtime.checkup.findings import Diagnosable, Finding, Verdict
 from touchline.runtime.checkup.operator import Operator
 from touchline.runtime.checkup.probe import Probe
 from touchline.runtime.clock import Clock
+from touchline.runtime.control.safety import SafetyLimits
 from touchline.runtime.errors import TouchlineError, describe
-from touchline.runtime.safety import SafetyLimits
 
 STANDING = "The robot will stand up and move its head. Its start button stops it."
 WALKING = "The robot will walk a few steps each way. It needs a metre of free carpet all round."

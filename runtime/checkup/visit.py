@@ -16,9 +16,9 @@ from touchline.runtime.checkup.findings import Finding, Verdict, judge
 from touchline.runtime.checkup.operator import Operator
 from touchline.runtime.checkup.suite import check_bridge
 from touchline.runtime.clock import RealClock
+from touchline.runtime.data.store import ROBOT, Store
 from touchline.runtime.errors import TouchlineError, describe, printable
 from touchline.runtime.settings import Settings
-from touchline.runtime.store import ROBOT, Store
 
 LITTLE_SPACE = 20_000_000  # bytes
 STORE_CURE = "end the touchline that is running, or name another data folder"

@@ -6,12 +6,12 @@ from functools import partial
 from sqlite3 import Connection
 from typing import Any
 
-from touchline.runtime import schema
 from touchline.runtime.corrections import Choice, Correction, Corrections, State, table
 from touchline.runtime.corrections.correction import check_choice, check_correction, check_offered
+from touchline.runtime.data import schema
+from touchline.runtime.data.store import Store
 from touchline.runtime.link.handlers import Effect, Result, Steps, command
 from touchline.runtime.link.protocol import MAX_LIST_ITEMS, PAGE, Request, ids_in, ids_result
-from touchline.runtime.store import Store
 
 APPLIED_AT_ONCE = 32  # corrections; a Geode takes about as long over them as over a tick
 

@@ -2,14 +2,14 @@
 
 from math import pi
 
-from touchline.runtime import schema
 from touchline.runtime.bridge import Foot, Kick, Motion
+from touchline.runtime.control.supervisor import Supervisor
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.handlers import Effect, Result, command
 from touchline.runtime.link.protocol import Request
 from touchline.runtime.skills import Skill, Status
 from touchline.runtime.skills.kicking import nearer_foot
-from touchline.runtime.supervisor import Supervisor
 from touchline.runtime.world import World
 
 _speed = schema.number(-10, 10)

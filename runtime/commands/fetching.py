@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from touchline.runtime import schema
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.handlers import Effect, Steps, command
 from touchline.runtime.link.protocol import Request

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from sqlite3 import Connection
 
 from touchline.ext.thumbnail import shrink
-from touchline.runtime import schema
+from touchline.runtime.data import schema
+from touchline.runtime.data.store import Store
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.handlers import Effect, Result, Steps, command
 from touchline.runtime.link.protocol import Request
-from touchline.runtime.store import Store
 from touchline.runtime.vision import ColourTable, Vision, taught
 from touchline.runtime.world import World
 
@@ -22,7 +22,7 @@ class Looking:
         self._world, self._vision, self._store, self._configured = world, vision, store, configured
         self._use(store.read(taught.current))
 
-    def _use(self, colours: taught.Taught) -> None:
+    def _use(self, colours: taught.TaughtColours) -> None:
         self._taught, self._table = colours, colours.table or self._configured
         self._vision.use_colours(self._table)
 

@@ -1,9 +1,9 @@
 """Commands that change nothing."""
 
+from touchline.runtime.control.telemetry import Telemetry
 from touchline.runtime.link.handlers import Effect, Result, command
 from touchline.runtime.link.protocol import Request
 from touchline.runtime.team.team import Team
-from touchline.runtime.telemetry import Telemetry
 from touchline.runtime.world import World
 
 

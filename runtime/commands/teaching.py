@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from sqlite3 import Connection
 
-from touchline.runtime import schema
 from touchline.runtime.automata import table
 from touchline.runtime.automata.host import Host
 from touchline.runtime.automata.lesson import Lesson, Mode
 from touchline.runtime.automata.program import Program
+from touchline.runtime.control.supervisor import Supervisor
+from touchline.runtime.data import schema
+from touchline.runtime.data.store import Store
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.handlers import Effect, Result, Steps, command
 from touchline.runtime.link.protocol import Request
-from touchline.runtime.store import Store
-from touchline.runtime.supervisor import Supervisor
 
 
 class Teaching:

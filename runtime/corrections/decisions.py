@@ -6,12 +6,12 @@ from itertools import takewhile
 from typing import Annotated, Literal, TypedDict
 
 from touchline.ext.correction_index import CorrectionIndex
-from touchline.runtime import schema
 from touchline.runtime.clock import Clock
 from touchline.runtime.corrections.correction import Choice, Correction, MatchSettings, State, check_choice
+from touchline.runtime.data import schema
+from touchline.runtime.data.state import Stateful
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.fan import MAX_DISTANCE, SLOTS, Fan
-from touchline.runtime.state import Stateful
 
 # A point with these choices picks a direction, and its corrections move with the goal.
 SLOT_CHOICES = range(SLOTS)

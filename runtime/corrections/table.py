@@ -6,8 +6,8 @@ from sqlite3 import Connection, DatabaseError
 from typing import Any
 
 from touchline.runtime.corrections.correction import Correction, MatchSettings, State
+from touchline.runtime.data.store import sealed, store_setting, stored_settings, unsealed
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.store import sealed, store_setting, stored_settings, unsealed
 
 MAX_CORRECTIONS = 200_000  # that are not undone
 _COLUMNS = "state, point, choice, slots, goal_slot, created, checksum"

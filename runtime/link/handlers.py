@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Mapping
 from enum import Enum, auto
 from typing import Any, NamedTuple, TypeVar
 
-from touchline.runtime import schema
+from touchline.runtime.data import schema
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 Result = Mapping[str, Any]

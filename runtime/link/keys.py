@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 import zmq
 from zmq.utils import z85
 
-from touchline.runtime import schema
+from touchline.runtime.data import schema
+from touchline.runtime.data.files import read_text, write_private
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.files import read_text, write_private
 from touchline.runtime.link.endpoints import host_of
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, NoReturn
 
 import msgpack
 
-from touchline.runtime import schema
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 
 VERSION = 1

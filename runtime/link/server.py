@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import zmq
 
 from touchline.ext.packing import pack
-from touchline.runtime import schema
 from touchline.runtime.clock import Clock
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError, describe
 from touchline.runtime.link import protocol
 from touchline.runtime.link.admission import Admission

@@ -5,7 +5,7 @@ from struct import Struct
 from typing import BinaryIO
 from zlib import crc32
 
-from touchline.runtime import schema
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 
 FORMAT, VERSION = "touchline-recording", 1

@@ -11,8 +11,9 @@ from typing import Any
 
 from touchline.ext.thumbnail import shrink
 from touchline.runtime import VERSION
-from touchline.runtime.agent import Agent
 from touchline.runtime.clock import PERIOD
+from touchline.runtime.control.agent import Agent
+from touchline.runtime.control.telemetry import Telemetry
 from touchline.runtime.corrections import Decision
 from touchline.runtime.errors import describe
 from touchline.runtime.link.handlers import Effect, Handler, Steps
@@ -20,7 +21,6 @@ from touchline.runtime.link.protocol import Request
 from touchline.runtime.recording.journal import Journal, readings_of
 from touchline.runtime.recording.writer import MAX_BACKLOG, Tape
 from touchline.runtime.settings import Settings
-from touchline.runtime.telemetry import Telemetry
 
 BLOCK_TICKS = 30
 STATUS_TICKS = 15  # between two whole statuses, when nothing happens

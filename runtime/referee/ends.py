@@ -7,9 +7,9 @@ from pathlib import Path
 from threading import Thread
 from typing import NamedTuple
 
-from touchline.runtime import schema
+from touchline.runtime.data import schema
+from touchline.runtime.data.files import read_bytes, write_whole
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.files import read_bytes, write_whole
 from touchline.runtime.world import Game
 
 log = logging.getLogger(__name__)

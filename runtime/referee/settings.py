@@ -3,7 +3,7 @@
 from ipaddress import IPv4Address
 from typing import Any, NamedTuple
 
-from touchline.runtime import schema
+from touchline.runtime.data import schema
 from touchline.runtime.referee.ends import OTHER_SIDE
 
 

@@ -3,9 +3,9 @@
 from typing import Annotated
 
 from touchline.runtime.bridge import Motion, Posture
+from touchline.runtime.data.state import Stateful
 from touchline.runtime.skills.head import GLANCE_TIME, has_arrived, look_at
 from touchline.runtime.skills.skill import Skill, Status, Target
-from touchline.runtime.state import Stateful
 from touchline.runtime.world import World
 
 

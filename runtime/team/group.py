@@ -7,8 +7,8 @@ leaders meet, the higher term stays. A leader that is alone has term 0, so it di
 from collections.abc import Mapping, Sequence
 from typing import Annotated, NamedTuple
 
+from touchline.runtime.data.state import Stateful
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.state import Stateful
 from touchline.runtime.team.formation import Formation, players_in
 from touchline.runtime.team.messages import Directive, Order, Report, topic_of
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgpack
 
-from touchline.runtime import schema
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import Pose
 from touchline.runtime.link import protocol

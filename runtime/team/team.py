@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Annotated
 
+from touchline.runtime.data.state import Stateful
 from touchline.runtime.errors import TouchlineError, describe
 from touchline.runtime.geometry import Pose
-from touchline.runtime.state import Stateful
 from touchline.runtime.team import messages
 from touchline.runtime.team.formation import Formation, players_in
 from touchline.runtime.team.group import Group

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from math import hypot, tan
 
-from touchline.runtime import schema
 from touchline.runtime.bridge import Camera, Frame
+from touchline.runtime.data import schema
 from touchline.runtime.geometry import Point
 from touchline.runtime.vision.projection import unproject
 

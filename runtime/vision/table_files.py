@@ -10,7 +10,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
-from touchline.runtime import schema
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.vision.colours import CELLS, MAGIC, SIDE, Colour, ColourTable
 from touchline.runtime.vision.table_formats import Numbered, decode

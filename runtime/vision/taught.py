@@ -3,25 +3,25 @@
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from touchline.runtime.data.store import sealed, unsealed
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.store import sealed, unsealed
 from touchline.runtime.vision.colours import ColourTable
 
 MAX_SAMPLES = 2000
 
 
-class Taught(NamedTuple):
+class TaughtColours(NamedTuple):
     version: int = 0  # rises with each change
     table: ColourTable | None = None
     samples: bytes = b""  # class, Y, U and V of each click, so that any laptop can carry on from them
 
 
-def current(connection: Connection) -> Taught:
+def current(connection: Connection) -> TaughtColours:
     row = connection.execute("SELECT * FROM colours ORDER BY id DESC LIMIT 1").fetchone()
     if row is None:
-        return Taught()
+        return TaughtColours()
     cells, samples = unsealed(row[1:], "the colour table")
-    return Taught(row[0], cells and ColourTable.from_bytes(cells), samples)
+    return TaughtColours(row[0], cells and ColourTable.from_bytes(cells), samples)
 
 
 def put(connection: Connection, table: bytes | None, samples: bytes) -> int:

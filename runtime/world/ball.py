@@ -5,8 +5,8 @@ from typing import Annotated
 
 from touchline.ext.plane import in_plain_view
 from touchline.runtime.bridge import Senses
+from touchline.runtime.data.state import Stateful
 from touchline.runtime.geometry import Point, Pose
-from touchline.runtime.state import Stateful
 from touchline.runtime.world.place import Place
 
 MEMORY = 8.0  # s; outlasts a head sweep

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from touchline.runtime import schema
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 
 OTHER_GOAL = {"yellow": "blue", "blue": "yellow"}

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from touchline.ext.plane import in_plain_view
 from touchline.runtime.bridge import Senses
+from touchline.runtime.data.state import Stateful
 from touchline.runtime.geometry import Point, Pose, wrap_angle
-from touchline.runtime.state import Stateful
 from touchline.runtime.vision import Post
 from touchline.runtime.world.place import Place
 

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from touchline.ext.free_space import Obstacles
 from touchline.ext.localisation import Localiser
 from touchline.runtime.bridge import Body, Senses
+from touchline.runtime.data.state import Stateful
 from touchline.runtime.fan import Fan
 from touchline.runtime.geometry import Point, Pose
-from touchline.runtime.state import Stateful
 from touchline.runtime.vision import Post, Sight
 from touchline.runtime.world.ball import BallMemory
 from touchline.runtime.world.field import Field

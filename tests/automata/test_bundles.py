@@ -8,8 +8,8 @@ import pytest
 from tests.automata.hierarchies import always, automaton, logging_repertoire, random_hierarchy, random_world
 from tests.support.fuzzing import damaged
 from tests.support.rigs import BENCH, WALKER, Rig, RobotProcess, wait_until
+from touchline.runtime.automata.behaviour import TaughtBehaviour
 from touchline.runtime.automata.bundle import pack_bundle
-from touchline.runtime.automata.player import Player
 from touchline.runtime.automata.program import Program
 from touchline.runtime.errors import TouchlineError
 
@@ -120,7 +120,7 @@ def test_a_damaged_bundle_is_refused_or_runs(seed):
         if random.random() < 0.2:
             data[random.randrange(len(data))] = random.randrange(256)
         try:
-            player = Player(Program(bytes(data), logging_repertoire([])))
+            player = TaughtBehaviour(Program(bytes(data), logging_repertoire([])))
         except TouchlineError:
             continue
         accepted += 1

@@ -178,7 +178,7 @@ def test_a_failed_build_keeps_the_earlier_bundle(bundles, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["json.py", "mine.py", "out"]
 
 
-@pytest.mark.parametrize("name", ["bin/robot.toml", "lib/python3.11/touchline/runtime/loop.py"])
+@pytest.mark.parametrize("name", ["bin/robot.toml", "lib/python3.11/touchline/runtime/control/loop.py"])
 def test_work_done_inside_a_bundle_is_not_replaced(bundles, tmp_path, name):
     out = shutil.copytree(bundles["geode"], tmp_path / "out")
     (out / name).write_text("mine")

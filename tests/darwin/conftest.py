@@ -19,7 +19,7 @@ def bench(tmp_path, motions, opened):
 
 @pytest.fixture(scope="session")
 def files(test_data):
-    """Options for the emulator, with the maker's motions and default tuning."""
+    """DarwinOptions for the emulator, with the maker's motions and default tuning."""
     folder = test_data / "darwin"
     return {"model": folder / "darwin_op.xml", "motions": folder / "motion_4096.bin", "config": os.devnull}
 

@@ -7,7 +7,7 @@ import tarfile
 import pytest
 
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.manifest import FORMAT, MANIFEST, Manifest
+from touchline.runtime.process.manifest import FORMAT, MANIFEST, Manifest
 from touchline.runtime.settings import read_settings
 from touchline.tools.deployment.packing import Bundle, Release
 

@@ -18,8 +18,8 @@ from touchline.runtime.automata.bundle import pack_bundle
 from touchline.runtime.clock import RealClock
 from touchline.runtime.corrections import Correction
 from touchline.runtime.errors import TouchlineError
+from touchline.runtime.process.service import serve
 from touchline.runtime.recording import folder as recordings
-from touchline.runtime.service import serve
 from touchline.runtime.settings import Settings
 from touchline.tools.client import Client
 

@@ -11,8 +11,8 @@ import pytest
 
 from tests.support.doubles import Walker
 from tests.support.rigs import BENCH, ROOT, TOUCHLINE, RobotProcess, wait_until
-from touchline.runtime.launch import chosen_settings
-from touchline.runtime.logbook import BURST, Logbook
+from touchline.runtime.process.launch import chosen_settings
+from touchline.runtime.process.logbook import BURST, Logbook
 
 
 class Chatterbox(Walker):

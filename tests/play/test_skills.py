@@ -8,8 +8,8 @@ from tests.automata.hierarchies import always
 from tests.support.pitch import Pitch
 from touchline.runtime import skills
 from touchline.runtime.assembly import make_repertoire
+from touchline.runtime.automata.behaviour import TaughtBehaviour
 from touchline.runtime.automata.bundle import pack_bundle
-from touchline.runtime.automata.player import Player
 from touchline.runtime.automata.program import Program
 from touchline.runtime.bridge import Kick
 from touchline.runtime.corrections import Correction
@@ -130,7 +130,7 @@ def test_the_dribbler_as_a_state_takes_corrections_while_it_runs():
     pitch = Pitch("1")
     bundle = pack_bundle("play", [always("play", "dribbler")])
     pitch.corrections.attend(wait=20, lease=100)
-    pitch.start(Player(Program(bundle, make_repertoire(pitch.corrections))))
+    pitch.start(TaughtBehaviour(Program(bundle, make_repertoire(pitch.corrections))))
     assert pitch.play(20, lambda: pitch.corrections.pending)
     pitch.corrections.apply([Correction("direction", 2, *pitch.world.fan[:2], id=4)])
     pitch.corrections.release()

@@ -17,7 +17,7 @@ from touchline.runtime.corrections import MatchSettings
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.recording.blocks import FIRST_LINE, framed
 from touchline.runtime.settings import Settings
-from touchline.tools.correction_files import write_corrections
+from touchline.tools.files.corrections import write_corrections
 from touchline.tools.recordings import Recording, verify
 
 

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from tests.support.recorded import Session
 from touchline.runtime.link.keys import KeyPair, Peer
 from touchline.runtime.vision import Colour
-from touchline.tools.correction_files import export_corrections
+from touchline.tools.files.corrections import export_corrections
 from touchline.tools.frames.teaching import sample_at, teach_colours
 from touchline.tools.library import Library
 from touchline.tools.library.exchange import export_automata

@@ -16,7 +16,7 @@ from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.keys import parse_peer
 from touchline.runtime.settings import Settings
 from touchline.runtime.vision import Colour, ColourTable
-from touchline.tools.correction_files import import_corrections, read_corrections
+from touchline.tools.files.corrections import import_corrections, read_corrections
 from touchline.tools.library import Library
 from touchline.tools.library.exchange import import_automata
 from touchline.tools.recordings import Recording, Replay

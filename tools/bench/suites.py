@@ -22,8 +22,8 @@ from touchline.tools.bench.processes import command, console_of, running_robot
 from touchline.tools.bench.timing import Case
 from touchline.tools.client import Client
 from touchline.tools.client.trainer import Trainer
-from touchline.tools.correction_files import write_corrections
 from touchline.tools.demos.stage import Stage
+from touchline.tools.files.corrections import write_corrections
 from touchline.tools.learn import learn_transitions
 from touchline.tools.library import Library
 from touchline.tools.recordings import Recording, fetch, verify

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from touchline.runtime.errors import printable
 
 if TYPE_CHECKING:
+    from touchline.runtime.control.telemetry import LocationReport, StatusReport
     from touchline.runtime.corrections.decisions import DecisionReport
     from touchline.runtime.team.status import TeamReport
-    from touchline.runtime.telemetry import LocationReport, StatusReport
 
 
 def driver(status: StatusReport, mine: bool | None = None) -> str:

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import click
 
 from touchline.runtime.errors import TouchlineError, printable
+from touchline.tools.cli.options import connect_options, print_result
 from touchline.tools.client import Client
 from touchline.tools.client.parallel import at_once
-from touchline.tools.options import connect_options, print_result
 
 Answer = tuple[object, Sequence[str]]  # for programs, and for people
 

@@ -11,8 +11,8 @@ from touchline.tools.client.connection import Connection
 
 if TYPE_CHECKING:  # `touchline stop` must not wait for the whole runtime to load
     from touchline.runtime.automata.repertoire import Offer
+    from touchline.runtime.control.telemetry import StatusReport
     from touchline.runtime.corrections.decisions import DecisionReport
-    from touchline.runtime.telemetry import StatusReport
 
 
 class CorrectionList(NamedTuple):

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from touchline.runtime.automata.lesson import Mode
 from touchline.runtime.automata.repertoire import Value
+from touchline.runtime.control.telemetry import StatusReport
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.telemetry import StatusReport
 from touchline.tools.client.robot import Client
 from touchline.tools.client.trainer import RENEW_AFTER, Recorded, Trainer
 from touchline.tools.library import Library

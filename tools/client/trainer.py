@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.lesson import LessonReport, Mode
 from touchline.runtime.automata.repertoire import Value
+from touchline.runtime.control.telemetry import StatusReport
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.telemetry import StatusReport
 from touchline.tools.client.robot import Client
 from touchline.tools.learn import Model, Sample
 from touchline.tools.learn.rules import Rule, why

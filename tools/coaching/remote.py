@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from threading import Event
 from typing import Any
 
+from touchline.runtime.control.telemetry import StatusReport
 from touchline.runtime.corrections import Choice
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.telemetry import StatusReport
 from touchline.tools.client import Client
 from touchline.tools.client.parallel import at_once
 from touchline.tools.coaching.threads import Threaded

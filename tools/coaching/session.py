@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from touchline.runtime import schema
 from touchline.runtime.automata.lesson import Transition
+from touchline.runtime.control.telemetry import StatusReport
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.telemetry import StatusReport
 from touchline.tools.client import Client
 from touchline.tools.client.team_trainer import TeamTrainer
 from touchline.tools.coaching.controls import Look, Sticks, steer

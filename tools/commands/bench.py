@@ -3,9 +3,9 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from touchline.runtime import schema
+from touchline.runtime.data import schema
 from touchline.tools.bench.timing import Timing, measure
-from touchline.tools.options import json_option, print_json
+from touchline.tools.cli.options import json_option, print_json
 
 
 def _line(timing: Timing) -> str:

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
+from touchline.tools.cli.options import json_option, print_result
 from touchline.tools.cross.bundle import make_bundle
 from touchline.tools.cross.cpus import CPUS
-from touchline.tools.options import json_option, print_result
 
 
 @click.command("bundle")

@@ -6,9 +6,9 @@ import click
 
 from touchline.runtime.checkup import Person
 from touchline.runtime.checkup.visit import report_name, visit
-from touchline.runtime.launch import chosen_settings
-from touchline.tools.options import json_option
-from touchline.tools.robot_settings import robot_options
+from touchline.runtime.process.launch import chosen_settings
+from touchline.tools.cli.options import json_option
+from touchline.tools.cli.robot_settings import robot_options
 
 
 @click.command("checkup")

@@ -10,16 +10,16 @@ from threading import Thread
 import click
 from click.core import ParameterSource
 
-from touchline.runtime import schema
-from touchline.runtime.launch import chosen_settings
+from touchline.runtime.data import schema
 from touchline.runtime.link.protocol import DEFAULT_ENDPOINT
+from touchline.runtime.process.launch import chosen_settings
+from touchline.tools.cli.options import json_option, print_result
 from touchline.tools.client import Client
 from touchline.tools.coaching.remote import LINK_TIMEOUT
 from touchline.tools.console.server import open_console
 from touchline.tools.console.simulation import simulate
 from touchline.tools.console.tabs import Setup
 from touchline.tools.library.options import library_option
-from touchline.tools.options import json_option, print_result
 from touchline.tools.simulator import LAYOUTS
 from touchline.tools.simulator.bodies import MODELS
 

@@ -3,9 +3,9 @@ from pathlib import Path
 import click
 
 from touchline.runtime.corrections import State
+from touchline.tools.cli.options import json_option, print_result, with_robot
 from touchline.tools.client import Client
-from touchline.tools.correction_files import export_corrections, import_corrections
-from touchline.tools.options import json_option, print_result, with_robot
+from touchline.tools.files.corrections import export_corrections, import_corrections
 
 
 @click.group("corrections")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from touchline.tools.options import json_option, print_json
+from touchline.tools.cli.options import json_option, print_json
 
 
 @click.command("demo")

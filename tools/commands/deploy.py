@@ -3,13 +3,13 @@ from pathlib import Path
 import click
 
 from touchline.runtime.link.keys import Keys
+from touchline.tools.cli.options import json_option
 from touchline.tools.client.keys import key_folder
 from touchline.tools.deployment import installing
 from touchline.tools.deployment.fleet import Fleet, Report
 from touchline.tools.deployment.options import finish, port_option, robots_argument, ssh_config_option
 from touchline.tools.deployment.packing import Bundle, Release
 from touchline.tools.deployment.targets import open_targets
-from touchline.tools.options import json_option
 
 
 @click.command("deploy")

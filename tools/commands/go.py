@@ -1,8 +1,8 @@
 import click
 
+from touchline.tools.cli.options import json_option
 from touchline.tools.client import Client, describing
 from touchline.tools.client.recipients import Answer, Recipients, with_recipients
-from touchline.tools.options import json_option
 
 
 @click.command("go")

@@ -6,10 +6,11 @@ from typing import Any
 
 import click
 
-from touchline.runtime import schema
 from touchline.runtime.automata.calls import Call, parse_call
 from touchline.runtime.automata.table import checksum
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError, printable
+from touchline.tools.cli.options import json_option, print_result, with_robot
 from touchline.tools.client import Client
 from touchline.tools.client.recipients import Answer, Recipients, with_recipients
 from touchline.tools.learn import Sample
@@ -18,7 +19,6 @@ from touchline.tools.library import Library
 from touchline.tools.library.diagrams import SUFFIXES, write_diagram
 from touchline.tools.library.exchange import describe_automaton, export_automata, import_automata
 from touchline.tools.library.options import rule_lines, with_library
-from touchline.tools.options import json_option, print_result, with_robot
 
 name_argument = click.argument(
     "name", callback=lambda context, parameter, text: text and parse_call(text).name

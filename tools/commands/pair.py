@@ -3,12 +3,12 @@ from pathlib import Path
 import click
 
 from touchline.runtime.link.keys import Keys, Role
+from touchline.tools.cli.options import json_option
 from touchline.tools.client.keys import key_folder
 from touchline.tools.deployment import pairing
 from touchline.tools.deployment.fleet import Fleet
 from touchline.tools.deployment.options import finish, port_option, robots_argument, ssh_config_option
 from touchline.tools.deployment.targets import DATA_DIR, open_targets
-from touchline.tools.options import json_option
 
 
 @click.command("pair")

@@ -4,11 +4,11 @@ import click
 from rich.console import Console
 from rich.progress import Progress
 
-from touchline.runtime import schema
 from touchline.runtime.corrections import Choice
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError, printable
+from touchline.tools.cli.options import json_option, print_result, with_robot
 from touchline.tools.client import Client, describing
-from touchline.tools.options import json_option, print_result, with_robot
 from touchline.tools.recordings import Recording, fetch
 
 FILE = click.Path(dir_okay=False, path_type=Path)

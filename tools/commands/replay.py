@@ -5,17 +5,17 @@ from typing import Any
 import click
 
 from touchline.runtime.errors import printable
-from touchline.tools.correction_files import read_corrections
+from touchline.tools.cli.options import json_option, print_result
+from touchline.tools.files.corrections import read_corrections
 from touchline.tools.library import Library
 from touchline.tools.library.options import library_option
-from touchline.tools.options import json_option, print_result
-from touchline.tools.recordings import Recording, Verdict, verify, with_bundle, with_corrections
+from touchline.tools.recordings import Recording, ReplayVerdict, verify, with_bundle, with_corrections
 from touchline.tools.recordings.what_if import ChangedDecision, ChangedTransition
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 
-def _verdict_lines(recording: Recording, verdict: Verdict) -> list[str]:
+def _verdict_lines(recording: Recording, verdict: ReplayVerdict) -> list[str]:
     lines = [
         f"{recording.path}: {recording.duration:.0f} s, {verdict.ticks} ticks, {verdict.decisions} decisions."
     ]

@@ -3,10 +3,10 @@ from typing import Any
 import click
 
 from touchline.runtime.clock import RealClock, SteppedClock
-from touchline.runtime.launch import chosen_settings, launch
 from touchline.runtime.link.protocol import DEFAULT_ENDPOINT
-from touchline.tools.options import json_option
-from touchline.tools.robot_settings import robot_options
+from touchline.runtime.process.launch import chosen_settings, launch
+from touchline.tools.cli.options import json_option
+from touchline.tools.cli.robot_settings import robot_options
 
 
 @click.command("run")

@@ -8,11 +8,11 @@ from touchline.runtime.bridge import Camera
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.vision import ColourTable, Vision
 from touchline.runtime.vision.table_files import USES, TableFile
-from touchline.tools.documents import write_json
+from touchline.tools.cli.options import json_option, print_json
+from touchline.tools.files.documents import write_json
 from touchline.tools.frames.batches import Job, plan
 from touchline.tools.frames.findings import Findings
 from touchline.tools.frames.pictures import SIZE, Pixels, Size, read_frame
-from touchline.tools.options import json_option, print_json
 
 
 def _size(context: click.Context, parameter: click.Parameter, value: str | None) -> Size | None:

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import click
 
+from touchline.tools.cli.options import json_option, print_result
 from touchline.tools.learn.rules import all_rules
 from touchline.tools.library import Library
 from touchline.tools.library.options import rule_lines, with_library
 from touchline.tools.library.sample_files import read_samples
-from touchline.tools.options import json_option, print_result
 
 
 @click.command("train")

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from touchline.runtime.assembly import open_bridge, open_runtime
 from touchline.runtime.bridge import Bridge
 from touchline.runtime.clock import PERIOD, Clock, RealClock
+from touchline.runtime.control.loop import Runtime
 from touchline.runtime.geometry import Pose
 from touchline.runtime.link.server import Link
-from touchline.runtime.loop import Runtime
 from touchline.runtime.settings import Settings
 from touchline.tools.demos.team_course import FORMATION, HOMES
 from touchline.tools.simulator import SimulatedRobot

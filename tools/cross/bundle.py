@@ -11,7 +11,7 @@ from zlib import crc32
 
 from touchline.runtime import VERSION
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.manifest import FORMAT, FORMAT_VERSION, MANIFEST, Manifest, read_manifest
+from touchline.runtime.process.manifest import FORMAT, FORMAT_VERSION, MANIFEST, Manifest, read_manifest
 from touchline.tools.cross import kernels
 from touchline.tools.cross.binaries import carry_libraries
 from touchline.tools.cross.cpus import CPUS

@@ -5,14 +5,14 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from touchline.darwin_bridge import Darwin
-from touchline.darwin_bridge.options import Options, read_options
+from touchline.darwin_bridge.options import DarwinOptions, read_options
 from touchline.darwin_bridge.pages import MotionFile
 from touchline.darwin_bridge.scripts import last_pose
 from touchline.darwin_bridge.stream import Shot
 from touchline.ext.darwin_cycle import Motor
-from touchline.runtime import schema
 from touchline.runtime.bridge import Senses
 from touchline.runtime.clock import Clock
+from touchline.runtime.data import schema
 from touchline.tools.darwin_emulator.emulator import CYCLE, Emulator
 
 FRAME_TIME = 1 / 30  # s
@@ -90,9 +90,9 @@ class EmulatedDarwin(Darwin):
         self.emulator.close()
         self._folder.cleanup()
 
-    def _start_cycle(self, motor: Motor, options: Options) -> LockStep:
+    def _start_cycle(self, motor: Motor, options: DarwinOptions) -> LockStep:
         self.steps.motor = motor
         return self.steps
 
-    def _open_camera(self, options: Options) -> LockStep:
+    def _open_camera(self, options: DarwinOptions) -> LockStep:
         return self.steps

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from touchline.runtime.assembly import bare_runtime
 from touchline.runtime.clock import SteppedClock
+from touchline.runtime.control.loop import Runtime
 from touchline.runtime.geometry import Point, Pose
-from touchline.runtime.loop import Runtime
 from touchline.tools.darwin_emulator.robot import EmulatedDarwin
 from touchline.tools.simulator import Outcome, field
 from touchline.tools.simulator.truth import outcome_at

@@ -15,19 +15,19 @@ from touchline.runtime.dribbling.action_selection import DRIBBLE, SHOOT
 from touchline.runtime.dribbling.dribbler import AIM_DISTANCE
 from touchline.runtime.fan import slot_bearing
 from touchline.tools.client import Client
-from touchline.tools.correction_files import write_corrections
 from touchline.tools.demos.planner import Planner
 from touchline.tools.demos.stage import Stage
 from touchline.tools.demos.trials import (
     SEEDS_PER_RUN,
+    DemoReport,
     Progress,
-    Report,
     Trial,
     margin_of,
     play_out,
     run_trials,
     summarise,
 )
+from touchline.tools.files.corrections import write_corrections
 from touchline.tools.simulator import SimulatedRobot, Truth, field
 
 TAUGHT_LAYOUTS = ("1", "2", "3")
@@ -125,7 +125,7 @@ def verdict(comparisons: list[Comparison]) -> str:
     return f"{'faster' if change < 0 else 'slower'} with these corrections ({figure})"
 
 
-def demonstrate(trials: int, seed: int, out: Path, progress: Progress) -> Report:
+def demonstrate(trials: int, seed: int, out: Path, progress: Progress) -> DemoReport:
     taught = teach(seed, progress)
     write_corrections(out / "corrections.json", taught, MatchSettings())
     comparisons = compare(taught, trials, seed, progress)
@@ -148,4 +148,4 @@ def demonstrate(trials: int, seed: int, out: Path, progress: Progress) -> Report
         f"Taught layouts: {verdict([comparisons[layout] for layout in TAUGHT_LAYOUTS])}.\n"
         f"Unseen layouts: {verdict([comparisons['unseen']])}."
     )
-    return Report(title, reading, rows, {"corrections": len(taught), "layouts": layouts})
+    return DemoReport(title, reading, rows, {"corrections": len(taught), "layouts": layouts})

@@ -16,8 +16,8 @@ from touchline.tools.demos.stage import SETTINGS, Stage
 from touchline.tools.demos.striker_course import striker_courses
 from touchline.tools.demos.trials import (
     SEEDS_PER_RUN,
+    DemoReport,
     Progress,
-    Report,
     Trial,
     play_out,
     run_trials,
@@ -72,7 +72,7 @@ def play(job: tuple[int, Path | None]) -> Trial:
             return play_out(runtime, robot.truth)
 
 
-def demonstrate(trials: int, seed: int, out: Path, progress: Progress) -> Report:
+def demonstrate(trials: int, seed: int, out: Path, progress: Progress) -> DemoReport:
     with TemporaryDirectory(prefix="touchline-") as folder, Library(Path(folder, "laptop")) as library:
         data_dir = Path(folder, "robot")
         teach(library, data_dir, seed, progress)
@@ -96,4 +96,4 @@ def demonstrate(trials: int, seed: int, out: Path, progress: Progress) -> Report
         "The coach follows a scripted program and never errs, on a field with no opponents. "
         "This shows that the learner recovers that program, not how well a person would teach."
     )
-    return Report(title, reading, [{"hand-coded": played[::2], "taught": played[1::2]}], dict(figures))
+    return DemoReport(title, reading, [{"hand-coded": played[::2], "taught": played[1::2]}], dict(figures))

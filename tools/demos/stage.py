@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 from touchline.runtime.assembly import open_runtime
 from touchline.runtime.bridge import Bridge
 from touchline.runtime.clock import Clock, SteppedClock
+from touchline.runtime.control.loop import Runtime
 from touchline.runtime.geometry import Point, Pose
-from touchline.runtime.loop import Runtime
 from touchline.runtime.recording.settings import NO_RECORDING
 from touchline.runtime.settings import Settings
 from touchline.runtime.skills.head import look_at

@@ -11,7 +11,7 @@ from touchline.runtime.bridge import Kick
 from touchline.tools.demos.coach import export_taught, teach_course
 from touchline.tools.demos.stage import Stage
 from touchline.tools.demos.team_course import FORMATION, kick_off, team_courses
-from touchline.tools.demos.trials import SEEDS_PER_RUN, Progress, Report, Trial, run_trials
+from touchline.tools.demos.trials import SEEDS_PER_RUN, DemoReport, Progress, Trial, run_trials
 from touchline.tools.library import Library
 from touchline.tools.simulator import Outcome
 from touchline.tools.simulator.air import Air
@@ -67,7 +67,7 @@ def play(job: tuple[int, float, Path]) -> Trial:
     return Trial(truth.outcome, truth.score, truth.path, [], trails)
 
 
-def demonstrate(trials: int, seed: int, out: Path, progress: Progress) -> Report:
+def demonstrate(trials: int, seed: int, out: Path, progress: Progress) -> DemoReport:
     with TemporaryDirectory(prefix="touchline-") as folder, Library(Path(folder, "laptop")) as library:
         data_dir = Path(folder, "robots")
         teach(library, data_dir, seed, progress)
@@ -91,4 +91,4 @@ def demonstrate(trials: int, seed: int, out: Path, progress: Progress) -> Report
         "The coach follows a scripted program and never errs, and the roles use hand-written skills. "
         "There are no opponents, and no hand-coded team to compare with."
     )
-    return Report(title, reading, rows, dict(figures))
+    return DemoReport(title, reading, rows, dict(figures))

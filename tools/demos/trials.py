@@ -8,10 +8,10 @@ from math import sqrt
 from statistics import fmean, stdev
 from typing import NamedTuple, TypeVar
 
-from touchline.runtime.automata.player import Player
+from touchline.runtime.automata.behaviour import TaughtBehaviour
 from touchline.runtime.bridge import Motion
+from touchline.runtime.control.loop import Runtime
 from touchline.runtime.geometry import Point
-from touchline.runtime.loop import Runtime
 from touchline.tools.simulator import Outcome, Truth
 from touchline.tools.simulator.truth import Leg
 
@@ -38,7 +38,7 @@ class Summary(NamedTuple):
     margin: float | None  # s to each side: the mean's 95% interval
 
 
-class Report(NamedTuple):
+class DemoReport(NamedTuple):
     """What each demo's `demonstrate(trials, seed, out, progress)` returns."""
 
     title: str
@@ -53,7 +53,7 @@ def play_out(runtime: Runtime, truth: Truth) -> Trial:
     while truth.outcome is None:
         runtime.tick()
         motion, skill = runtime.agent.motion, runtime.supervisor.running
-        if isinstance(skill, Player) and motion != Motion(driver=motion.driver):
+        if isinstance(skill, TaughtBehaviour) and motion != Motion(driver=motion.driver):
             work.update(name for name, _ in skill.program.root.active())
         runtime.wait()
     return Trial(truth.outcome, truth.score, truth.path, truth.blockers, work=work)

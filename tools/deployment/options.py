@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from touchline.runtime.link.protocol import DEFAULT_PORT
+from touchline.tools.cli.options import print_json
 from touchline.tools.deployment.fleet import Fleet, Report
-from touchline.tools.options import print_json
 
 robots_argument = click.argument("robots", nargs=-1, required=True, metavar="[NAME=]USER@HOST...")
 port_option = click.option(

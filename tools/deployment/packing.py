@@ -12,9 +12,9 @@ from collections.abc import Iterator, Sequence
 from importlib import resources
 from pathlib import Path
 
+from touchline.runtime.data.files import read_text
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.files import read_text
-from touchline.runtime.manifest import read_manifest
+from touchline.runtime.process.manifest import read_manifest
 from touchline.runtime.settings import MAX_FILE_BYTES, read_settings
 
 BOOT_FILES = "run", "restore", "touchline.service", "touchline.init"

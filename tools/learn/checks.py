@@ -13,7 +13,7 @@ ENDINGS = ("done", "failed")
 MOST_PAIRS = 2000  # of rules, compared for one pair of states
 
 
-class Finding(NamedTuple):
+class Flaw(NamedTuple):
     automaton: str
     kind: str  # "unreachable", "dead end", "flip", "retrained child" or "unsaved"
     message: str
@@ -46,9 +46,7 @@ def _can_both_hold(model: Model, rules: Sequence[Rule]) -> bool:
     return True
 
 
-def check_model(
-    name: str, model: Model, states: Sequence[str], one_shot: Collection[str]
-) -> Iterator[Finding]:
+def check_model(name: str, model: Model, states: Sequence[str], one_shot: Collection[str]) -> Iterator[Flaw]:
     ways: dict[str, dict[str, list[Rule]]] = {state: {} for state in states}
     for rule in all_rules(model):
         for end in rule.ends:
@@ -59,13 +57,13 @@ def check_model(
         reached += [end for end in ways[state] if end not in reached]
     for state in states:
         if state not in reached:
-            yield Finding(name, "unreachable", f"nothing leads from start to '{state}'")
+            yield Flaw(name, "unreachable", f"nothing leads from start to '{state}'")
         elif (
             not ways[state]
             and parse_call(state).name not in ENDINGS
             and (len(reached) != 2 or state in one_shot)
         ):
-            yield Finding(name, "dead end", f"'{state}' is never left")
+            yield Flaw(name, "dead end", f"'{state}' is never left")
     for first, second in combinations(reached, 2):
         if "start" in (first, second) or first in one_shot or second in one_shot:
             continue
@@ -73,5 +71,5 @@ def check_model(
             product(ways[first].get(second, ()), ways[second].get(first, ())), MOST_PAIRS
         ):
             if _can_both_hold(model, (there, back)):
-                yield Finding(name, "flip", f"two states can swap every tick: {there}; {back}")
+                yield Flaw(name, "flip", f"two states can swap every tick: {there}; {back}")
                 break

@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from math import isfinite
 from typing import Any, NamedTuple
 
-from touchline.runtime import schema
 from touchline.runtime.automata.bundle import FeatureSpec
 from touchline.runtime.automata.repertoire import CATEGORY, Value
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 
 MAX_SAMPLES = 50_000  # of one automaton

@@ -7,7 +7,7 @@ import graphviz
 import pygraphviz
 
 from touchline.runtime.automata.calls import Call, parse_call
-from touchline.runtime.files import replacing, write_whole
+from touchline.runtime.data.files import replacing, write_whole
 from touchline.tools.learn.rules import all_rules
 from touchline.tools.library.library import Library
 

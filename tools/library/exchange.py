@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any, cast
 
-from touchline.runtime import schema
 from touchline.runtime.automata.bundle import MAX_AUTOMATA, check_automaton, require_distinct
-from touchline.tools.documents import read_json, write_json
+from touchline.runtime.data import schema
+from touchline.tools.files.documents import read_json, write_json
 from touchline.tools.learn import Sample, learn_transitions
 from touchline.tools.learn.rules import all_rules
 from touchline.tools.learn.samples import MAX_SAMPLES, clean_samples

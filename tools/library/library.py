@@ -8,7 +8,6 @@ from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from touchline.ext.automata import OWN_STATES
-from touchline.runtime import schema
 from touchline.runtime.assembly import make_repertoire
 from touchline.runtime.automata.bundle import (
     SOLO,
@@ -25,10 +24,11 @@ from touchline.runtime.automata.linking import bottom_up, check_definition, nest
 from touchline.runtime.automata.repertoire import Offer
 from touchline.runtime.clock import SteppedClock
 from touchline.runtime.corrections import Corrections
+from touchline.runtime.data import schema
+from touchline.runtime.data.store import Store
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.store import Store
 from touchline.tools.learn import Model, Sample, learn_transitions
-from touchline.tools.learn.checks import Finding, check_model
+from touchline.tools.learn.checks import Flaw, check_model
 from touchline.tools.learn.situations import shown_situations
 from touchline.tools.library import tables
 from touchline.tools.library.tables import Definition, Entry
@@ -280,7 +280,7 @@ class Library(AbstractContextManager["Library"]):
         automaton = None if draft is None else as_automaton(self.entry(call.name).definition, draft)
         return pack_bundle(str(call), self.hierarchy(call.name, automaton))
 
-    def check(self, name: str) -> list[Finding]:
+    def check(self, name: str) -> list[Flaw]:
         """Look over an automaton and all that it uses, as they would be sent."""
         entries, findings = self.entries(), []
         draft = None if self.entry(name).saved else as_automaton(entries[name].definition, self.learn(name))
@@ -289,7 +289,7 @@ class Library(AbstractContextManager["Library"]):
             _, saved, revision, unsaved = entries[own]
             if unsaved:
                 findings.append(
-                    Finding(own, "unsaved", "it has changes that are not saved, and would not be sent")
+                    Flaw(own, "unsaved", "it has changes that are not saved, and would not be sent")
                 )
             samples = [] if saved and unsaved else self.samples(own)
             model = Model(automaton["features"], automaton["trees"], samples)
@@ -299,7 +299,7 @@ class Library(AbstractContextManager["Library"]):
             for child in nested(automaton, entries) if saved else ():
                 if entries[child].revision > revision:
                     advice = f"'{child}' was retrained after it; try it again, then save it"
-                    findings.append(Finding(own, "retrained child", advice))
+                    findings.append(Flaw(own, "retrained child", advice))
         return findings
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from touchline.runtime import schema
 from touchline.runtime.automata.bundle import FeatureSpec, check_features
 from touchline.runtime.automata.calls import parse_call
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
-from touchline.tools.documents import read_json
+from touchline.tools.files.documents import read_json
 from touchline.tools.learn.samples import clean_samples
 from touchline.tools.library.library import Library, Taught, as_automaton
 from touchline.tools.library.spreadsheets import read_spreadsheet

@@ -10,7 +10,7 @@ from typing import Any
 from touchline.runtime.automata.bundle import FeatureSpec
 from touchline.runtime.automata.repertoire import CATEGORY, CONTINUOUS, KINDS, Value
 from touchline.runtime.errors import TouchlineError
-from touchline.tools.documents import MAX_FILE_BYTES, read_document
+from touchline.tools.files.documents import MAX_FILE_BYTES, read_document
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 20  # rows; a title may come first

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple, NotRequired, TypedDict, cast
 
-from touchline.runtime import schema
 from touchline.runtime.automata.bundle import Automaton, FeatureSpec, Orders
 from touchline.runtime.automata.repertoire import Offer
+from touchline.runtime.data import schema
+from touchline.runtime.data.store import Layout
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.store import Layout
 from touchline.tools.learn import Sample
 from touchline.tools.learn.samples import MAX_SAMPLES
 

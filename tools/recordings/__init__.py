@@ -5,7 +5,7 @@ from touchline.tools.recordings.fetching import fetch
 from touchline.tools.recordings.recording import Moment, Recording
 from touchline.tools.recordings.replay import Replay
 from touchline.tools.recordings.situations import Situation, situations
-from touchline.tools.recordings.verdict import Verdict, verify
+from touchline.tools.recordings.verdict import ReplayVerdict, verify
 from touchline.tools.recordings.what_if import with_bundle, with_corrections
 
 __all__ = [
@@ -13,8 +13,8 @@ __all__ = [
     "Recording",
     "Replay",
     "ReplayBridge",
+    "ReplayVerdict",
     "Situation",
-    "Verdict",
     "fetch",
     "situations",
     "verify",

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from touchline.runtime import schema
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.recording.blocks import NAME
 from touchline.tools.client import Client

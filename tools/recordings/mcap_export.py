@@ -11,7 +11,7 @@ import orjson
 from mcap.writer import Writer
 
 from touchline.runtime import VERSION
-from touchline.runtime.files import replacing
+from touchline.runtime.data.files import replacing
 from touchline.tools.frames.pictures import to_picture
 from touchline.tools.recordings.recording import Recording
 from touchline.tools.recordings.ticks import Tick

@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 
 import msgpack
 
-from touchline.runtime import schema
+from touchline.runtime.control.telemetry import StatusReport
 from touchline.runtime.corrections import Choice, Correction
 from touchline.runtime.corrections.correction import check_correction
 from touchline.runtime.corrections.decisions import DecisionReport
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError, describe
 from touchline.runtime.recording.blocks import MAX_BLOCK_BYTES, read_block, read_first_line
-from touchline.runtime.telemetry import StatusReport
 from touchline.tools.client.robot import Picture
 from touchline.tools.recordings.ticks import Event, Tick, gather, read_body
 

@@ -6,23 +6,23 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from touchline.runtime import schema
 from touchline.runtime.assembly import make_agent, make_handlers
 from touchline.runtime.automata.lesson import Lesson
 from touchline.runtime.automata.program import Program
 from touchline.runtime.automata.table import Installed
 from touchline.runtime.clock import SteppedClock
+from touchline.runtime.control.loop import Runtime
+from touchline.runtime.control.safety import SafetyLimits
+from touchline.runtime.control.telemetry import Telemetry, TickOutcome
 from touchline.runtime.corrections import Correction
 from touchline.runtime.corrections.decisions import DecisionReport
+from touchline.runtime.data import schema
+from touchline.runtime.data.store import Store
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.protocol import Request
-from touchline.runtime.loop import Runtime
 from touchline.runtime.referee.settings import RefereeSettings
-from touchline.runtime.safety import SafetyLimits
 from touchline.runtime.settings import Settings
-from touchline.runtime.store import Store
 from touchline.runtime.team.formation import TeamSettings
-from touchline.runtime.telemetry import Outcome, Telemetry
 from touchline.runtime.world import Field
 from touchline.tools.recordings.bridge import RecordedVision, ReplayBridge
 from touchline.tools.recordings.network import RecordedChannel, RecordedRadio
@@ -138,7 +138,7 @@ class Replay(ExitStack):
                 next(result, None)
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> TickOutcome:
         return self.runtime.telemetry.outcome()
 
     @property

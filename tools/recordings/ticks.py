@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from touchline.runtime.bridge import Body, Camera, Kick, Senses
+from touchline.runtime.control.telemetry import StatusReport, TickOutcome
 from touchline.runtime.corrections.decisions import DecisionReport
 from touchline.runtime.geometry import Point, Pose
 from touchline.runtime.recording.journal import READINGS
-from touchline.runtime.telemetry import Outcome, StatusReport
 from touchline.runtime.vision import Ball, Post, Sight
 from touchline.tools.client.robot import Picture
 
@@ -21,7 +21,7 @@ class Tick(NamedTuple):
     senses: Senses  # without the frame
     sight: Sight | None
     ball: Sequence[float] | None  # as the robot believed
-    outcome: Outcome
+    outcome: TickOutcome
     decisions: list[DecisionReport]
     status: StatusReport | None  # a few ticks a second have these
     picture: Picture | None
@@ -70,7 +70,9 @@ def gather(events: Iterable[Event]) -> Iterator[Tick]:
             senses = Senses(None, Camera(*named.pop("camera")), Pose(*named.pop("odometry")), **named)
             sight = seen and _sight(*seen)
             shown = None if picture is None else _picture(sight, *picture)
-            yield Tick(number, time, inputs, senses, sight, ball, Outcome(*outcome), decisions, status, shown)
+            yield Tick(
+                number, time, inputs, senses, sight, ball, TickOutcome(*outcome), decisions, status, shown
+            )
             inputs, decisions, status, picture = [], [], None, None
         elif kind == "status":
             status = event[1]

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from touchline.runtime.control.telemetry import TickOutcome
 from touchline.runtime.corrections.decisions import DecisionReport
-from touchline.runtime.telemetry import Outcome
 from touchline.tools.recordings.recording import Recording
 from touchline.tools.recordings.replay import Replay
 from touchline.tools.recordings.ticks import Tick
@@ -18,7 +18,7 @@ class Difference(NamedTuple):
     replayed: Any
 
 
-class Verdict(NamedTuple):
+class ReplayVerdict(NamedTuple):
     ticks: int
     decisions: int
     differing_ticks: int
@@ -34,7 +34,7 @@ def _essence(decisions: list[DecisionReport]) -> list[tuple[Any, ...]]:
     ]
 
 
-def _gap(recorded: Outcome, replayed: Outcome) -> float:
+def _gap(recorded: TickOutcome, replayed: TickOutcome) -> float:
     if (recorded.look is None) != (replayed.look is None):
         return float("inf")
     first, second = ((*each.walk, *(each.look or ())) for each in (recorded, replayed))
@@ -42,7 +42,7 @@ def _gap(recorded: Outcome, replayed: Outcome) -> float:
 
 
 def _difference(
-    tick: Tick, replayed: Outcome, decisions: list[DecisionReport], gap: float
+    tick: Tick, replayed: TickOutcome, decisions: list[DecisionReport], gap: float
 ) -> Difference | None:
     recorded = tick.outcome
     if (tick.decisions or decisions) and _essence(tick.decisions) != _essence(decisions):
@@ -57,7 +57,7 @@ def _difference(
     return None
 
 
-def verify(recording: Recording, trust: bool = False) -> Verdict:
+def verify(recording: Recording, trust: bool = False) -> ReplayVerdict:
     """Whether this touchline, given the recorded inputs, does in every tick what the robot did."""
     ticks = differing = 0
     first, rounding = None, 0.0
@@ -70,4 +70,4 @@ def verify(recording: Recording, trust: bool = False) -> Verdict:
                 rounding = max(rounding, gap)
             else:
                 first, differing = first or difference, differing + 1
-    return Verdict(ticks, len(recording.decisions), differing, first, rounding, replay.fresh)
+    return ReplayVerdict(ticks, len(recording.decisions), differing, first, rounding, replay.fresh)

@@ -5,7 +5,7 @@ from math import ceil
 
 import zmq
 
-from touchline.runtime.loop import Runtime
+from touchline.runtime.control.loop import Runtime
 from touchline.runtime.settings import Settings
 from touchline.runtime.team.formation import Formation, TeamSettings, players_in
 

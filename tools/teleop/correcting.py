@@ -2,9 +2,9 @@
 
 import time
 
+from touchline.runtime.control.telemetry import StatusReport
 from touchline.runtime.corrections import SLOT_CHOICES, Choice
 from touchline.runtime.corrections.decisions import DecisionReport
-from touchline.runtime.telemetry import StatusReport
 from touchline.tools.client import describing
 from touchline.tools.coaching import correcting
 from touchline.tools.teleop.fan import draw_fan

@@ -2,7 +2,7 @@
 
 import time
 
-from touchline.runtime.telemetry import StatusReport
+from touchline.runtime.control.telemetry import StatusReport
 from touchline.tools.coaching import driving
 from touchline.tools.coaching.controls import KICK_KEYS, LOOK_KEYS, WALK_KEYS
 from touchline.tools.teleop.screen import Panel

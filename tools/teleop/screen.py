@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
 from typing import Any, NamedTuple
 
+from touchline.runtime.control.telemetry import StatusReport
 from touchline.runtime.errors import describe, printable
-from touchline.runtime.telemetry import StatusReport
 from touchline.tools.client import describing
 from touchline.tools.coaching import driving
 from touchline.tools.coaching.session import Gesture, Session

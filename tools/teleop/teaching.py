@@ -1,6 +1,6 @@
 """Teaching an automaton from the terminal."""
 
-from touchline.runtime.telemetry import StatusReport
+from touchline.runtime.control.telemetry import StatusReport
 from touchline.tools.coaching import teaching
 from touchline.tools.coaching.controls import STATE_KEYS
 from touchline.tools.coaching.session import Gesture, OpenLesson

@@ -12,7 +12,7 @@ from typing import Any
 
 import msgspec
 
-from touchline.runtime import schema
+from touchline.runtime.data import schema
 from touchline.tools.coaching import correcting, driving, teaching
 from touchline.tools.console.actions import (
     arranging,

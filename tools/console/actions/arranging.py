@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from touchline.runtime import schema
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import Pose
 from touchline.tools.console.simulation import Simulation

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from touchline.runtime import schema
 from touchline.runtime.corrections import Choice
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.vision import Vision
 from touchline.tools.client import Client

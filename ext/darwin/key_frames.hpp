@@ -17,7 +17,7 @@ struct KeyFrame {
 using Script = std::vector<KeyFrame>;
 
 // Each key frame is reached in sections: speeding up, cruising, arriving and pausing. A still cycle parts them.
-class Player {
+class KeyFrames {
 public:
     bool is_playing() const { return script_; }
     void abandon() { script_ = nullptr; }

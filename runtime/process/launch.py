@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from touchline.runtime.clock import Clock
-from touchline.runtime.loop import Runtime
-from touchline.runtime.service import serve
+from touchline.runtime.control.loop import Runtime
+from touchline.runtime.process.service import serve
 from touchline.runtime.settings import Settings, read_settings
 
 

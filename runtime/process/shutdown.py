@@ -13,7 +13,7 @@ from math import inf
 from types import FrameType
 
 from touchline.runtime.errors import last_own_line
-from touchline.runtime.watchdog import STOP_TIME
+from touchline.runtime.process.watchdog import STOP_TIME
 
 log = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
+from touchline.runtime.data.files import read_text, write_whole
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.files import read_text, write_whole
 
 MAX_FILE_BYTES = 128 * 2**20
 

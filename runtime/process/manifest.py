@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from touchline.runtime import schema
+from touchline.runtime.data import schema
+from touchline.runtime.data.files import read_text
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.files import read_text
 
 MANIFEST = "bundle.json"
 FORMAT, FORMAT_VERSION = "touchline-robot-bundle", 1

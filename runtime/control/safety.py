@@ -5,9 +5,9 @@ from math import isfinite
 from typing import Annotated, NamedTuple
 
 from touchline.runtime.bridge import Body, Foot, Kick, Motion, Posture, Senses
+from touchline.runtime.data.state import Stateful
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import clamp
-from touchline.runtime.state import Stateful
 
 MAX_FRAME_AGE = 0.5  # s
 # A reading must come back by this much, so that noise at the limit cannot toggle the hazard.

@@ -28,7 +28,7 @@ class AutomataReport(TypedDict):
     unfamiliar: list[Unfamiliar]  # the latest such situation of each automaton
 
 
-class Player(Skill):
+class TaughtBehaviour(Skill):
     """`untaught` is the robot's behaviour without a bundle. See TeamPlay for its use."""
 
     def __init__(self, program: Program, untaught: Skill | None = None) -> None:

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from time import perf_counter, sleep
 
-from touchline.runtime.agent import Agent
 from touchline.runtime.bridge import Motion, Posture
 from touchline.runtime.clock import PERIOD
+from touchline.runtime.control.agent import Agent
+from touchline.runtime.control.telemetry import Telemetry
 from touchline.runtime.link.server import Link
 from touchline.runtime.recording.recorder import Recorder
-from touchline.runtime.telemetry import Telemetry
 
 MAX_SIT_TIME = 5.0  # s
 

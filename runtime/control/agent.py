@@ -8,13 +8,13 @@ from typing import Annotated
 from touchline.runtime.automata.host import Host
 from touchline.runtime.bridge import Bridge, Camera, Motion, Senses
 from touchline.runtime.clock import HeldClock
+from touchline.runtime.control.safety import Hazard, Safety
+from touchline.runtime.control.supervisor import Supervisor
 from touchline.runtime.corrections import Corrections
+from touchline.runtime.data.state import Stateful
 from touchline.runtime.errors import describe
 from touchline.runtime.geometry import Pose
 from touchline.runtime.referee import Referee
-from touchline.runtime.safety import Hazard, Safety
-from touchline.runtime.state import Stateful
-from touchline.runtime.supervisor import Supervisor
 from touchline.runtime.team.team import Team
 from touchline.runtime.vision import Sight, Vision
 from touchline.runtime.world import World

@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from touchline.naoqi_bridge.kicks import KICKS, kick_calls
-from touchline.naoqi_bridge.options import CAMERAS, RESOLUTIONS, Options
+from touchline.naoqi_bridge.options import CAMERAS, RESOLUTIONS, NaoOptions
 from touchline.naoqi_bridge.process import CompanionProcess, find_interpreter
 
 SILENCE = 1.0  # s without a report that are a fault
@@ -13,7 +13,7 @@ RESTART_GAP = 2.0  # s between starts
 NO_ANSWER = "NAOqi does not answer: wait for it to start, or run `nao restart` on the robot"
 
 
-def _settings(options: Options) -> dict[str, object]:
+def _settings(options: NaoOptions) -> dict[str, object]:
     levels = {"exposure": options.exposure, "gain": options.gain, "white_balance": options.white_balance}
     return {
         "name": os.urandom(8).hex(),
@@ -29,8 +29,8 @@ def _settings(options: Options) -> dict[str, object]:
     }
 
 
-class Link:
-    def __init__(self, options: Options, now: float) -> None:
+class CompanionKeeper:
+    def __init__(self, options: NaoOptions, now: float) -> None:
         self.interpreter = find_interpreter(options)
         self._settings, self._size = _settings(options), options.size
         self.fault: str | None = f"connecting to NAOqi at {options.host}:{options.port}"

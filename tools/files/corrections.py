@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from touchline.runtime import schema
 from touchline.runtime.corrections.correction import (
     MATCH_SETTING_CHECKS,
     Correction,
@@ -12,9 +11,10 @@ from touchline.runtime.corrections.correction import (
     check_correction,
 )
 from touchline.runtime.corrections.table import MAX_CORRECTIONS
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.client import Client
-from touchline.tools.documents import read_json, write_json
+from touchline.tools.files.documents import read_json, write_json
 
 FORMAT, VERSION = "touchline-corrections", 1
 

@@ -8,11 +8,11 @@ from contextlib import suppress
 
 from touchline.runtime.assembly import open_runtime
 from touchline.runtime.clock import Clock, RealClock
-from touchline.runtime.logbook import Logbook
-from touchline.runtime.loop import Runtime
+from touchline.runtime.control.loop import Runtime
+from touchline.runtime.process.logbook import Logbook
+from touchline.runtime.process.shutdown import Interrupted, Shutdown
+from touchline.runtime.process.watchdog import Watchdog
 from touchline.runtime.settings import Settings
-from touchline.runtime.shutdown import Interrupted, Shutdown
-from touchline.runtime.watchdog import Watchdog
 
 # A tick lets go of the interpreter about ten times. While another thread compiles a bundle, Python's own 5 ms
 # for getting it back would add up to more than the tick's period.

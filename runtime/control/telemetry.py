@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypedDict
 
-from touchline.runtime.agent import Agent
+from touchline.runtime.automata.behaviour import AutomataReport, TaughtBehaviour
 from touchline.runtime.automata.host import BundleReport
 from touchline.runtime.automata.lesson import LessonReport
-from touchline.runtime.automata.player import AutomataReport, Player
+from touchline.runtime.control.agent import Agent
+from touchline.runtime.control.safety import Response
 from touchline.runtime.corrections.decisions import DecisionReport
 from touchline.runtime.errors import locate, printable
 from touchline.runtime.recording.writer import Writer
 from touchline.runtime.referee import RefereeReport
-from touchline.runtime.safety import Response
 from touchline.runtime.team.status import TeamReport, describe_team
 
 
@@ -56,7 +56,7 @@ class StatusReport(TypedDict):
     recording_problem: str | None
 
 
-class Outcome(NamedTuple):
+class TickOutcome(NamedTuple):
     """What a tick came to, in brief: what a replay must arrive at again."""
 
     driver: str
@@ -85,10 +85,10 @@ class Telemetry:
         except (Exception, SystemExit) as error:
             return f"{type(skill).__name__}, whose state failed: {locate(error)}"
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> TickOutcome:
         motion = self._agent.motion
         walk = motion.forward, motion.sideways, motion.turn
-        return Outcome(
+        return TickOutcome(
             motion.driver, self.activity(), walk, motion.look, motion.kick, motion.foot, motion.posture
         )
 
@@ -122,7 +122,7 @@ class Telemetry:
             "decision": corrections.recent[-1].report() if corrections.recent else None,
             "corrections": sum(map(len, corrections.points.values())),
             "bundle": host.bundle,
-            "automata": skill.report(world) if isinstance(skill, Player) else None,
+            "automata": skill.report(world) if isinstance(skill, TaughtBehaviour) else None,
             "lesson": host.lesson.observe(world) if host.lesson else None,
             "team": describe_team(agent.team),
             "battery": senses.battery,

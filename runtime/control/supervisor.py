@@ -6,11 +6,11 @@ from typing import Annotated
 
 from touchline.runtime.bridge import Driver, Motion, Posture
 from touchline.runtime.clock import Clock
+from touchline.runtime.control.safety import Hazard, Response, limit_motion
+from touchline.runtime.data.state import Stateful
 from touchline.runtime.errors import TouchlineError, describe, locate
-from touchline.runtime.safety import Hazard, Response, limit_motion
 from touchline.runtime.skills import Skill, Status
 from touchline.runtime.skills.looking import LookAround
-from touchline.runtime.state import Stateful
 from touchline.runtime.world import World
 
 log = logging.getLogger(__name__)

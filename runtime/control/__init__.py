@@ -1,0 +1,1 @@
+"""What happens in each tick: the loop, the agent that it steps, who drives, and what is reported."""
