@@ -53,7 +53,9 @@ setup(
     ],
     package_data={"": ["py.typed", "*.pyi", "boot/*", "*.sh", "page/*"]},
     include_package_data=False,
-    ext_modules=cythonize(cython_kernels, build_dir="build/cython", compiler_directives=DIRECTIVES)
+    ext_modules=cythonize(
+        cython_kernels, build_dir="build/cython", include_path=[str(KERNELS)], compiler_directives=DIRECTIVES
+    )
     + cpp_kernels,
     cmdclass={"build_py": BuildWithSources},
     options={"build_ext": {"parallel": 2}},

@@ -1,11 +1,17 @@
 """The robot's pose on the field, from odometry, goal posts and line points. See docs/localisation.md."""
 
-from libc.math cimport INFINITY, M_PI, atan2, cos, erf, exp, fabs, remainder, sin, sqrt
-from libc.string cimport memcpy, memset
+from libc.math cimport INFINITY, M_PI, cos, erf, exp, fabs, sin, sqrt
 
-include "localisation_marks.pxi"
-include "localisation_filter.pxi"
-include "localisation_search.pxi"
+from localisation.filter cimport (
+    Belief, Pose, add_variance, assume, correct, position_variance, step_between, walk,
+)
+from localisation.marks cimport (
+    BEARING_ERROR, HEADING, MARK_ERROR, ROW_ERROR, SHAKE_ANGLE, Field, Fit, Mark, X, Y, or_zero,
+)
+from localisation.search cimport (
+    MAX_CANDIDATES, MAX_POSTS, REMEMBERED_POINTS, VAGUEST, Memory, Search, advance, begin, clear, is_beaten,
+    is_decided, is_elsewhere, moved, remember,
+)
 
 cdef enum:
     FRAME_POINTS = 16  # the line points used of each frame
@@ -26,7 +32,7 @@ cdef double LOST = 1.0  # m of standard deviation
 
 
 cdef class Localiser:
-    """Not for use by two threads at once."""
+    """Finds the pose, tracks it and says how sure it is. Not for use by two threads at once."""
 
     cdef Field field
     cdef Belief belief
@@ -41,13 +47,14 @@ cdef class Localiser:
     cdef double now
     cdef double used_time, used_walked, used_yaw, used_pitch  # of the last frame that was not skipped
 
-    def __init__(self, size):
-        length, width, goal_width, area_depth, area_width, circle_diameter, cross_distance, border = size
-        if not all(0 <= each <= 200 for each in size):
-            raise ValueError(f"a field's measures must be 0 to 200 m, not {size}")
+    def __init__(self, field):
+        if not all(0 <= measure <= 200 for measure in field):
+            raise ValueError(f"a field's measures must be 0 to 200 m, not {field}")
+        cdef double half_length = field.length / 2
         self.field = Field(
-            length / 2, width / 2, goal_width / 2, length / 2 - area_depth, area_width / 2,
-            circle_diameter / 2, length / 2 - cross_distance, border,
+            half_length=half_length, half_width=field.width / 2, post_y=field.goal_width / 2,
+            area_x=half_length - field.area_depth, area_y=field.area_width / 2, border=field.border,
+            circle_radius=field.circle_diameter / 2, cross_x=half_length - field.cross_distance,
         )
         self.now = INFINITY
         self.forget()
@@ -70,10 +77,12 @@ cdef class Localiser:
         self.start_over()
         self.tracking, self.agreed, self.line_doubt, self.post_doubt = True, CONFIRMED, 0, 0
 
-    def update(self, double now, odometry, camera, sight, attacked):
-        """Take in one tick. `sight` is None when there is no new frame, or none from an upright robot."""
+    def update(self, double now, odometry, camera, sight, dict ends not None):
+        """Take in one tick. `sight` is None when there is no new frame, or none from an upright robot.
+
+        `ends` gives the end that a post's colour hints at: 1 for the attacked, -1 for the own."""
         cdef Pose pose = read_pose(odometry, "odometry"), step = Pose(0, 0, 0)
-        cdef double seconds = past(now - self.now)
+        cdef double seconds = or_zero(now - self.now)
         if self.now != INFINITY:
             step = step_between(self.odometry, pose)
         self.odometry, self.now = pose, now
@@ -82,7 +91,7 @@ cdef class Localiser:
         if self.tracking:
             walk(&self.belief, step, seconds)
         if sight is not None and (not self.search.running or self.searched_ticks >= SEARCH_TICKS):
-            if self.look(camera, sight, attacked):
+            if self.look(camera, sight, ends):
                 self.searched_ticks = 0
                 if self.search.running:
                     return
@@ -94,25 +103,24 @@ cdef class Localiser:
         elif self.agreed < CONFIRMED or now >= self.next_search:
             begin(&self.search, &self.memory, pose, now)
             if self.search.running:
-                self.search.has_holder, self.search.holder = self.tracking, self.belief
+                self.search.has_previous, self.search.previous = self.tracking, self.belief
 
     cdef void conclude(self) noexcept:
         cdef Search *search = &self.search
-        cdef bint ousted = search.has_holder and is_beaten(search, 0)
+        cdef bint replaced = search.has_previous and is_beaten(search, 0)
         self.next_search = self.now + CHECK_PERIOD
-        if ousted and search.fits and is_elsewhere(search, 0):
+        if replaced and search.fits and is_elsewhere(search, 0):
             self.agreed = 0
         if is_decided(search):
-            if ousted or not self.agreed:
+            if replaced or not self.agreed:
                 self.belief, self.tracking, self.line_doubt, self.post_doubt = search.best, True, 0, 0
                 walk(&self.belief, step_between(search.odometry, self.odometry), 1.0)
             self.agreed = min(self.agreed + 1, CONFIRMED)
 
-    cdef bint look(self, camera, sight, attacked) except -1:
+    cdef bint look(self, camera, sight, dict ends) except -1:
         """Whether the frame was used."""
         cdef Mark[MAX_POSTS + FRAME_POINTS] marks
-        cdef double x, y, height, yaw, pitch
-        x, y, height, yaw, pitch, _, _, _ = camera
+        cdef double x = camera.x, y = camera.y, height = camera.height, yaw = camera.yaw, pitch = camera.pitch
         if not (fabs(x) + fabs(y) + fabs(yaw) + fabs(pitch) < 1e4 and 1e-3 <= height < 1e4):
             raise ValueError(f"the camera is out of range: {camera}")
         if (
@@ -123,13 +131,15 @@ cdef class Localiser:
             return False
         self.used_time, self.used_walked = self.now, self.memory.walked
         self.used_yaw, self.used_pitch = yaw + self.memory.turned, pitch
-        cdef Mark lens = Mark(x, y, cos(yaw), sin(yaw), height, 0, 0, 0, 0, 0, 0, True)
-        cdef int index, posts = read_posts(marks, lens, sight.posts, attacked)
-        cdef int lines = read_lines(marks + posts, lens, sight.lines)
+        cdef Mark origin = Mark(x, y, cos(yaw), sin(yaw), height, 0, 0, 0, 0, 0, 0, True)
+        cdef int index, posts = read_posts(marks, origin, sight.posts, ends)
+        cdef int lines = read_lines(marks + posts, origin, sight.lines)
         if self.tracking and posts + lines:
             self.follow(marks, posts, lines)
         x, y = cos(self.odometry.heading), sin(self.odometry.heading)
         for index in range(posts + lines):
+            if index < posts and not marks[index].end:
+                continue  # a search must know which goal it circles
             is_new = remember(&self.memory, moved(marks[index], self.odometry, x, y), self.now)
             if is_new and index < posts and self.search.posts == 1:
                 self.search.running = False  # one with both posts is shorter, and surer
@@ -146,7 +156,7 @@ cdef class Localiser:
             self.start_over()
         if self.line_doubt > SUSPICIOUS and fit.lines < EXPECTED_FIT * lines:
             # After a mere push, the wider gate soon takes in the lines again.
-            loosen(belief, 0.03 * 0.03, 0.02 * 0.02)
+            add_variance(belief, 0.03 * 0.03, 0.02 * 0.02)
 
     def estimate(self):
         """x, y, heading and the confidence, or None."""
@@ -192,7 +202,7 @@ cdef class Localiser:
 
 cdef inline double doubted(double doubt, double fitting, int count, int full) noexcept:
     """`full` is the number of marks from which a frame counts in full."""
-    return min(1.0, past(doubt + DOUBT_RATE * (count - fitting / EXPECTED_FIT) / max(count, full)))
+    return min(1.0, or_zero(doubt + DOUBT_RATE * (count - fitting / EXPECTED_FIT) / max(count, full)))
 
 
 cdef Pose read_pose(values, str what) except *:
@@ -203,34 +213,35 @@ cdef Pose read_pose(values, str what) except *:
     return pose
 
 
-cdef inline bint aim(Mark *mark, Mark lens, double x, double y, double farthest) noexcept:
+cdef inline bint make_mark(Mark *mark, Mark origin, double x, double y, double farthest) noexcept:
     """Makes the mark of a point in the robot's frame, and tells whether it is near enough to use."""
-    mark[0] = lens
-    x, y = x - lens.x, y - lens.y
-    mark.ahead, mark.left = lens.cosine * x + lens.sine * y, lens.cosine * y - lens.sine * x
+    mark[0] = origin
+    x, y = x - origin.x, y - origin.y
+    mark.ahead, mark.left = origin.cosine * x + origin.sine * y, origin.cosine * y - origin.sine * x
     mark.variance = MARK_ERROR * MARK_ERROR + BEARING_ERROR * BEARING_ERROR * (x * x + y * y)
     # The camera's roll tilts the rays at the picture's sides.
-    mark.tilt_variance = ROW_ERROR**2 + (SHAKE_ANGLE * mark.left) ** 2 / (x * x + y * y + lens.height**2)
+    mark.tilt_variance = ROW_ERROR**2 + (SHAKE_ANGLE * mark.left) ** 2 / (x * x + y * y + origin.height**2)
     return x * x + y * y < farthest * farthest
 
 
-cdef int read_posts(Mark *marks, Mark lens, posts, attacked) except -1:
+cdef int read_posts(Mark *marks, Mark origin, posts, dict ends) except -1:
     cdef int count = 0
-    for colour, _, _, side, position, _, grounded in posts:
+    for post in posts:
+        position, side = post.position, post.side
         if count == MAX_POSTS or position is None:
             continue
-        if aim(&marks[count], lens, position[0], position[1], MAX_POST_RANGE):
-            marks[count].goal, marks[count].grounded = 1 if colour == attacked else -1, grounded
+        if make_mark(&marks[count], origin, position[0], position[1], MAX_POST_RANGE):
+            marks[count].end, marks[count].grounded = ends.get(post.colour, 0), post.grounded
             marks[count].side = 0 if side is None else 1 if side == "left" else -1
             count += 1
     return count
 
 
-cdef int read_lines(Mark *marks, Mark lens, const float[::1] points) except -1:
+cdef int read_lines(Mark *marks, Mark origin, const float[::1] points) except -1:
     """Takes points evenly from a list that runs from near to far."""
     cdef Py_ssize_t total = points.shape[0] // 2, wanted = min(total, FRAME_POINTS), index, at
     cdef int count = 0
     for index in range(wanted):
         at = (2 * index + 1) * total // (2 * wanted)
-        count += aim(&marks[count], lens, points[2 * at], points[2 * at + 1], MAX_LINE_RANGE)
+        count += make_mark(&marks[count], origin, points[2 * at], points[2 * at + 1], MAX_LINE_RANGE)
     return count

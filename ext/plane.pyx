@@ -1,4 +1,4 @@
-"""The plane geometry that every tick does dozens of times. Poses, points and cameras are sequences."""
+"""The plane geometry that every tick does dozens of times. Poses and points are sequences."""
 
 from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE
 from libc.math cimport M_PI, atan2, cos, fabs, hypot, remainder, sin
@@ -33,30 +33,26 @@ def to_local(pose, point, /):
     return cosine * x + sine * y, cosine * y - sine * x
 
 
-cdef enum:
-    X, Y, HEIGHT, YAW, PITCH, ROLL, HORIZONTAL_VIEW, VERTICAL_VIEW, CAMERA_FIELDS
-
 cdef double MIDDLE_OF_VIEW = 0.4  # share of the field of view, to each side
 
 
-cdef inline (double, double) direction(camera, point, double *lens) except *:
+cdef inline (double, double) direction(camera, point) except *:
     cdef double[2] ground
-    read(camera, lens, CAMERA_FIELDS)
+    cdef double x = camera.x, y = camera.y
     read(point, ground, 2)
-    return atan2(ground[Y], ground[X]), atan2(lens[HEIGHT], hypot(ground[X] - lens[X], ground[Y] - lens[Y]))
+    return atan2(ground[1], ground[0]), atan2(camera.height, hypot(ground[0] - x, ground[1] - y))
 
 
 def direction_from(camera, point, /):
     """The yaw and pitch that put a point on the ground in the middle of the picture."""
-    cdef double lens[CAMERA_FIELDS]
-    return direction(camera, point, lens)
+    return direction(camera, point)
 
 
 def in_plain_view(camera, point, /):
-    cdef double lens[CAMERA_FIELDS]
+    """Whether a point on the ground is well inside the picture."""
     cdef double yaw, pitch
-    yaw, pitch = direction(camera, point, lens)
+    yaw, pitch = direction(camera, point)
     return (
-        fabs(remainder(yaw - lens[YAW], 2 * M_PI)) < MIDDLE_OF_VIEW * lens[HORIZONTAL_VIEW]
-        and fabs(pitch - lens[PITCH]) < MIDDLE_OF_VIEW * lens[VERTICAL_VIEW]
+        fabs(remainder(yaw - <double>camera.yaw, 2 * M_PI)) < MIDDLE_OF_VIEW * <double>camera.horizontal_view
+        and fabs(pitch - <double>camera.pitch) < MIDDLE_OF_VIEW * <double>camera.vertical_view
     )

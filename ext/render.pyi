@@ -13,5 +13,5 @@ class Shape(IntEnum):
 
 class Renderer:
     def __init__(self, width: int, height: int, noise: float, seed: int | str) -> None: ...
-    def render(self, frame: Any, camera: Sequence[float], shapes: Any, backdrop: Sequence[int]) -> None:
+    def render(self, frame: Any, camera: Any, shapes: Any, backdrop: Sequence[int]) -> None:
         """Draw (count, 10) float64 `shapes` into a YUYV `frame`, from a `Camera` in field coordinates."""

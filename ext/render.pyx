@@ -163,13 +163,13 @@ cdef class Renderer:
         self.down = bytes([min(max(-draw, 0), 255) for draw in draws])
 
     def render(self, uint8_t[:, :, ::1] frame not None, camera, const double[:, ::1] shapes not None, backdrop):
-        cdef double x, y, height, yaw, pitch, roll, horizontal_view, vertical_view
-        x, y, height, yaw, pitch, roll, horizontal_view, vertical_view = camera
+        cdef double x = camera.x, y = camera.y, height = camera.height, yaw = camera.yaw, pitch = camera.pitch
+        cdef double horizontal_view = camera.horizontal_view, vertical_view = camera.vertical_view
         if frame.shape[0] != self.height or frame.shape[1] != self.width or frame.shape[2] != 2:
             raise ValueError(f"the frame must have the shape ({self.height}, {self.width}, 2)")
         if shapes.shape[1] != COLUMNS or shapes.shape[0] > MAX_SHAPES:
             raise ValueError(f"shapes must be at most {MAX_SHAPES} rows of {COLUMNS} numbers")
-        if not (isfinite(x + y + yaw) and height > 0 and roll == 0 and 0 < horizontal_view < 3
+        if not (isfinite(x + y + yaw) and height > 0 and camera.roll == 0 and 0 < horizontal_view < 3
                 and vertical_view > 0 and fabs(pitch) + vertical_view / 2 < 1.57):
             raise ValueError("the camera must be above the ground, without roll, and see only ahead")
 

@@ -1,4 +1,4 @@
-"""The vision kernels. Each included file holds one stage; this one checks input and holds the buffers."""
+"""Finds free space, lines, the ball and posts in a frame. Each file in vision/ holds one stage."""
 
 cimport cython
 from cpython cimport array
@@ -6,18 +6,18 @@ from cpython.buffer cimport (
     PyBUF_RECORDS_RO, PyBuffer_Release, PyBuffer_ToContiguous, PyObject_CheckBuffer, PyObject_GetBuffer
 )
 from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromStringAndSize
-from libc.math cimport cos, fabs, floor, hypot, sin, sqrt, tan
-from libc.stdint cimport int16_t, uint8_t, uint64_t
-from libc.stdlib cimport abs
-from libc.string cimport memset, strlen
+from libc.math cimport hypot
+from libc.stdint cimport uint8_t
 
-include "vision_image.pxi"
-include "vision_projection.pxi"
-include "vision_field_colour.pxi"
-include "vision_free_space.pxi"
-include "vision_lines.pxi"
-include "vision_ball.pxi"
-include "vision_goal.pxi"
+from vision.ball cimport Ball, find_ball
+from vision.field_colour cimport assume_field_colour, learn_field_colour
+from vision.free_space cimport find_free_rows, project_boundary
+from vision.grid cimport Grid
+from vision.image cimport Image, check_frame, pair_at, prefetch
+from vision.lines cimport MAX_LINE_POINTS, find_line_points
+from vision.pixels cimport AMBER, COLUMN_STEP, ROWS_AHEAD, TABLE_CELLS, YELLOW, Palette, segment_row
+from vision.posts cimport MAX_POSTS, Post, find_posts
+from vision.projection cimport Spot, View, at_depth, nearness, read_camera, read_field
 
 cdef array.array INTEGERS = array.array("i"), FLOATS = array.array("f")
 
@@ -26,7 +26,40 @@ cdef tuple place(const View *view, Spot spot):
     return ((spot.x, spot.y), hypot(spot.x, spot.y)) if view.known else (None, None)
 
 
+cdef int read_view(View *view, camera, int width, int height) except -1:
+    if camera is None:
+        raise TypeError("camera must be a Camera, not None")
+    if width <= 0 or height <= 0:
+        raise ValueError(f"the picture is empty: {width}x{height} pixels")
+    return read_camera(view, camera, width, height)
+
+
+def to_ground(camera, int width, int height, double column, double row, double level):
+    cdef View view
+    read_view(&view, camera, width, height)
+    cdef double near = nearness(&view, column, row, level)
+    if not near > 1e-9:
+        return None
+    cdef Spot spot = at_depth(&view, column, row, 1 / near)
+    return spot.x, spot.y
+
+
+def to_pixel(camera, int width, int height, double x, double y, double level):
+    cdef View view
+    read_view(&view, camera, width, height)
+    x, y, level = x - view.x, y - view.y, level - view.height
+    cdef double depth = view.forward[0] * x + view.forward[1] * y + view.forward[2] * level
+    if not depth > 1e-9:
+        return None
+    return (
+        view.centre_x - view.focal_x * (view.left[0] * x + view.left[1] * y + view.left[2] * level) / depth,
+        view.centre_y - view.focal_y * (view.up[0] * x + view.up[1] * y + view.up[2] * level) / depth,
+    )
+
+
 cdef class Scanner:
+    """Runs the stages over frames of one field, in buffers that it keeps."""
+
     cdef Image image
     cdef View view
     cdef Grid grid
@@ -46,6 +79,9 @@ cdef class Scanner:
         cdef array.array lines = array.clone(FLOATS, 2 * MAX_LINE_POINTS, True)
         self.lines, self.line_values = memoryview(lines).toreadonly(), lines.data.as_floats
 
+    def __init__(self, field):
+        read_field(&self.view.sizes, field)
+
     def set_table(self, bytes cells, int taught):
         """`taught` has one bit for each class that the 64 x 64 x 64 cells decide."""
         if taught and (cells is None or len(cells) != TABLE_CELLS or not 0 < taught < 1 << AMBER):
@@ -55,7 +91,7 @@ cdef class Scanner:
             self.image.palette.table = <const uint8_t *>cells if taught else NULL
 
     def field_colour(self):
-        """What the last frames taught about the carpet, in the terms of vision_pixels.h."""
+        """What the last frames taught about the carpet, in the terms of vision/pixels.h."""
         cdef Palette *palette = &self.image.palette
         with self.lock:
             return {

@@ -57,9 +57,10 @@ BRIDGES = {
 def open_bridge(settings: Settings, clock: Clock) -> Bridge:
     if ":" not in settings.robot and settings.robot not in BRIDGES:
         raise schema.unknown("robot", settings.robot, [*BRIDGES, "your own as module:Class"])
-    bridge: Bridge = own_code.make(
-        BRIDGES.get(settings.robot, settings.robot), clock, **settings.robot_options
-    )
+    path, options = BRIDGES.get(settings.robot, settings.robot), settings.robot_options
+    if path.startswith("touchline.tools."):  # it simulates the field too
+        options = {**options, "field": settings.field}
+    bridge: Bridge = own_code.make(path, clock, **options)
     own_code.require(bridge, settings.robot, "bridge", "body", "sense", "act", "close")
     return bridge
 
@@ -93,7 +94,7 @@ def make_agent(
     corrections = Corrections(held, matching, journal.note_correction if journal else None)
     behaviour = own_code.make(settings.behaviour, corrections)
     own_code.require(behaviour, settings.behaviour, "behaviour", "enter", "step", "exit")
-    vision = vision or Vision()
+    vision = vision or Vision(field=settings.field)
     if settings.ball_detector:
         vision.ball_detector = own_code.find(settings.ball_detector, "frame", "camera")
     team, referee = Team(settings.player), None

@@ -11,12 +11,12 @@ from touchline.runtime.corrections.correction import MATCH_SETTING_CHECKS
 from touchline.runtime.data import schema
 from touchline.runtime.data.files import read_text
 from touchline.runtime.errors import TouchlineError
+from touchline.runtime.field import OTHER_GOAL, Field, check_field
 from touchline.runtime.link.protocol import DEFAULT_ENDPOINT
 from touchline.runtime.recording.settings import RecordingSettings, check_recording
 from touchline.runtime.referee import RefereeSettings, check_referee
 from touchline.runtime.team.formation import MAX_PLAYERS, TeamSettings, check_team
 from touchline.runtime.vision.table_files import TABLE_FILE_CHECK, TableFile
-from touchline.runtime.world.field import OTHER_GOAL, Field, check_field
 
 MAX_FILE_BYTES = 16 * 1024
 

@@ -52,9 +52,8 @@ def test_no_imports_run_in_a_circle():
 
 
 def test_kernels_import_nothing_of_ours():
-    sources = "".join(
-        path.read_text() for path in (ROOT / "ext").glob("*.p[yx][xi]") if path.suffix != ".pyi"
-    )
+    sources = "".join(path.read_text() for kind in ("pyx", "pxd") for path in ROOT.glob(f"ext/**/*.{kind}"))
     imported = set(re.findall(r"^(?:from|c?import) (\w+)", sources, re.MULTILINE))
     assert "libc" in imported
+    imported -= {path.parent.name for path in ROOT.glob("ext/*/*.pxd")}  # a kernel's own parts
     assert imported <= {"cython", "cpython", "libc", "libcpp", "posix", *sys.stdlib_module_names}

@@ -6,13 +6,13 @@ from typing import Annotated, NamedTuple, TypedDict
 
 from touchline.runtime.data.state import Stateful
 from touchline.runtime.errors import TouchlineError
+from touchline.runtime.field import OTHER_GOAL
 from touchline.runtime.geometry import Pose
 from touchline.runtime.referee.channel import Channel
 from touchline.runtime.referee.ends import Ends, EndsFile
 from touchline.runtime.referee.packets import PLAYERS, Ruling, read_control, write_return
 from touchline.runtime.referee.settings import RefereeSettings
 from touchline.runtime.world import Game, GameState, World
-from touchline.runtime.world.field import OTHER_GOAL
 
 log = logging.getLogger(__name__)
 

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from touchline.ext.vision import Scanner
 from touchline.runtime.bridge import Camera, Frame
+from touchline.runtime.field import DEFAULT_FIELD, Field
 from touchline.runtime.geometry import Point
 from touchline.runtime.vision.colours import ColourTable
 from touchline.runtime.vision.own_detector import BallDetector, detect_ball
@@ -29,7 +30,7 @@ class Ball(NamedTuple):
 
 
 class Post(NamedTuple):
-    colour: Literal["yellow", "blue"]
+    colour: Literal["yellow", "blue"]  # a hint of which goal it belongs to
     column: float
     row: float  # of the foot, or of the lowest part in view
     side: Literal["left", "right"] | None  # as the crossbar tells it
@@ -49,9 +50,10 @@ class Sight(NamedTuple):
 
 
 class Vision(Scanner):
-    """Finds the field's colour in each frame, and remembers it through frames that show too little field."""
+    """Finds a field's things in frames. It learns the carpet's colour from each frame that shows enough."""
 
-    def __init__(self, colours: ColourTable | None = None) -> None:
+    def __init__(self, colours: ColourTable | None = None, field: Field = DEFAULT_FIELD) -> None:
+        super().__init__(field)
         self.ball_detector: BallDetector | None = None  # a user's own
         self.use_colours(colours)
 

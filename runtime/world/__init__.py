@@ -1,6 +1,6 @@
 """What the robot believes: its pose, the ball, the goals and the free space, carried along by odometry."""
 
-from touchline.runtime.world.field import Field
+from touchline.runtime.field import Field
 from touchline.runtime.world.game import Game, GameState
 from touchline.runtime.world.location import Location
 from touchline.runtime.world.model import World

@@ -47,7 +47,7 @@ class Track(Stateful):
 
 
 class BallMemory(Stateful):
-    """Something orange further off does not displace a ball that is merely out of view."""
+    """Keeps the ball's place. Something orange further off does not displace one that is out of view."""
 
     track: Annotated[Track | None, "track"]
     _rival: Annotated[Track | None, "rival"]

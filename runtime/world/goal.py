@@ -1,6 +1,6 @@
 """One goal, pieced together from the posts that single frames show."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import atan2, dist, hypot
 from typing import Annotated
 
@@ -28,29 +28,30 @@ def _turned(point: Point, angle: float) -> Point:
 
 
 class GoalMemory(Stateful):
-    """A lone post where none is expected may be a spectator. It counts once the memory has proved wrong."""
+    """Keeps a goal's place for a robot that does not know its own.
+
+    A lone post where none is expected may be a spectator. It counts once the memory has proved wrong.
+    """
 
     _posts: Annotated[list[Point], "posts"]
-    _seen: Annotated[float, "seen"]
+    seen: Annotated[float, "seen"]
     _seen_from: Annotated[Pose, "seen from"]
     _heading: Annotated[float, "heading"]
     _turn: Annotated[float, "turn"]
     _misses: Annotated[int, "misses"]
-    _measured: Annotated[bool, "measured"]
     _doubtful: Annotated[tuple[float, Point] | None, "doubtful"]
 
     def __init__(self, width: float) -> None:
         self._width = width  # m between the posts
         self._posts = []  # none, one or both, in the odometry's frame
-        self._seen = 0.0
+        self.seen = 0.0
         self._seen_from = Pose()
         self._heading = self._turn = 0.0  # the turn since the goal was seen is not wrapped
         self._misses = 0
-        self._measured = False  # whether the posts were ever both seen or located, and not one guessed
         self._doubtful = None  # when and where a post was seen that could be either
 
     def update(self, now: float, senses: Senses, posts: Sequence[Post]) -> None:
-        """Take in one frame, with its posts of this goal's colour."""
+        """Take in one frame, with its posts that seem to be this goal's."""
         odometry, camera = senses.odometry, senses.camera
         self._turn += wrap_angle(odometry.heading - self._heading)
         self._heading = odometry.heading
@@ -58,16 +59,15 @@ class GoalMemory(Stateful):
             return  # looking at its feet
         known = self.posts(odometry)
         if points := posts and self._believe(now, odometry, known, posts):
-            self._posts = [odometry.to_outer(point) for point in points]
-            self._seen, self._seen_from, self._turn, self._misses = now, odometry, 0.0, 0
+            self.put(odometry, points)
+            self.seen = now
         elif known and (in_plain_view(camera, known[0]) or in_plain_view(camera, known[-1])):
             self._misses += 1
 
-    def expect(self, now: float, odometry: Pose, posts: Sequence[Point]) -> None:
-        """Where the robot's location says that the posts are. A pair that was just seen is more exact."""
-        if not self._measured or now - self._seen > SAME_SWEEP:
-            self._posts = [odometry.to_outer(post) for post in posts]
-            self._seen_from, self._turn, self._misses, self._measured = odometry, 0.0, 0, True
+    def put(self, odometry: Pose, posts: Iterable[Point]) -> None:
+        """Believe that the posts are here, in the robot's frame."""
+        self._posts = [odometry.to_outer(post) for post in posts]
+        self._seen_from, self._heading, self._turn, self._misses = odometry, odometry.heading, 0.0, 0
 
     def _are_a_pair(self, first: Point, second: Point) -> bool:
         return abs(dist(first, second) - self._width) < SIGHTING_ERROR * self._width
@@ -76,7 +76,6 @@ class GoalMemory(Stateful):
         placed = [(post, post.position) for post in posts if post.position]
         standing = [point for post, point in placed if post.grounded]
         if len(standing) == 2 and self._are_a_pair(*standing):
-            self._measured = True
             return standing
         error = SIGHTING_ERROR + ODOMETRY_ERROR * abs(self._turn)
         slack = ODOMETRY_ERROR * dist(odometry[:2], self._seen_from[:2]) + (
@@ -94,7 +93,6 @@ class GoalMemory(Stateful):
         if expected:
             return self._with_other_post(now, known, *expected[0])
         if standing and (not known or self._misses > MISSES_ALLOWED):
-            self._measured = False
             return self._with_other_post(now, [], *next(each for each in placed if each[0].grounded))
         return []
 
@@ -128,7 +126,7 @@ class GoalMemory(Stateful):
             if not post.grounded:
                 return [expected, other]
             return [point, (other[0] + point[0] - expected[0], other[1] + point[1] - expected[1])]
-        if known and abs(offsets[0]) > SAME_POST and now - self._seen < SAME_SWEEP:
+        if known and abs(offsets[0]) > SAME_POST and now - self.seen < SAME_SWEEP:
             return [point, known[0]]
         if post.side is None:
             return [point]
@@ -145,4 +143,4 @@ class GoalMemory(Stateful):
             return None
         first, last = self._posts[0], self._posts[-1]
         centre = (first[0] + last[0]) / 2, (first[1] + last[1]) / 2
-        return Place(*odometry.to_local(centre), now - self._seen)
+        return Place(*odometry.to_local(centre), now - self.seen)

@@ -6,7 +6,7 @@ from touchline.runtime.geometry import Pose
 
 
 class Location(NamedTuple):
-    """The origin is the centre spot, and the attacked goal is at positive x, whichever colour it has."""
+    """A pose on the field. The origin is the centre spot, and the attacked goal is at positive x."""
 
     pose: Pose
     confidence: float  # the estimated chance that the pose is within 0.25 m and 10 degrees of the truth

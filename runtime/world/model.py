@@ -8,21 +8,23 @@ from touchline.ext.localisation import Localiser
 from touchline.runtime.bridge import Body, Senses
 from touchline.runtime.data.state import Stateful
 from touchline.runtime.fan import Fan
+from touchline.runtime.field import ATTACKED_END, ENDS, OTHER_GOAL, OWN_END, Field
 from touchline.runtime.geometry import Point, Pose
-from touchline.runtime.vision import Post, Sight
+from touchline.runtime.vision import Sight
 from touchline.runtime.world.ball import BallMemory
-from touchline.runtime.world.field import Field
 from touchline.runtime.world.game import Game
 from touchline.runtime.world.goal import GoalMemory
 from touchline.runtime.world.location import Location
 from touchline.runtime.world.place import Place
 
-LOCATE_GOALS_EVERY = 0.5  # s
+LOCATE_GOALS_EVERY = 0.25  # s
 SURE = 0.8  # confidence from which the location places the goals
+# For each colour that may be attacked: the end at which a post's colour hints.
+_HINTS = {colour: {colour: ATTACKED_END, other: OWN_END} for colour, other in OTHER_GOAL.items()}
 
 
 class World(Stateful):
-    """Places are in the robot's frame of this tick, and None when unknown."""
+    """What the robot believes. Places are in the robot's frame of this tick, and None when unknown."""
 
     now: Annotated[float, "now"]
     ball: Annotated[Place | None, "ball"]
@@ -36,6 +38,7 @@ class World(Stateful):
     _goal: Annotated[GoalMemory, "goal memory"]
     _own_goal: Annotated[GoalMemory, "own goal memory"]
     _locate_goals_at: Annotated[float, "locate goals at"]
+    _located: Annotated[bool, "located"]  # whether the location places the goals
     senses: Senses
     sight: Sight | None  # of this tick's frame, if it had one
 
@@ -52,6 +55,7 @@ class World(Stateful):
         """After a fall, odometry no longer tells where things were."""
         self.ball = self.goal = self.fan = None
         self._locate_goals_at = float("-inf")
+        self._located = False
         self.obstacles.clear()
         self.localiser.forget()
         self._ball = BallMemory()
@@ -71,30 +75,37 @@ class World(Stateful):
             self.forget()
 
     def update(self, now: float, senses: Senses, sight: Sight | None) -> None:
-        odometry = senses.odometry
+        odometry, hints = senses.odometry, _HINTS[self.attacked]
         self.obstacles.update(now, odometry, None if sight is None else sight.boundary)
-        self.localiser.update(now, odometry, senses.camera, None if senses.fallen else sight, self.attacked)
+        self.localiser.update(now, odometry, senses.camera, None if senses.fallen else sight, hints)
         self.now, self.senses, self.sight = now, senses, sight
         if sight is not None:
             self._ball.update(now, senses, sight.ball and sight.ball.position)
-            theirs: list[Post] = []
-            ours: list[Post] = []
-            for post in sight.posts:
-                (theirs if post.colour == self.attacked else ours).append(post)
-            self._goal.update(now, senses, theirs)
-            self._own_goal.update(now, senses, ours)
+            if self._located:
+                for post in sight.posts:
+                    if post.colour in hints:
+                        self._goal_at(hints[post.colour]).seen = now
+            else:
+                for colour, end in hints.items():
+                    posts = [post for post in sight.posts if post.colour == colour]
+                    self._goal_at(end).update(now, senses, posts)
         if now >= self._locate_goals_at:
             self._locate_goals()
         self.ball, self.goal = self._ball.place(now, odometry), self._goal.place(now, odometry)
 
+    def _goal_at(self, end: int) -> GoalMemory:
+        return self._goal if end == ATTACKED_END else self._own_goal
+
     def _locate_goals(self) -> None:
-        """Close up, one frame shows one post, which is no guide to the goal's middle."""
+        """Places the goals from the location, if it is sure. Otherwise the posts in view must do."""
         self._locate_goals_at = self.now + LOCATE_GOALS_EVERY
-        if (location := self.location) is not None and location.confidence >= SURE:
-            x, y = self.field.length / 2, self.field.goal_width / 2
-            for memory, end in ((self._goal, x), (self._own_goal, -x)):
-                posts = [location.pose.to_local((end, side)) for side in (y, -y)]
-                memory.expect(self.now, self.senses.odometry, posts)
+        location, self._located = self.location, False
+        if location is not None and location.confidence >= SURE:
+            self._located = True
+            for end in ENDS:
+                self._goal_at(end).put(
+                    self.senses.odometry, map(location.pose.to_local, self.field.posts(end))
+                )
 
     @property
     def location(self) -> Location | None:

@@ -12,7 +12,7 @@ from touchline.runtime.fan import Fan
 from touchline.runtime.settings import Settings
 from touchline.runtime.vision import Colour, ColourTable
 from touchline.tools.frames.teaching import teach_colours
-from touchline.tools.simulator.field import BALL_START, ROBOT_START
+from touchline.tools.simulator.challenge import BALL_START, ROBOT_START
 
 pytestmark = pytest.mark.browser
 

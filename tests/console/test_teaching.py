@@ -15,7 +15,7 @@ from tests.support.console import (
 )
 from tests.support.rigs import Rig, wait_until
 from touchline.tools.library import Library
-from touchline.tools.simulator.field import ROBOT_START
+from touchline.tools.simulator.challenge import ROBOT_START
 
 pytestmark = pytest.mark.browser
 

@@ -31,6 +31,7 @@ from touchline.ext import (
 )
 from touchline.runtime.automata.bundle import pack_bundle
 from touchline.runtime.automata.program import Program
+from touchline.runtime.vision import Post
 from touchline.runtime.world import Field
 
 NUMBERS = [nan, inf, -inf, 0.0, -0.0, 5e-324, 1e-30, -1.0, 9e5, -9e5, 3e9, -3e9, 1e19, 3e38, 1e308, -1e308]
@@ -53,7 +54,8 @@ class Tester(Random):
         self.answers.append(self.attempt(function, *arguments))
 
     def spoil(self, values, chance=0.1):
-        return tuple(self.choice(NUMBERS) if self.random() < chance else value for value in values)
+        make = getattr(values, "_make", tuple)  # kernels read a named tuple by its names
+        return make(self.choice(NUMBERS) if self.random() < chance else value for value in values)
 
     def numbers(self, count, low=-2.0, high=2.0, chance=0.1):
         return self.spoil([self.uniform(low, high) for _ in range(count)], chance)
@@ -72,8 +74,9 @@ class Tester(Random):
 
 
 def _vision(test):
-    scanner = vision.Scanner()
+    scanner = vision.Scanner(Field())
     for _ in range(400):
+        test.call(scanner.__init__, test.spoil(Field()))
         view = test.spoil(camera(test.uniform(-1, 2), roll=test.uniform(-3, 3)))
         test.call(lambda frame, view: scanner.scan(frame, view)[2].tolist(), test.frame(), view)
         test.call(scanner.free_rows, test.frame(), view)
@@ -109,14 +112,29 @@ def _localisation(test):
             if test.random() < 0.02:
                 test.call(localiser.place, test.numbers(3), *test.numbers(2, 0, 1))
             posts = [
-                (test.choice(["yellow", "blue"]), 0, 0, side, test.numbers(2, -4, 4, chance), 0, side is None)
+                Post(
+                    test.choice(["yellow", "blue", "white"]),
+                    0,
+                    0,
+                    side,
+                    test.numbers(2, -4, 4, chance),
+                    0,
+                    side is None,
+                )
                 for side in test.choices(["left", "right", None], k=test.randrange(7))
             ]
             sight = SimpleNamespace(
                 posts=posts, lines=test.floats(test.numbers(test.randrange(70), 0, 3, chance))
             )
             now, *odometry = test.spoil([tick / 4, tick / 100, 0, tick / 20], chance)
-            test.call(localiser.update, now, odometry, test.spoil(camera(), chance), sight, "yellow")
+            test.call(
+                localiser.update,
+                now,
+                odometry,
+                test.spoil(camera(), chance),
+                sight,
+                {"yellow": 1, "blue": -1},
+            )
             test.call(localiser.estimate)
             if tick % 40 == 0:
                 test.call(localiser.load, localiser.save())
@@ -175,11 +193,13 @@ def _automata(test):
 
 
 def _plane(test):
-    for function in (plane.to_local, plane.to_outer, plane.direction_from, plane.in_plain_view) * 300:
+    for function in (plane.to_local, plane.to_outer) * 300:
         kind = test.choice([tuple, list, np.array, repr])
         test.call(
-            function, kind(test.numbers(test.choice([0, 2, 3, 8, 8]))), test.numbers(test.choice([1, 2, 2]))
+            function, kind(test.numbers(test.choice([0, 2, 3, 3, 8]))), test.numbers(test.choice([1, 2, 2]))
         )
+    for function in (plane.direction_from, plane.in_plain_view) * 300:
+        test.call(function, test.spoil(camera()), test.numbers(test.choice([1, 2, 2])))
 
 
 def _packing(test):

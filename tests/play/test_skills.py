@@ -62,7 +62,7 @@ def test_the_approach_goes_round_a_blocker():
     pitch.truth.place_ball((-0.6, 0.0))
     assert pitch.finish(Search(skills.ball))
     assert pitch.finish(Approach(skills.ball))
-    assert pitch.truth.touches == 0
+    assert "return" not in [leg.cause for leg in pitch.truth.path]
     assert dist(pitch.truth.robot[:2], pitch.truth.ball) < 0.3
 
 

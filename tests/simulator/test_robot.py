@@ -7,7 +7,8 @@ from touchline.runtime.bridge import Foot, Kick, Motion, Posture
 from touchline.runtime.clock import SteppedClock
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import Pose
-from touchline.tools.simulator import Outcome, SimulatedRobot
+from touchline.tools.simulator import Outcome, Rules, SimulatedRobot
+from touchline.tools.simulator.challenge import score
 
 
 class Rig:
@@ -76,13 +77,13 @@ def test_the_first_outcome_stands_and_the_ball_comes_back(pose, outcome):
     rig.kick_from(pose)
     rig.hold(200)
     assert (rig.truth.outcome, rig.truth.ball) == (outcome, (-1.5, 0))
-    assert rig.truth.score == pytest.approx(2 if outcome is Outcome.GOAL else 180, abs=0.3)
+    assert score(rig.truth) == pytest.approx(2 if outcome is Outcome.GOAL else 180, abs=0.3)
 
 
 def test_time_runs_out():
     rig = Rig()
     rig.hold(181)
-    assert (rig.truth.outcome, rig.truth.score) == (Outcome.TIMEOUT, 180)
+    assert (rig.truth.outcome, score(rig.truth)) == (Outcome.TIMEOUT, 180)
 
 
 def test_the_feet_push_the_ball_and_touching_a_blocker_returns_it():
@@ -90,11 +91,11 @@ def test_the_feet_push_the_ball_and_touching_a_blocker_returns_it():
     rig.hold(10, forward=0.12)
     assert rig.truth.ball == pytest.approx((-1.0675, 0))
     rig.kick_from(Pose(-0.7, -0.05, 0))
-    assert (rig.truth.ball, rig.truth.touches) == ((-1.5, 0), 1)
+    assert rig.truth.ball == (-1.5, 0)
     assert [leg.cause for leg in rig.truth.path] == ["push", "shot", "return"]
     rig.truth.place_ball((2, 0))
     rig.hold(6, forward=0.12)
-    assert (rig.truth.ball, rig.truth.touches) == ((-1.5, 0), 2)
+    assert (rig.truth.ball, [leg.cause for leg in rig.truth.path].count("return")) == ((-1.5, 0), 2)
     assert dist(rig.truth.robot[:2], (0, 0)) == pytest.approx(0.29)
 
 
@@ -114,3 +115,14 @@ def test_a_fallen_or_sitting_robot_stays_put_until_it_is_up():
 def test_bad_options_are_named(option):
     with pytest.raises(TouchlineError, match=next(iter(option))):
         SimulatedRobot(SteppedClock(), **option)
+
+
+def test_without_rules_the_ball_stops_at_a_blocker_and_rolls_off_the_field():
+    rig = Rig("2")
+    rig.truth.rules = Rules()
+    rig.truth.kick_ball("shot", 0.0, 3.0)
+    rig.hold(5)
+    assert rig.truth.ball == pytest.approx((-0.18, 0), abs=0.04)
+    rig.truth.kick_ball("shot", 1.5708, 3.0)
+    rig.hold(200)
+    assert (rig.truth.ball[1], rig.truth.outcome) == (pytest.approx(3, abs=0.1), None)

@@ -2,6 +2,7 @@
 
 from touchline.runtime.assembly import bare_runtime
 from touchline.runtime.clock import SteppedClock
+from touchline.runtime.settings import Settings
 from touchline.tools.simulator import SimulatedRobot
 
 
@@ -9,7 +10,7 @@ class Pitch:
     def __init__(self, layout="open", seed=0, **options):
         self.clock = SteppedClock()
         self.robot = SimulatedRobot(self.clock, layout=layout, seed=seed, **options)
-        self.runtime = bare_runtime(self.robot, self.clock)
+        self.runtime = bare_runtime(self.robot, self.clock, Settings(field=self.robot.truth.field))
         self.corrections = self.runtime.corrections
         self.truth, self.world = self.robot.truth, self.runtime.world
 

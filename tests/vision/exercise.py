@@ -5,6 +5,7 @@ import hashlib
 import numpy as np
 
 from tests.vision.scenes import Scene, camera, patchwork
+from touchline.runtime.world import Field
 
 SIZES = [(2, 1), (2, 4096), (4096, 3), (6, 7), (318, 179), (320, 240), (322, 181), (642, 50)]
 CAMERAS = [
@@ -24,7 +25,7 @@ def digest(scanner_class):
     frames += [random.integers(0, 256, (90, 130, 2), np.uint8), np.zeros((40, 40, 2), np.uint8)]
     frames += [Scene(camera()).line((1, 0), 0.3).goal(3).ball(1.5, 0).robot(1.5, 0.35).frame()]
     frames += [frames[4][::-1], frames[5][::2, 2:-4], frames[5][:, ::2], frames[5][:, ::-1]]
-    scanner, cells = scanner_class(), random.integers(0, 6, 64**3, np.uint8).tobytes()
+    scanner, cells = scanner_class(Field()), random.integers(0, 6, 64**3, np.uint8).tobytes()
     for taught in (0, 0b111110):
         scanner.set_table(cells, taught)
         for frame in frames:

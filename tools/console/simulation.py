@@ -16,6 +16,7 @@ from touchline.runtime.settings import Settings
 from touchline.tools.demos.team_course import FORMATION, HOMES
 from touchline.tools.simulator import SimulatedRobot
 from touchline.tools.simulator.air import Air
+from touchline.tools.simulator.challenge import stretched
 from touchline.tools.simulator.together import Switchboard, team_settings
 
 
@@ -31,7 +32,7 @@ class Simulation:
     def __init__(self, members: Mapping[str, Member]) -> None:
         self.endpoints = {name: member.link.endpoint for name, member in members.items()}
         self._members, self._truth = members, next(iter(members.values())).robot.truth
-        self._start = self.scene()
+        self.field, self._start = self._truth.field, self.scene()
         self._jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
 
     def scene(self) -> dict[str, Any]:
@@ -89,7 +90,7 @@ def simulate(settings: Settings, as_team: bool) -> Iterator[Simulation]:
             robot = open_bridge(own._replace(robot_options={**own.robot_options, "beside": robot}), clock)
             assert isinstance(robot, SimulatedRobot)
             if as_team and robot.index < len(HOMES):
-                robot.put(Pose(*HOMES[robot.index]))
+                robot.put(Pose(*stretched(HOMES[robot.index][:2], own.field), *HOMES[robot.index][2:]))
             runtime = resources.enter_context(open_runtime(own, clock, robot, air.radio(own.player, clock)))
             assert runtime.link is not None
             members[name] = Member(robot, runtime, runtime.link)

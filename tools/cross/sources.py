@@ -4,7 +4,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 BUILD_FILES = ("setup.py", "pyproject.toml", "README.md", "LICENSE")
-KERNEL_PATTERNS = ("*.pyx", "*.pxi", "*.pxd", "*.h", "*.hpp", "*.c", "*.cpp")
+KERNEL_PATTERNS = ("*.pyx", "*.pxd", "*.h", "*.hpp", "*.c", "*.cpp")
 
 
 def robot_folders() -> list[Path]:

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from touchline.runtime.field import DEFAULT_FIELD, Field
 from touchline.runtime.geometry import Pose
 from touchline.tools.darwin_emulator.bus import BOOT_TIME, Bus
 from touchline.tools.darwin_emulator.devices import Board, Servo
 from touchline.tools.darwin_emulator.eye import Lens
 from touchline.tools.darwin_emulator.physics import Physics
-from touchline.tools.simulator.field import ROBOT_START
+from touchline.tools.simulator import challenge
 
 CYCLE = 0.008  # s
 TICK = pi / 2048  # rad
@@ -25,9 +26,14 @@ class Emulator:
     """The robot stands, as an earlier program left it. Given `kneeling` ticks, it was just switched on so."""
 
     def __init__(
-        self, model: Path, device: Path, seed: int = 0, kneeling: Sequence[int] | None = None
+        self,
+        model: Path,
+        device: Path,
+        seed: int = 0,
+        kneeling: Sequence[int] | None = None,
+        field: Field = DEFAULT_FIELD,
     ) -> None:
-        self.physics = Physics(model)
+        self.physics = Physics(model, field)
         self.lens = Lens(self.physics, seed)
         self.bus = Bus(device, seed)
         self.time = 0.0
@@ -37,7 +43,7 @@ class Emulator:
         # The model's links pass through each other, so a limp robot would sink into itself. Until its legs
         # have torque it is held in the pose that it was put in.
         self._held = None if kneeling is None else (np.array(kneeling) - 2048) * TICK
-        self.physics.place_robot(ROBOT_START, self._held)
+        self.physics.place_robot(challenge.robot_start(field), self._held)
         self._read_sensors()
         self.bus.pass_time(0.0)
         if kneeling is None:

@@ -23,7 +23,8 @@ class Lens:
 
     def __init__(self, physics: Physics, seed: int) -> None:
         random = Random(seed)
-        self._physics, self._scenery = physics, Scenery(WIDE_SIDE, WIDE_SIDE, random.uniform(*GAINS), random)
+        self._physics = physics
+        self._scenery = Scenery(physics.field, WIDE_SIDE, WIDE_SIDE, random.uniform(*GAINS), random)
         self._right = (1 - (np.arange(WIDTH) * 2 + 1) / WIDTH).astype(np.float32)[None, :] * tan(VIEW[0] / 2)
         self._up = ((np.arange(HEIGHT) * 2 + 1) / HEIGHT - 1).astype(np.float32)[:, None] * tan(VIEW[1] / 2)
 

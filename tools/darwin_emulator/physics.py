@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from touchline.runtime.errors import TouchlineError
+from touchline.runtime.field import ENDS, Field
 from touchline.runtime.geometry import Point, Pose
-from touchline.tools.simulator import field
+from touchline.tools.simulator import challenge
 from touchline.tools.simulator.truth import ROLLING_DECELERATION
 
 Floats = NDArray[np.float64]
@@ -20,35 +21,36 @@ BALL_CONTACT = [-20_000, -28]  # stiffness and damping, negated as MuJoCo wants 
 BALL_INERTIA = 2 / 3  # of mass times radius squared: it is hollow
 
 
-def _build(path: Path) -> mujoco.MjModel:
+def _build(path: Path, field: Field) -> mujoco.MjModel:
     spec = mujoco.MjSpec.from_file(str(path))
     ball = spec.worldbody.add_body(name="ball")
     ball.add_freejoint(name="ball")
     ball.add_geom(
         type=mujoco.mjtGeom.mjGEOM_SPHERE,
-        size=[field.BALL_RADIUS, 0, 0],
+        size=[field.ball_radius, 0, 0],
         mass=BALL_MASS,
         typeinertia=mujoco.mjtGeomInertia.mjINERTIA_SHELL,
         solref=BALL_CONTACT,
         priority=1,
         conaffinity=1,
     )
-    for x, y in field.POSTS:
-        size = [field.POST_RADIUS, field.GOAL_HEIGHT / 2, 0]
+    for x, y in field.posts(*ENDS):
+        size = [field.post_diameter / 2, field.goal_height / 2, 0]
         spec.worldbody.add_geom(
             type=mujoco.mjtGeom.mjGEOM_CAPSULE, size=size, pos=[x, y, size[1]], conaffinity=1
         )
     key = spec.keys[0]
-    key.qpos = [*key.qpos, *field.BALL_START, field.BALL_RADIUS, 1, 0, 0, 0]
+    key.qpos = [*key.qpos, *challenge.stretched(challenge.BALL_START, field), field.ball_radius, 1, 0, 0, 0]
     return spec.compile()
 
 
 class Physics:
     """The truth, for tests and scoring. Joints are in the order of the servos' ids, in radians."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, field: Field) -> None:
+        self.field = field
         try:
-            self._model = model = _build(path)
+            self._model = model = _build(path, field)
         except (ValueError, IndexError) as error:
             raise TouchlineError(f"{path} is no MuJoCo model of a DARwIn-OP: {error}") from None
         self._data = data = mujoco.MjData(model)
@@ -90,7 +92,7 @@ class Physics:
         return self._lens.xpos, self._lens.xmat.reshape(3, 3)
 
     def place_ball(self, point: Point) -> None:
-        self._ball.qpos[:3], self._ball.qvel = (*point, field.BALL_RADIUS), 0
+        self._ball.qpos[:3], self._ball.qvel = (*point, self.field.ball_radius), 0
 
     def place_robot(self, pose: Pose, angles: ArrayLike | None = None) -> None:
         """Put it on its feet, leaning as in the model's key frame."""

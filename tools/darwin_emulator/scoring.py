@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 from touchline.runtime.assembly import bare_runtime
 from touchline.runtime.clock import SteppedClock
 from touchline.runtime.control.loop import Runtime
+from touchline.runtime.field import DEFAULT_FIELD
 from touchline.runtime.geometry import Point, Pose
 from touchline.tools.darwin_emulator.robot import EmulatedDarwin
-from touchline.tools.simulator import Outcome, field
+from touchline.tools.simulator import Outcome, challenge
 from touchline.tools.simulator.truth import outcome_at
 
 GOAL_DISTANCE = 1.5  # m
@@ -29,7 +30,7 @@ def seeded_start(seed: int) -> tuple[Pose, Point]:
     """The ball is up to 30 degrees off the goal's axis. The robot is behind it, facing anywhere."""
     random = Random(seed)
     off_axis, behind = random.uniform(-pi / 6, pi / 6), random.uniform(-pi / 3, pi / 3)
-    x, y = field.HALF_LENGTH - GOAL_DISTANCE * cos(off_axis), GOAL_DISTANCE * sin(off_axis)
+    x, y = DEFAULT_FIELD.length / 2 - GOAL_DISTANCE * cos(off_axis), GOAL_DISTANCE * sin(off_axis)
     away = random.uniform(0.5, 1.0)
     return Pose(x - away * cos(behind), y + away * sin(behind), random.uniform(-pi, pi)), (x, y)
 
@@ -44,8 +45,8 @@ def try_to_score(
         physics.place_ball(ball)
         runtime = bare_runtime(robot, clock)
         robot.emulator.press_button()
-        kicks = falls = 0
-        while (outcome := outcome_at(physics.ball)) is None and clock.now() < field.TIME_LIMIT:
+        field, kicks, falls = physics.field, 0, 0
+        while (outcome := outcome_at(physics.ball, field)) is None and clock.now() < challenge.TIME_LIMIT:
             was_fallen = runtime.world.senses.fallen
             runtime.tick()
             runtime.wait()

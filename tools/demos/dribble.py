@@ -14,6 +14,7 @@ from touchline.runtime.corrections import SLOT_CHOICES, Choice, Correction, Matc
 from touchline.runtime.dribbling.action_selection import DRIBBLE, SHOOT
 from touchline.runtime.dribbling.dribbler import AIM_DISTANCE
 from touchline.runtime.fan import slot_bearing
+from touchline.runtime.field import DEFAULT_FIELD
 from touchline.tools.client import Client
 from touchline.tools.demos.planner import Planner
 from touchline.tools.demos.stage import Stage
@@ -28,7 +29,7 @@ from touchline.tools.demos.trials import (
     summarise,
 )
 from touchline.tools.files.corrections import write_corrections
-from touchline.tools.simulator import SimulatedRobot, Truth, field
+from touchline.tools.simulator import SimulatedRobot, Truth, challenge
 
 TAUGHT_LAYOUTS = ("1", "2", "3")
 LAYOUTS = (*TAUGHT_LAYOUTS, "unseen")
@@ -51,7 +52,7 @@ def _seconds_by_choice(planner: Planner, truth: Truth, point: str) -> dict[Choic
     dribbles = planner.seconds(truth.ball, robot.heading, Kick.DRIBBLE, headings)
     if point == "direction":
         return dict(enumerate(dribbles))
-    shots = planner.seconds(truth.ball, robot.heading, Kick.SHOT, [atan2(-y, field.HALF_LENGTH - x)])
+    shots = planner.seconds(truth.ball, robot.heading, Kick.SHOT, [atan2(-y, DEFAULT_FIELD.length / 2 - x)])
     return {SHOOT: shots[0], DRIBBLE: min(dribbles)}
 
 
@@ -81,7 +82,7 @@ def teach(seed: int, progress: Progress) -> list[Correction]:
                 truth = stage.robot.truth
                 if layout not in planners:
                     planners[layout] = Planner(stage.robot.body, truth.blockers)
-                stage.talk(lambda robot: robot.attend(wait=10, lease=field.TIME_LIMIT))
+                stage.talk(lambda robot: robot.attend(wait=10, lease=challenge.TIME_LIMIT))
                 stage.talk(Client.go)
                 while truth.outcome is None:
                     stage.tick()

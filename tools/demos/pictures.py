@@ -9,8 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Rectangle
 
+from touchline.runtime.field import DEFAULT_FIELD, ENDS
 from touchline.tools.demos.trials import Trial, summarise
-from touchline.tools.simulator import Outcome, field
+from touchline.tools.simulator import Outcome
+from touchline.tools.simulator.bodies import BLOCKER_RADIUS
+from touchline.tools.simulator.scenery import line_rectangles
 
 SCORED, FAILED = "#ffb020", "#ff4d6d"
 SOLID, DASHED, DOTTED = (0, ()), (0, (4, 2)), (0, (1, 2))
@@ -21,10 +24,10 @@ MOST_PATHS, MOST_TRAILS = 30, 6  # trials in one panel
 
 def draw_field(axes: Axes) -> None:
     axes.set(xlim=(-3.3, 3.3), ylim=(-2.25, 2.25), aspect="equal", facecolor="#226b3a", xticks=[], yticks=[])
-    for x, y, end_x, end_y in field.line_rectangles():
+    for x, y, end_x, end_y in line_rectangles(DEFAULT_FIELD):
         axes.add_patch(Rectangle((x, y), end_x - x, end_y - y, facecolor="white", alpha=0.5))
-    axes.add_patch(Circle((0, 0), field.CIRCLE_RADIUS, fill=False, color="white", alpha=0.5))
-    for x, y in field.POSTS:
+    axes.add_patch(Circle((0, 0), DEFAULT_FIELD.circle_diameter / 2, fill=False, color="white", alpha=0.5))
+    for x, y in DEFAULT_FIELD.posts(*ENDS):
         axes.add_patch(Circle((x, y), 0.08, color="yellow" if x > 0 else "deepskyblue"))
 
 
@@ -32,9 +35,7 @@ def _draw_trials(axes: Axes, trials: Sequence[Trial]) -> None:
     alike = all(trial.blockers == trials[0].blockers for trial in trials)
     for trial in trials[:1] if alike else trials:
         for blocker in trial.blockers:
-            axes.add_patch(
-                Circle(blocker, field.BLOCKER_RADIUS, facecolor="white", alpha=1 if alike else 0.15)
-            )
+            axes.add_patch(Circle(blocker, BLOCKER_RADIUS, facecolor="white", alpha=1 if alike else 0.15))
     for trial in trials[:MOST_TRAILS]:
         for trail, colour in zip(trial.trails.values(), PLAYERS, strict=False):
             axes.plot(

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.runtime.bridge import Body, Kick
+from touchline.runtime.field import DEFAULT_FIELD
 from touchline.runtime.geometry import Point
-from touchline.tools.simulator import field
-from touchline.tools.simulator.bodies import KICKS
+from touchline.tools.simulator import challenge
+from touchline.tools.simulator.bodies import BLOCKER_RADIUS, KICKS
 
 Array = NDArray[np.float64]
 
@@ -23,8 +24,10 @@ FAILURE_TIME = 160.0  # s: what is usually left of the time limit
 CIRCLING_SPEED = 0.26  # rad/s
 AIM_SPREAD = 0.025  # rad that lining up adds to a kick's own spread
 # The robot walks where the ball rolled, and is wider.
-CLEARANCE = {Kick.SHOT: field.BLOCKER_RADIUS + field.BALL_RADIUS, Kick.DRIBBLE: field.BLOCKER_RADIUS + 0.12}
-GOAL_LINE = field.HALF_LENGTH + field.LINE_WIDTH / 2 + field.BALL_RADIUS
+CLEARANCE = {Kick.SHOT: BLOCKER_RADIUS + DEFAULT_FIELD.ball_radius, Kick.DRIBBLE: BLOCKER_RADIUS + 0.12}
+HALF_LENGTH, HALF_WIDTH = DEFAULT_FIELD.length / 2, DEFAULT_FIELD.width / 2
+GOAL_OPENING = (DEFAULT_FIELD.goal_width - DEFAULT_FIELD.post_diameter) / 2  # to each side
+GOAL_LINE = HALF_LENGTH + DEFAULT_FIELD.line_width / 2 + DEFAULT_FIELD.ball_radius
 SWEEPS = 25
 
 
@@ -35,11 +38,11 @@ def _quantiles(count: int) -> Array:
 class Planner:
     def __init__(self, body: Body, blockers: Sequence[Point]) -> None:
         self._speed, self._blockers = body.max_forward, blockers
-        columns = np.arange(-field.HALF_LENGTH, field.HALF_LENGTH + CELL / 2, CELL)
-        rows = np.arange(-field.HALF_WIDTH, field.HALF_WIDTH + CELL / 2, CELL)
+        columns = np.arange(-HALF_LENGTH, HALF_LENGTH + CELL / 2, CELL)
+        rows = np.arange(-HALF_WIDTH, HALF_WIDTH + CELL / 2, CELL)
         self._shape = len(columns), len(rows)
         x, y = (grid.reshape(-1, 1) for grid in np.meshgrid(columns, rows, indexing="ij"))
-        to_goal = np.arctan2(-y, field.HALF_LENGTH - x)
+        to_goal = np.arctan2(-y, HALF_LENGTH - x)
         options = [
             (self._outcomes(x, y, to_goal, Kick.SHOT, 15, 5), 0.0),
             (self._outcomes(x, y, HEADINGS + 0 * x, Kick.DRIBBLE, 5, 3), np.abs(HEADINGS - to_goal)),
@@ -81,15 +84,15 @@ class Planner:
                 np.hypot(x + along * cosine - blocker_x, y + along * sine - blocker_y) < CLEARANCE[kick]
             )
         crossing = y + (GOAL_LINE - x) * np.tan(aims)
-        scored = ~touched & (end_x > GOAL_LINE) & (np.abs(crossing) < field.POST_Y - field.POST_RADIUS)
-        out = ~touched & ~scored & ((np.abs(end_x) > GOAL_LINE) | (np.abs(end_y) > field.HALF_WIDTH))
+        scored = ~touched & (end_x > GOAL_LINE) & (np.abs(crossing) < GOAL_OPENING)
+        out = ~touched & ~scored & ((np.abs(end_x) > GOAL_LINE) | (np.abs(end_y) > HALF_WIDTH))
         end_x, end_y = (
-            np.where(touched, field.BALL_START[0], end_x),
-            np.where(touched, field.BALL_START[1], end_y),
+            np.where(touched, challenge.BALL_START[0], end_x),
+            np.where(touched, challenge.BALL_START[1], end_y),
         )
         walk = np.hypot(end_x - x, end_y - y)
         walking = walk / self._speed + 20.0 * (touched & (walk > 0.3))  # turning round, twice
         seconds = STOP_TIME + np.where(scored, 0.0, np.where(out, FAILURE_TIME, walking))
-        column, row = np.rint((end_x + field.HALF_LENGTH) / CELL), np.rint((end_y + field.HALF_WIDTH) / CELL)
+        column, row = np.rint((end_x + HALF_LENGTH) / CELL), np.rint((end_y + HALF_WIDTH) / CELL)
         cells = np.ravel_multi_index((column.astype(np.intp), row.astype(np.intp)), self._shape, mode="clip")
         return seconds.mean(axis=(-2, -1)), np.where(scored | out, -1, cells)

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from math import atan2
 
+from touchline.runtime.field import DEFAULT_FIELD
 from touchline.runtime.geometry import Point, Pose
 from touchline.tools.demos.coach import Drill
 from touchline.tools.demos.stage import Stage
-from touchline.tools.simulator import field
 
 HIDDEN: Point = (-30.0, 30.0)
 
@@ -30,7 +30,7 @@ class Scenes:
         events: dict[float, Callable[[], None]] | None = None,
     ) -> Drill:
         """The ball lies `at`, at this distance and bearing from the robot, with the goal off by `aim`."""
-        heading = atan2(-at[1], field.HALF_LENGTH - at[0]) - aim
+        heading = atan2(-at[1], DEFAULT_FIELD.length / 2 - at[0]) - aim
         pose = Pose(*Pose(*at, heading + bearing).to_outer((-(distance or 1.0), 0.0)), heading)
 
         def prepare() -> None:

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from touchline.runtime.assembly import open_runtime
 from touchline.runtime.clock import SteppedClock
+from touchline.runtime.field import DEFAULT_FIELD
 from touchline.runtime.geometry import Point, Pose
 from touchline.tools.client import Client
 from touchline.tools.demos.coach import export_taught, teach_course
@@ -24,7 +25,7 @@ from touchline.tools.demos.trials import (
     summarise,
 )
 from touchline.tools.library import Library
-from touchline.tools.simulator import SimulatedRobot, field
+from touchline.tools.simulator import SimulatedRobot
 
 MARGIN = 0.5  # m inside the lines, and between the robot and the ball
 LYING_STARTS = 0.1  # the simulated robot never falls by itself, so this share of trials starts on the ground
@@ -48,7 +49,7 @@ def random_start(clock: SteppedClock, seed: int) -> SimulatedRobot:
     robot, random = SimulatedRobot(clock, layout="open", seed=seed), Random(f"start {seed}")
 
     def somewhere() -> Point:
-        x, y = field.HALF_LENGTH - MARGIN, field.HALF_WIDTH - MARGIN
+        x, y = DEFAULT_FIELD.length / 2 - MARGIN, DEFAULT_FIELD.width / 2 - MARGIN
         return random.uniform(-x, x), random.uniform(-y, y)
 
     robot.truth.place_ball(somewhere())

@@ -17,7 +17,7 @@ from touchline.runtime.skills.head import look_at
 from touchline.runtime.team.formation import Formation
 from touchline.runtime.world.ball import SIGHTINGS_NEEDED
 from touchline.tools.client import Client
-from touchline.tools.simulator import SimulatedRobot, field
+from touchline.tools.simulator import SimulatedRobot
 from touchline.tools.simulator.air import Air
 from touchline.tools.simulator.together import Switchboard, team_settings
 
@@ -36,7 +36,10 @@ class Cast(ExitStack):
     def add(self, settings: Settings, make_bridge: Callable[[Clock], Bridge], air: Air | None = None) -> None:
         clock = SteppedClock()
         radio = None if air is None else air.radio(settings.player, clock)
-        runtime = self.enter_context(open_runtime(settings, clock, make_bridge(clock), radio))
+        bridge = make_bridge(clock)
+        if isinstance(bridge, SimulatedRobot):
+            settings = settings._replace(field=bridge.truth.field)
+        runtime = self.enter_context(open_runtime(settings, clock, bridge, radio))
         assert runtime.link is not None
         self.runtimes.append(runtime)
         self.clients.append(self.enter_context(Client(runtime.link.endpoint, timeout=30.0)))
@@ -99,7 +102,7 @@ class Stage(Cast):
         robot.put(pose)
         robot.truth.place_ball(ball)
         world.forget()
-        goal = pose.to_local((field.HALF_LENGTH, 0.0))
+        goal = pose.to_local((world.field.length / 2, 0.0))
         for point in [goal] * goal_known + [pose.to_local(ball)] * ball_known:
             for _ in range(SIGHTINGS_NEEDED):
                 senses = robot.held_towards(look_at(world.senses.camera, point))

@@ -15,6 +15,7 @@ from touchline.tools.demos.trials import SEEDS_PER_RUN, DemoReport, Progress, Tr
 from touchline.tools.library import Library
 from touchline.tools.simulator import Outcome
 from touchline.tools.simulator.air import Air
+from touchline.tools.simulator.challenge import score
 from touchline.tools.simulator.truth import Leg
 
 ROOT = "set plays"
@@ -64,7 +65,7 @@ def play(job: tuple[int, float, Path]) -> Trial:
                     places.append([(x, y) for x, y, _ in truth.robots])
                 stage.tick()
     trails = dict(zip(FORMATION, zip(*places, strict=True), strict=True))
-    return Trial(truth.outcome, truth.score, truth.path, [], trails)
+    return Trial(truth.outcome, score(truth), truth.path, [], trails)
 
 
 def demonstrate(trials: int, seed: int, out: Path, progress: Progress) -> DemoReport:

@@ -13,6 +13,7 @@ from touchline.runtime.bridge import Motion
 from touchline.runtime.control.loop import Runtime
 from touchline.runtime.geometry import Point
 from touchline.tools.simulator import Outcome, Truth
+from touchline.tools.simulator.challenge import score
 from touchline.tools.simulator.truth import Leg
 
 SEEDS_PER_RUN = 1_000_000  # trials count up from a run's first seed, and lessons down from it
@@ -56,7 +57,7 @@ def play_out(runtime: Runtime, truth: Truth) -> Trial:
         if isinstance(skill, TaughtBehaviour) and motion != Motion(driver=motion.driver):
             work.update(name for name, _ in skill.program.root.active())
         runtime.wait()
-    return Trial(truth.outcome, truth.score, truth.path, truth.blockers, work=work)
+    return Trial(truth.outcome, score(truth), truth.path, truth.blockers, work=work)
 
 
 def run_trials(play: Callable[[Job], Trial], jobs: Sequence[Job], progress: Progress) -> list[Trial]:

@@ -1,7 +1,7 @@
 """A simulated robot on a simulated field, seen through rendered camera pixels."""
 
-from touchline.tools.simulator.field import LAYOUTS
+from touchline.tools.simulator.challenge import LAYOUTS
 from touchline.tools.simulator.robot import SimulatedRobot
-from touchline.tools.simulator.truth import Outcome, Truth
+from touchline.tools.simulator.truth import Outcome, Rules, Truth
 
-__all__ = ["LAYOUTS", "Outcome", "SimulatedRobot", "Truth"]
+__all__ = ["LAYOUTS", "Outcome", "Rules", "SimulatedRobot", "Truth"]

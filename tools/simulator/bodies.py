@@ -23,6 +23,7 @@ KICK_SPOT = (0.17, 0.05)
 KICK_TOLERANCE = (0.035, 0.03)  # how far from the spot, forward and sideways, the foot still meets the ball
 FEET_RADIUS = 0.10  # what pushes the ball
 BODY_RADIUS = 0.14  # what touches a blocker
+BLOCKER_RADIUS = 0.15
 HEAD_SPEED = 1.5  # rad/s about each axis
 MAX_PITCH = radians(65)  # the lowest image row then looks straight down
 SIT_TIME, GET_UP_TIME = 2.0, 6.0  # s

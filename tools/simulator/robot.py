@@ -6,9 +6,10 @@ from random import Random
 from touchline.runtime.bridge import Camera, Foot, Frame, Kick, Motion, Posture, Senses
 from touchline.runtime.clock import Clock
 from touchline.runtime.errors import TouchlineError
+from touchline.runtime.field import DEFAULT_FIELD, Field
 from touchline.runtime.geometry import Pose, clamp, wrap_angle
-from touchline.tools.simulator import bodies
-from touchline.tools.simulator.field import HALF_LENGTH, HALF_WIDTH, LAYOUTS, place_blockers
+from touchline.tools.simulator import bodies, challenge
+from touchline.tools.simulator.challenge import LAYOUTS
 from touchline.tools.simulator.scenery import Scenery
 from touchline.tools.simulator.truth import Truth
 
@@ -37,7 +38,10 @@ def _stepped(pose: Pose, forward: float, sideways: float, turn: float) -> Pose:
 
 
 class SimulatedRobot:
-    """Time passes only in `sense`, up to the clock's present. `truth` is for coaches, scoring and tests."""
+    """A bridge to a simulated field, where time passes only in `sense`, up to the clock's present.
+
+    `truth` is for coaches, scoring and tests. It starts as the dribbling challenge.
+    """
 
     def __init__(
         self,
@@ -48,6 +52,7 @@ class SimulatedRobot:
         seed: int = 0,
         width: int = 320,
         height: int = 240,
+        field: Field = DEFAULT_FIELD,
         beside: "SimulatedRobot | None" = None,
     ) -> None:
         """With `beside`, it joins that robot's field, at the touchline, and has errors of its own."""
@@ -58,16 +63,21 @@ class SimulatedRobot:
         self.battery, self.temperature = 1.0, 35.0  # they change only when assigned to
         if beside is None:
             random = Random(f"{layout} {seed}")
-            self.truth: Truth = Truth(place_blockers(layout, random))
+            self.truth: Truth = challenge.set_up(field, layout, random)
+            self.truth.robots.append(challenge.robot_start(field))
         else:
-            self.truth = beside.truth
+            self.truth, field = beside.truth, beside.truth.field
             random = Random(f"{layout} {seed} {len(self.truth.robots)}")
-            self.truth.robots.append(Pose(0.5 * len(self.truth.robots) - HALF_LENGTH, -HALF_WIDTH, pi / 2))
+            self.truth.robots.append(
+                Pose((len(self.truth.robots) - field.length) / 2, -field.width / 2, pi / 2)
+            )
         self.index = len(self.truth.robots) - 1
         self._pitch_error = random.gauss(0, PITCH_ERROR)
         self._odometry_scales = [random.gauss(1, ODOMETRY_ERROR) for _ in range(3)]
         gain = random.uniform(*GAINS)
-        self._scenery: Scenery = Scenery(width, height, gain, random, beside._scenery if beside else None)
+        self._scenery: Scenery = Scenery(
+            field, width, height, gain, random, beside._scenery if beside else None
+        )
         self._kick_random = random
 
         self._field_time = self.truth.time  # robots on one field take turns, and the foremost moves the ball

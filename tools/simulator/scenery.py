@@ -6,8 +6,9 @@ import numpy as np
 
 from touchline.ext.render import Renderer, Shape
 from touchline.runtime.bridge import Camera, Frame
+from touchline.runtime.field import ENDS, Field
 from touchline.runtime.geometry import Point
-from touchline.tools.simulator import field
+from touchline.tools.simulator.bodies import BLOCKER_RADIUS
 
 Colour = tuple[int, int, int]  # red, green, blue at a gain of 1
 Row = tuple[float, ...]
@@ -19,12 +20,13 @@ ORANGE, YELLOW, SKY_BLUE = (235, 105, 25), (220, 195, 40), (35, 115, 190)
 CLUTTER = [(30, 30, 34), GREY, WHITE, (150, 35, 40), (45, 55, 95), (195, 150, 125), (105, 75, 50)]
 DECOYS = [(220, 115, 45), (205, 185, 65)]  # clothes and boards in nearly the ball's and the goal's colours
 CLUTTER_COUNT, DECOY_COUNT = 36, 4
+PENALTY_CROSS_SIZE = 0.1
 
 # A crouching robot from the ground up, as radius, top and colour.
 BLOCKER = [
-    (field.BLOCKER_RADIUS, 0.05, WHITE),
+    (BLOCKER_RADIUS, 0.05, WHITE),
     (0.14, 0.08, GREY),
-    (field.BLOCKER_RADIUS, 0.17, WHITE),
+    (BLOCKER_RADIUS, 0.17, WHITE),
     (0.13, 0.22, PINK),
     (0.14, 0.31, WHITE),
     (0.14, 0.35, GREY),
@@ -32,19 +34,48 @@ BLOCKER = [
 ]
 
 
+def line_rectangles(field: Field) -> list[tuple[float, float, float, float]]:
+    """Every straight white line, as its least x and y and its greatest x and y."""
+    half_length, half_width = field.length / 2, field.width / 2
+    middles = [(0.0, -half_width, 0.0, half_width)]
+    arm = (PENALTY_CROSS_SIZE - field.line_width) / 2
+    for side in (1, -1):
+        end, front = side * half_length, side * (half_length - field.area_depth)
+        cross, area = side * (half_length - field.cross_distance), field.area_width / 2
+        middles += [
+            (-half_length, side * half_width, half_length, side * half_width),
+            (end, -half_width, end, half_width),
+            (front, -area, front, area),
+            (min(end, front), area, max(end, front), area),
+            (min(end, front), -area, max(end, front), -area),
+            (cross - arm, 0.0, cross + arm, 0.0),
+            (cross, -arm, cross, arm),
+        ]
+    half = field.line_width / 2
+    return [(x - half, y - half, x2 + half, y2 + half) for x, y, x2, y2 in middles]
+
+
 class Scenery:
     """One camera's view of the field, under one trial's light and among its clutter."""
 
     def __init__(
-        self, width: int, height: int, gain: float, random: Random, beside: "Scenery | None" = None
+        self,
+        field: Field,
+        width: int,
+        height: int,
+        gain: float,
+        random: Random,
+        beside: "Scenery | None" = None,
     ) -> None:
         self._gain: float = gain if beside is None else beside._gain
         self._renderer = Renderer(width, height, PIXEL_NOISE, random.getrandbits(64))
         self._frame = np.zeros((height, width, 2), np.uint8)
         self._backdrop = self._yuv(HALL)
-        ball = self._shape(Shape.SPHERE, (0, 0, field.BALL_RADIUS, 0), ORANGE, top=2 * field.BALL_RADIUS)
+        ball = self._shape(Shape.SPHERE, (0, 0, field.ball_radius, 0), ORANGE, top=field.ball_diameter)
         self._fixed: list[Row] = (
-            beside._fixed if beside else [ball, *self._ground(), *self._goals(), *self._clutter(random)]
+            beside._fixed
+            if beside
+            else [ball, *self._ground(field), *self._goals(field), *self._clutter(field, random)]
         )
         self._blockers: list[Point] = []
         self._shapes = np.array(self._fixed)
@@ -68,22 +99,22 @@ class Scenery:
     def _shape(self, kind: Shape, place: Row, colour: Colour, bottom: float = 0.0, top: float = 0.0) -> Row:
         return (kind, *place, bottom, top, *self._yuv(colour))
 
-    def _ground(self) -> list[Row]:
-        x, y, half_line = field.CARPET_HALF_LENGTH, field.CARPET_HALF_WIDTH, field.LINE_WIDTH / 2
-        circle = (0, 0, field.CIRCLE_RADIUS + half_line, field.CIRCLE_RADIUS - half_line)
+    def _ground(self, field: Field) -> list[Row]:
+        (x, y), radius, half_line = field.carpet_corner, field.circle_diameter / 2, field.line_width / 2
+        circle = (0, 0, radius + half_line, radius - half_line)
         return [
             self._shape(Shape.PATCH, (-x - 4, -y - 4, x + 4, y + 4), FLOOR),
             self._shape(Shape.PATCH, (-x, -y, x, y), CARPET),
             self._shape(Shape.RING, circle, WHITE),
-            *(self._shape(Shape.PATCH, line, WHITE) for line in field.line_rectangles()),
+            *(self._shape(Shape.PATCH, line, WHITE) for line in line_rectangles(field)),
         ]
 
-    def _goals(self) -> list[Row]:
-        rows, top = [], field.GOAL_HEIGHT + field.POST_RADIUS
-        for x, y in field.POSTS:
+    def _goals(self, field: Field) -> list[Row]:
+        rows, top = [], field.post_height
+        for x, y in field.posts(*ENDS):
             colour = YELLOW if x > 0 else SKY_BLUE
-            rows.append(self._shape(Shape.PILLAR, (x, y, field.POST_RADIUS, 0), colour, top=top))
-            rows.append(self._shape(Shape.WALL, (x, y, x, 0), colour, field.GOAL_HEIGHT, top))
+            rows.append(self._shape(Shape.PILLAR, (x, y, field.post_diameter / 2, 0), colour, top=top))
+            rows.append(self._shape(Shape.WALL, (x, y, x, 0), colour, field.goal_height, top))
         return rows
 
     def _blocker(self, place: Point) -> list[Row]:
@@ -93,17 +124,17 @@ class Scenery:
             bottom = top
         return rows
 
-    def _clutter(self, random: Random) -> list[Row]:
+    def _clutter(self, field: Field, random: Random) -> list[Row]:
         """Spectators, boards and bags, 0.4 to 2 m beyond the carpet."""
-        rows = []
+        rows, (carpet_x, carpet_y) = [], field.carpet_corner
         for index in range(CLUTTER_COUNT):
             colour = DECOYS[index % 2] if index < DECOY_COUNT else random.choice(CLUTTER)
             side, beyond, along = random.choice((1, -1)), random.uniform(0.4, 2.0), random.uniform(-1.2, 1.2)
             if random.random() < 0.42:
-                x, y = side * (field.CARPET_HALF_LENGTH + beyond), along * field.CARPET_HALF_WIDTH
+                x, y = side * (carpet_x + beyond), along * carpet_y
                 end = x, y + random.uniform(0.4, 1.2)
             else:
-                x, y = along * field.CARPET_HALF_LENGTH, side * (field.CARPET_HALF_WIDTH + beyond)
+                x, y = along * carpet_x, side * (carpet_y + beyond)
                 end = x + random.uniform(0.4, 1.2), y
             kind, radius = random.choice((Shape.PILLAR, Shape.WALL, Shape.SPHERE)), random.uniform(0.1, 0.25)
             place = (x, y, *end) if kind is Shape.WALL else (x, y, radius, 0)

@@ -12,9 +12,10 @@ from tests.nao.stand_in.legs import SETTLING, Gait
 from touchline.runtime.bridge import Foot, Kick, Motion, Posture
 from touchline.runtime.clock import SteppedClock
 from touchline.runtime.geometry import Pose, clamp, wrap_angle
+from touchline.runtime.world import Field
 from touchline.tools.simulator import SimulatedRobot
 from touchline.tools.simulator.bodies import HEAD_SPEED, KICK_SPOT, KICK_TOLERANCE, KICKS, SIT_TIME
-from touchline.tools.simulator.field import BALL_START, ROBOT_START
+from touchline.tools.simulator.challenge import BALL_START, ROBOT_START
 from touchline.tools.simulator.truth import ROLLING_DECELERATION
 
 LEAN = 0.1  # rad that the torso leans forward with bent knees
@@ -44,10 +45,10 @@ def transform(x, y, z, yaw, pitch):
 
 
 class Body:
-    def __init__(self, version, standing, **world):
+    def __init__(self, version, standing, field=(), **world):
         self.lock = threading.RLock()
         self._clock = SteppedClock()
-        self.robot = SimulatedRobot(self._clock, **world)
+        self.robot = SimulatedRobot(self._clock, field=Field(**dict(field)), **world)
         self.robot.body = self.robot.body._replace(
             max_forward=1, max_sideways=1, max_turn=2
         )  # the gait's job

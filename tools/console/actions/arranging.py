@@ -7,13 +7,10 @@ from msgspec import Meta
 
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.geometry import Pose
+from touchline.runtime.geometry import Point, Pose
 from touchline.tools.console.simulation import Simulation
 from touchline.tools.console.tabs import PageRequest
-from touchline.tools.simulator.field import CARPET_HALF_LENGTH, CARPET_HALF_WIDTH
 
-X = Annotated[float, Meta(ge=-CARPET_HALF_LENGTH, le=CARPET_HALF_LENGTH)]
-Y = Annotated[float, Meta(ge=-CARPET_HALF_WIDTH, le=CARPET_HALF_WIDTH)]
 Heading = Annotated[float, Meta(ge=-pi, le=pi)]
 
 
@@ -23,19 +20,24 @@ def _simulation(request: PageRequest) -> Simulation:
     return request.console.setup.simulation
 
 
-async def place_ball(request: PageRequest, x: X, y: Y) -> None:
-    _simulation(request).place_ball(x, y)
+def _on_carpet(request: PageRequest, x: float, y: float) -> Point:
+    most_x, most_y = _simulation(request).field.carpet_corner
+    return schema.number(-most_x, most_x)(x, "x"), schema.number(-most_y, most_y)(y, "y")
 
 
-async def place_blocker(request: PageRequest, number: int, x: X, y: Y) -> None:
+async def place_ball(request: PageRequest, x: float, y: float) -> None:
+    _simulation(request).place_ball(*_on_carpet(request, x, y))
+
+
+async def place_blocker(request: PageRequest, number: int, x: float, y: float) -> None:
     simulation = _simulation(request)
     schema.one_of(range(len(simulation.scene()["blockers"])))(number, "the blocker")
-    simulation.place_blocker(number, x, y)
+    simulation.place_blocker(number, *_on_carpet(request, x, y))
 
 
-async def place_robot(request: PageRequest, name: str, x: X, y: Y, heading: Heading) -> None:
-    simulation = _simulation(request)
-    simulation.place_robot(schema.one_of(simulation.endpoints)(name, "the robot"), Pose(x, y, heading))
+async def place_robot(request: PageRequest, name: str, x: float, y: float, heading: Heading) -> None:
+    simulation, pose = _simulation(request), Pose(*_on_carpet(request, x, y), heading)
+    simulation.place_robot(schema.one_of(simulation.endpoints)(name, "the robot"), pose)
 
 
 async def reset_field(request: PageRequest) -> None:

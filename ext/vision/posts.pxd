@@ -1,8 +1,14 @@
-# Goal posts: upright yellow or blue bars of a post's width and height, on the carpet or under a crossbar.
+"""Goal posts: upright yellow or blue bars of a post's width and height, on the carpet or under a crossbar."""
 
-cdef double POST_WIDTH = 0.1  # m
-cdef double POST_HEIGHT = 0.85  # m, to the crossbar's top
-cdef double MAX_POST_RANGE = 9.0  # m: the field's diagonal, and the error of a range so long
+from libc.math cimport fabs
+from libc.stdint cimport uint8_t
+from libc.stdlib cimport abs
+
+from vision.grid cimport Grid, pixels_per_metre
+from vision.image cimport Image, colour_at, has_colour, pair_at, reach
+from vision.patches cimport MAX_PATCHES, Box, Patches, covered_until
+from vision.pixels cimport BLUE, FIELD, MAX_SIDE, YELLOW, next_goal_coloured
+from vision.projection cimport Sizes, Spot, View, at_depth, nearness, ray
 
 cdef enum:
     MAX_POSTS = 4
@@ -23,7 +29,7 @@ cdef struct Bar:
     bint even  # most slices have the same width
 
 
-cdef Bar follow_bar(const Image *image, int column, int row, int colour) noexcept nogil:
+cdef inline Bar _follow_bar(const Image *image, int column, int row, int colour) noexcept nogil:
     cdef int left = column - 2 * reach(image, column, row, -2, 0, colour, MAX_SIDE)
     cdef int right = column + 2 * reach(image, column, row, 2, 0, colour, MAX_SIDE) + 1
     cdef int width = right - left + 1, step = max(4, width), slices = 1, odd = 0, total = width
@@ -54,7 +60,7 @@ cdef Bar follow_bar(const Image *image, int column, int row, int colour) noexcep
     return bar
 
 
-cdef bint crosses(const Image *image, const Bar *bar, int widths, int colour) noexcept nogil:
+cdef inline bint _crosses(const Image *image, const Bar *bar, int widths, int colour) noexcept nogil:
     """Whether a thin bar passes that many widths to the right of the top. Perspective slants it."""
     cdef int column = <int>(bar.top_column + widths * bar.width), slant = <int>(0.4 * abs(widths) * bar.width)
     cdef int row, thickness, thickest = <int>(1.5 * bar.width)
@@ -71,17 +77,17 @@ cdef bint crosses(const Image *image, const Bar *bar, int widths, int colour) no
     return False
 
 
-cdef int crossbar_side(const Image *image, const Bar *bar, int colour) noexcept nogil:
+cdef inline int _crossbar_side(const Image *image, const Bar *bar, int colour) noexcept nogil:
     """The crossbar leaves a left post to the right."""
     if bar.box.top == 0:
         return 0
     return (
-        (crosses(image, bar, -2, colour) and crosses(image, bar, -3, colour))
-        - (crosses(image, bar, 2, colour) and crosses(image, bar, 3, colour))
+        (_crosses(image, bar, -2, colour) and _crosses(image, bar, -3, colour))
+        - (_crosses(image, bar, 2, colour) and _crosses(image, bar, 3, colour))
     )
 
 
-cdef bint is_true_to_colour(const Image *image, const Bar *bar, int colour) noexcept nogil:
+cdef inline bint _is_true_to_colour(const Image *image, const Bar *bar, int colour) noexcept nogil:
     """A patch spreads beyond its class, but a white post in blue light lies almost wholly there."""
     cdef int part, column, row, same = 0
     for part in range(1, 9):
@@ -91,7 +97,7 @@ cdef bint is_true_to_colour(const Image *image, const Bar *bar, int colour) noex
     return same >= 3
 
 
-cdef bint stands_apart(const Image *image, const Bar *bar, int colour) noexcept nogil:
+cdef inline bint _stands_apart(const Image *image, const Bar *bar, int colour) noexcept nogil:
     """False for a streak in a large surface whose colour comes and goes with the noise."""
     cdef int side, part, row, same = 0
     for side in range(-1, 2, 2):
@@ -101,7 +107,7 @@ cdef bint stands_apart(const Image *image, const Bar *bar, int colour) noexcept 
     return same < 2
 
 
-cdef bint on_carpet(const Image *image, const Bar *bar) noexcept nogil:
+cdef inline bint _on_carpet(const Image *image, const Bar *bar) noexcept nogil:
     """Whether carpet shows beside the bar's lowest part. It never does for what stands off the field."""
     cdef int side, up, green = 0, column, step = 1 + <int>bar.width // 8
     for side in range(-1, 2, 2):
@@ -111,7 +117,7 @@ cdef bint on_carpet(const Image *image, const Bar *bar) noexcept nogil:
     return green >= 2
 
 
-cdef bint carpet_below(const Image *image, const Bar *bar) noexcept nogil:
+cdef inline bint _carpet_below(const Image *image, const Bar *bar) noexcept nogil:
     """A post stands on a line, so the carpet may start a little lower."""
     cdef int down, green = 0, step = 1 + <int>bar.width // 8
     for down in range(1, 7):
@@ -119,7 +125,7 @@ cdef bint carpet_below(const Image *image, const Bar *bar) noexcept nogil:
     return green >= 2
 
 
-cdef bint judge_post(
+cdef inline bint _judge_post(
     const Image *image, const View *view, const Bar *bar, double scale, Post *post
 ) noexcept nogil:
     """`scale` is the pixels per metre on the ground at the bar's lowest row."""
@@ -127,44 +133,45 @@ cdef bint judge_post(
     cdef bint topless = bar.box.top == 0, footless = bar.box.bottom == image.height - 1
     cdef bint narrowed = bar.box.left <= 0 or bar.box.right >= image.width - 1
     cdef double near, expected, depth, rise
+    cdef const Sizes *real = &view.sizes
     if height < (1.0 if topless or footless else 2.5) * bar.width or height < 8:
         return False
-    if not is_true_to_colour(image, bar, post.colour):
+    if not _is_true_to_colour(image, bar, post.colour):
         return False
     post.column, post.row, post.spot = bar.foot_column, bar.box.bottom + 0.5, Spot(0, 0, 0)
-    post.side = crossbar_side(image, bar, post.colour)
-    cdef bint inside_field = on_carpet(image, bar)
-    post.grounded = inside_field and carpet_below(image, bar)
+    post.side = _crossbar_side(image, bar, post.colour)
+    cdef bint inside_field = _on_carpet(image, bar)
+    post.grounded = inside_field and _carpet_below(image, bar)
     if not view.known:
-        expected = POST_WIDTH * scale
+        expected = real.post_width * scale
         return inside_field and bar.even and 0.4 * expected < bar.width and (post.grounded or footless)
 
     near = nearness(view, post.column, post.row, 0)
-    expected = POST_WIDTH * view.focal_x * near
+    expected = real.post_width * view.focal_x * near
     rise = ray(view, bar.top_column, bar.box.top - 0.5, 2)
     if post.grounded and bar.width < 1.3 * expected + 2:
-        if near * MAX_POST_RANGE < 1 or (bar.width < 0.6 * expected - 1 and not narrowed):
+        if near * real.post_range < 1 or (bar.width < 0.6 * expected - 1 and not narrowed):
             return False
-        depth = 1 / near + POST_WIDTH / 2
+        depth = 1 / near + real.post_width / 2
     elif bar.even and not narrowed and (post.side or (inside_field and not post.grounded)):
-        if not stands_apart(image, bar, post.colour):
+        if not _stands_apart(image, bar, post.colour):
             return False
-        post.grounded, depth = False, POST_WIDTH * view.focal_x / bar.width
+        post.grounded, depth = False, real.post_width * view.focal_x / bar.width
         if depth * near > 1.3:
             return False  # so thin a post would stand higher in the picture
         if post.side and depth * rise > 0.2:
             # The crossbar's height gives a better range than a width of a few pixels.
-            if not 0.7 < depth * rise / (POST_HEIGHT - view.height) < 1.4:
+            if not 0.7 < depth * rise / (real.post_height - view.height) < 1.4:
                 return False
-            depth = (POST_HEIGHT - view.height) / rise
+            depth = (real.post_height - view.height) / rise
     else:
         return False
     post.spot = at_depth(view, post.column, post.row, depth)
-    rise = view.height + depth * rise - POST_HEIGHT
-    return rise < 0.25 and (topless or rise > -0.25) and depth < MAX_POST_RANGE
+    rise = view.height + depth * rise - real.post_height
+    return rise < 0.25 and (topless or rise > -0.25) and depth < real.post_range
 
 
-cdef bint is_new(const Post *posts, int count, const Bar *bar) noexcept nogil:
+cdef inline bint _is_new(const Post *posts, int count, const Bar *bar) noexcept nogil:
     cdef int index
     for index in range(count):
         if posts[index].colour == posts[count].colour:
@@ -173,7 +180,9 @@ cdef bint is_new(const Post *posts, int count, const Bar *bar) noexcept nogil:
     return True
 
 
-cdef int find_posts(const Image *image, const View *view, const Grid *grid, Post *posts) noexcept nogil:
+cdef inline int find_posts(
+    const Image *image, const View *view, const Grid *grid, Post *posts
+) noexcept nogil:
     """Looks at every fourth pixel of twenty rows, nearest first."""
     cdef Patches patches
     cdef Bar bar
@@ -193,11 +202,11 @@ cdef int find_posts(const Image *image, const View *view, const Grid *grid, Post
             if covered >= 0:
                 column = covered & ~1
             elif reach(image, column, row, 0, -1, colour, 4) >= 4:
-                bar = follow_bar(image, column, row, colour)
+                bar = _follow_bar(image, column, row, colour)
                 patches.boxes[patches.count] = bar.box
                 patches.count += 1
                 posts[count].colour = colour
-                count += is_new(posts, count, &bar) and judge_post(
+                count += _is_new(posts, count, &bar) and _judge_post(
                     image, view, &bar, pixels_per_metre(grid, view, bar.box.bottom), &posts[count]
                 )
                 if count == MAX_POSTS or patches.count == MAX_PATCHES:

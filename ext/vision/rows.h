@@ -2,7 +2,7 @@
 #pragma once
 #include <string.h>
 
-#include "vision_pixels.h"
+#include "pixels.h"
 
 #if defined(__SSE2__) && !defined(TOUCHLINE_SCALAR)
 #define VECTORS 1

@@ -1,20 +1,19 @@
-# The orange ball: a round patch of the right size for where it lies, with carpet around it.
+"""The orange ball: a round patch of the right size for where it lies, with carpet around it."""
 
-cdef double BALL_RADIUS = 0.0325  # m
-cdef double MAX_BALL_RANGE = 8.0  # m
+from libc.math cimport floor
+from libc.stdint cimport uint64_t
 
-cdef enum:
-    MAX_PATCHES = 32  # of one colour that are examined in a frame, nearest first
+from vision.grid cimport Grid, pixels_per_metre
+from vision.image cimport Image, colour_at, has_colour, inside, pair_at, reach
+from vision.patches cimport MAX_PATCHES, Box, Patches, covered_until
+from vision.pixels cimport (
+    AMBER, COLUMN_STEP, FIELD, MAX_SIDE, MAX_WORDS, ORANGE, WHITE, YELLOW, Pixel, colourfulness, least_paint,
+    lowest_bit, next_reddish, pixel_of,
+)
+from vision.projection cimport Spot, View, at_depth, nearness, top_ground_row
 
-
-cdef struct Box:
-    int left, top, right, bottom  # inclusive
-
-
-cdef struct Patches:
-    int count
-    Box boxes[MAX_PATCHES]
-
+cdef extern from *:
+    const double MAX_BALL_RANGE "8.0"  # m
 
 cdef struct Ball:
     double score  # 0 if there is none
@@ -22,18 +21,7 @@ cdef struct Ball:
     Spot spot
 
 
-cdef inline int covered_until(const Patches *patches, int column, int row) noexcept nogil:
-    """The right edge of an examined patch that holds the pixel, or -1."""
-    cdef const Box *box
-    cdef int index
-    for index in range(patches.count):
-        box = &patches.boxes[index]
-        if box.left <= column <= box.right and box.top <= row <= box.bottom:
-            return box.right
-    return -1
-
-
-cdef Box span_patch(const Image *image, int column, int row, int colour, int longest) noexcept nogil:
+cdef inline Box _span_patch(const Image *image, int column, int row, int colour, int longest) noexcept nogil:
     """The longest chords of a disc cross at its centre, and are found by halving chords in turn."""
     cdef Box box
     cdef int turn
@@ -47,18 +35,16 @@ cdef Box span_patch(const Image *image, int column, int row, int colour, int lon
     return box
 
 
-cdef double[12] RING_X = [1, 0.87, 0.5, 0, -0.5, -0.87, -1, -0.87, -0.5, 0, 0.5, 0.87]
-
-
-cdef double carpet_around(const Image *image, const Ball *ball) noexcept nogil:
+cdef inline double _carpet_around(const Image *image, const Ball *ball) noexcept nogil:
     """The share of a ring around the ball that is carpet.
 
     White counts half, as it may be a line. Paint counts against: the patch may be part of a post."""
     cdef int index, column, row, colour, seen = 0, green = 0, white = 0, paint = 0
+    cdef double[12] cosines = [1, 0.87, 0.5, 0, -0.5, -0.87, -1, -0.87, -0.5, 0, 0.5, 0.87]
     cdef double radius = 1.3 * ball.radius + 2
     for index in range(12):
-        column = <int>floor(ball.column + radius * RING_X[index] + 0.5)
-        row = <int>floor(ball.row + radius * RING_X[(index + 3) % 12] + 0.5)
+        column = <int>floor(ball.column + radius * cosines[index] + 0.5)
+        row = <int>floor(ball.row + radius * cosines[(index + 3) % 12] + 0.5)
         if inside(image, column, row):
             seen += 1
             colour = colour_at(image, column, row)
@@ -68,7 +54,7 @@ cdef double carpet_around(const Image *image, const Ball *ball) noexcept nogil:
     return (green + 0.5 * white - paint) / seen if green else 0
 
 
-cdef bint has_vivid_core(const Image *image, Box box) noexcept nogil:
+cdef inline bint _has_vivid_core(const Image *image, Box box) noexcept nogil:
     """White in warm light passes for orange here and there, but only barely."""
     cdef int part, row, margin = 0
     cdef Pixel pixel
@@ -79,11 +65,12 @@ cdef bint has_vivid_core(const Image *image, Box box) noexcept nogil:
     return margin > 0 or image.palette.taught >> ORANGE & 1
 
 
-cdef Ball judge_ball(
+cdef inline Ball _judge_ball(
     const Image *image, const View *view, const Grid *grid, Box box, int colour
 ) noexcept nogil:
     cdef Ball ball
     cdef double width = box.right - box.left + 1, height = box.bottom - box.top + 1, near, expected
+    cdef double real_radius = view.sizes.ball_radius
     cdef bint cut = (
         box.left == 0 or box.top == 0 or box.right == image.width - 1 or box.bottom == image.height - 1
     )
@@ -104,20 +91,20 @@ cdef Ball judge_ball(
         elif box.bottom == image.height - 1:
             ball.row = box.top - 0.5 + ball.radius
     if view.known:
-        near = nearness(view, ball.column, ball.row, BALL_RADIUS)
-        expected = BALL_RADIUS * view.focal_x * near
+        near = nearness(view, ball.column, ball.row, real_radius)
+        expected = real_radius * view.focal_x * near
         if near * MAX_BALL_RANGE < 1 or not 0.5 * expected - 0.5 < ball.radius < 1.5 * expected + 1:
             return ball
         ball.spot = at_depth(view, ball.column, ball.row, 1 / near)
-    elif ball.radius < max(1.5, 0.25 * BALL_RADIUS * pixels_per_metre(grid, view, box.bottom)):
+    elif ball.radius < max(1.5, 0.25 * real_radius * pixels_per_metre(grid, view, box.bottom)):
         return ball
-    cdef double carpet = carpet_around(image, &ball)
-    if carpet > 0.55 and has_vivid_core(image, box):
+    cdef double carpet = _carpet_around(image, &ball)
+    if carpet > 0.55 and _has_vivid_core(image, box):
         ball.score = carpet * ball.radius * (1.0 if colour == ORANGE else 0.5)
     return ball
 
 
-cdef int examine(
+cdef inline int _examine(
     const Image *image, const View *view, const Grid *grid, int column, int row, int longest,
     Patches *patches, Ball *best
 ) noexcept nogil:
@@ -143,15 +130,17 @@ cdef int examine(
         and has_colour(image, column, row - longest // 2, colour)
     ):
         return column + longest // 4  # too tall
-    patches.boxes[patches.count] = span_patch(image, column, row, colour, longest)
-    cdef Ball ball = judge_ball(image, view, grid, patches.boxes[patches.count], colour)
+    patches.boxes[patches.count] = _span_patch(image, column, row, colour, longest)
+    cdef Ball ball = _judge_ball(image, view, grid, patches.boxes[patches.count], colour)
     patches.count += 1
     if ball.score > best.score:
         best[0] = ball
     return column
 
 
-cdef int next_near_carpet(const Grid *grid, const uint64_t *carpet, int column, int within) noexcept nogil:
+cdef inline int _next_near_carpet(
+    const Grid *grid, const uint64_t *carpet, int column, int within
+) noexcept nogil:
     """The first even column from this one that is near a scanline with carpet, or MAX_SIDE."""
     cdef int word, first = max(column - within, 0) // COLUMN_STEP
     cdef uint64_t bits
@@ -162,7 +151,7 @@ cdef int next_near_carpet(const Grid *grid, const uint64_t *carpet, int column, 
     return MAX_SIDE
 
 
-cdef void search_row(
+cdef inline void _search_row(
     const Image *image, const View *view, const Grid *grid, int row, int step, int longest, Patches *patches,
     Ball *best,
 ) noexcept nogil:
@@ -174,31 +163,31 @@ cdef void search_row(
     for word in range(grid.words):
         carpet[word] = grid.field[level][word] | grid.field[lower][word]
     while column < image.width:
-        near = next_near_carpet(grid, carpet, column, longest)
+        near = _next_near_carpet(grid, carpet, column, longest)
         if near == column and near < image.width:
             near = next_reddish(&image.palette, pair_at(image, 0, row), column, step, image.width)
         if near == column:
-            near = (examine(image, view, grid, column, row, longest, patches, best) & ~1) + step
+            near = (_examine(image, view, grid, column, row, longest, patches, best) & ~1) + step
         column = near
 
 
-cdef Ball find_ball(const Image *image, const View *view, const Grid *grid) noexcept nogil:
+cdef inline Ball find_ball(const Image *image, const View *view, const Grid *grid) noexcept nogil:
     """Looks at pixels a little less than the ball's radius apart, nearest first."""
     cdef Patches patches[2]
     cdef Ball best = Ball(0, 0, 0, 0, Spot(0, 0, 0))
     cdef int step = max(2, image.height // 120), longest = image.height // 2, row = image.height - 1
     cdef int top = top_ground_row(view, image.width, image.height)
-    cdef double left, right
+    cdef double left, right, real_radius = view.sizes.ball_radius
     patches[0].count = patches[1].count = 0
     while row >= top:
         if view.known:
-            left = nearness(view, 0, row, BALL_RADIUS)
-            right = nearness(view, image.width - 1, row, BALL_RADIUS)
+            left = nearness(view, 0, row, real_radius)
+            right = nearness(view, image.width - 1, row, real_radius)
             if max(left, right) * MAX_BALL_RANGE < 1:
                 row -= 2
                 continue
-            step = <int>min(max(2.0, 0.9 * BALL_RADIUS * view.focal_y * min(left, right)), 32.0)
-            longest = <int>min(4 * BALL_RADIUS * view.focal_x * max(left, right) + 4, <double>MAX_SIDE)
-        search_row(image, view, grid, row, step & ~1, longest, patches, &best)
+            step = <int>min(max(2.0, 0.9 * real_radius * view.focal_y * min(left, right)), 32.0)
+            longest = <int>min(4 * real_radius * view.focal_x * max(left, right) + 4, <double>MAX_SIDE)
+        _search_row(image, view, grid, row, step & ~1, longest, patches, &best)
         row -= step
     return best

@@ -1,14 +1,17 @@
-# An iterated Kalman filter over the pose, the camera's pitch error and the odometry's three scale errors.
+"""An iterated Kalman filter over the pose, the camera's pitch error and the odometry's three scale errors."""
+
+from libc.math cimport M_PI, cos, fabs, remainder, sin, sqrt
+from libc.string cimport memcpy, memset
+
+from localisation.marks cimport HEADING, SEEN, SHAKE_ANGLE, Field, Fit, Mark, Matrix, X, Y, measure
 
 cdef enum:
     FORWARD_SCALE = 4, SIDEWAYS_SCALE, TURN_SCALE, STATES
 
-# Standard deviations, in the order of the state.
-cdef double[SEEN] SHAKE = [0.02, 0.02, SHAKE_ANGLE, SHAKE_ANGLE]  # what all marks of one frame share
-cdef double[STATES] DRIFT = [0.01, 0.01, 0.005, 0.001, 0.004, 0.004, 0.004]  # in a second, even at rest
-cdef double PITCH_ERROR = 0.015, SCALE_ERROR = 0.12  # before anything is learned
-cdef double SLIP = 0.08, TWIST = 0.05  # m and rad, after walking a metre or turning a radian
-cdef double NARROWING = 0.3  # share of its variance that the gate keeps from one pass to the next
+cdef extern from *:
+    const double PITCH_ERROR "0.015", SCALE_ERROR "0.12"  # before anything is learned
+    const double SLIP "0.08", TWIST "0.05"  # m and rad, after walking a metre or turning a radian
+    const double NARROWING "0.3"  # share of its variance that the gate keeps from one pass to the next
 
 
 cdef struct Pose:
@@ -24,13 +27,13 @@ cdef inline double wrapped(double angle) noexcept nogil:
     return angle if fabs(angle) <= M_PI else remainder(angle, 2 * M_PI)
 
 
-cdef Pose step_between(Pose start, Pose end) noexcept nogil:
+cdef inline Pose step_between(Pose start, Pose end) noexcept nogil:
     cdef double cosine = cos(start.heading), sine = sin(start.heading)
     cdef double x = end.x - start.x, y = end.y - start.y
     return Pose(cosine * x + sine * y, cosine * y - sine * x, wrapped(end.heading - start.heading))
 
 
-cdef void assume(Belief *belief, Pose pose, double distance, double angle) noexcept nogil:
+cdef inline void assume(Belief *belief, Pose pose, double distance, double angle) noexcept nogil:
     cdef double[STATES] errors = [
         distance, distance, angle, PITCH_ERROR, SCALE_ERROR, SCALE_ERROR, SCALE_ERROR
     ]
@@ -45,7 +48,9 @@ cdef inline double position_variance(const Belief *belief) noexcept nogil:
     return belief.covariance[X][X] + belief.covariance[Y][Y]
 
 
-cdef void walk(Belief *belief, Pose step, double seconds) noexcept nogil:
+cdef inline void walk(Belief *belief, Pose step, double seconds) noexcept nogil:
+    # Standard deviations that each part of the state gains in a second, even at rest.
+    cdef double[STATES] drift = [0.01, 0.01, 0.005, 0.001, 0.004, 0.004, 0.004]
     cdef double *mean = belief.mean
     cdef double cosine = cos(mean[HEADING]), sine = sin(mean[HEADING])
     cdef double ahead = step.x * mean[FORWARD_SCALE], left = step.y * mean[SIDEWAYS_SCALE]
@@ -66,18 +71,19 @@ cdef void walk(Belief *belief, Pose step, double seconds) noexcept nogil:
     mean[X] += x
     mean[Y] += y
     mean[HEADING] = wrapped(mean[HEADING] + step.heading * mean[TURN_SCALE])
-    loosen(belief, SLIP * SLIP * (way + 0.1 * fabs(step.heading)), TWIST * TWIST * (way + fabs(step.heading)))
+    cdef double angle = fabs(step.heading)
+    add_variance(belief, SLIP * SLIP * (way + 0.1 * angle), TWIST * TWIST * (way + angle))
     for index in range(STATES):
-        belief.covariance[index][index] += DRIFT[index] * DRIFT[index] * seconds
+        belief.covariance[index][index] += drift[index] * drift[index] * seconds
 
 
-cdef inline void loosen(Belief *belief, double position, double heading) noexcept nogil:
+cdef inline void add_variance(Belief *belief, double position, double heading) noexcept nogil:
     belief.covariance[X][X] += position
     belief.covariance[Y][Y] += position
     belief.covariance[HEADING][HEADING] += heading
 
 
-cdef void invert(Matrix matrix) noexcept nogil:
+cdef inline void _invert(Matrix matrix) noexcept nogil:
     """In place, by Gauss-Jordan elimination. A positive definite matrix needs no pivoting."""
     cdef int pivot, row, column
     cdef double factor
@@ -92,10 +98,11 @@ cdef void invert(Matrix matrix) noexcept nogil:
                     matrix[row][column] -= factor * matrix[pivot][column]
 
 
-cdef Fit correct(
+cdef inline Fit correct(
     Belief *belief, const Field *field, const Mark *marks, int posts, int lines, int passes
 ) noexcept nogil:
     """Finds the shaken state that the marks were seen from, and lets the belief follow it."""
+    cdef double[SEEN] shake = [0.02, 0.02, SHAKE_ANGLE, SHAKE_ANGLE]  # deviations that a frame's marks share
     cdef Matrix prior, precision, posterior, gate
     cdef double[SEEN] state, shift, pull
     cdef double[STATES][SEEN] gain, gained
@@ -105,10 +112,10 @@ cdef Fit correct(
         state[row], shift[row] = belief.mean[row], 0
         for column in range(SEEN):
             prior[row][column] = belief.covariance[row][column]
-        prior[row][row] += SHAKE[row] * SHAKE[row]
+        prior[row][row] += shake[row] * shake[row]
     memcpy(gate, prior, sizeof(Matrix))
     memcpy(precision, prior, sizeof(Matrix))
-    invert(precision)
+    _invert(precision)
     for _ in range(passes):
         measure(&fit, field, marks, posts, lines, state, gate)
         for row in range(SEEN):
@@ -116,7 +123,7 @@ cdef Fit correct(
             for column in range(SEEN):
                 pull[row] += fit.information[row][column] * shift[column]
                 posterior[row][column] = precision[row][column] + fit.information[row][column]
-        invert(posterior)
+        _invert(posterior)
         for row in range(SEEN):
             shift[row] = 0
             for column in range(SEEN):

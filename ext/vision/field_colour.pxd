@@ -1,5 +1,13 @@
-# Finds the carpet's colour from 192 samples of a frame: its hue, its saturation across the lens, and how
-# much green the light puts into white things. Saturation here is greenness for each unit of response.
+"""Finds the carpet's colour from 192 samples of a frame: its hue, its saturation across the lens, and how
+much green the light puts into white things. Saturation here is greenness for each unit of response.
+"""
+
+from libc.math cimport sqrt
+from libc.stdint cimport int16_t
+
+from vision.image cimport Image, pair_at
+from vision.pixels cimport MAX_SHADE, MAX_TINT, UNIT, Palette, Pixel, greenness, pixel_of, response
+from vision.projection cimport View, top_ground_row
 
 cdef enum:
     SAMPLE_COLUMNS = 16
@@ -8,11 +16,12 @@ cdef enum:
     LEAST_SHADE = 50
     FEWEST_SAMPLES = 8  # fewer say nothing about a colour
 
-cdef double HUE_PENALTY = 0.5  # greenness lost for each unit of chroma across the carpet's hue
-cdef float SAME_SURFACE = 0.7  # samples with this share of the fitted saturation are the carpet
-cdef double DEVIATIONS = 3.5  # the limit lies this many mean deviations under the fit,
-cdef double LOOSEST = 0.53, TIGHTEST = 0.7  # but between these shares of it
-cdef double MAX_SHADING = 0.85
+cdef extern from *:
+    const double HUE_PENALTY "0.5"  # greenness lost for each unit of chroma across the carpet's hue
+    const float SAME_SURFACE "0.7f"  # samples with this share of the fitted saturation are the carpet
+    const double DEVIATIONS "3.5"  # the limit lies this many mean deviations under the fit,
+    const double LOOSEST "0.53", TIGHTEST "0.7"  # but between these shares of it
+    const double MAX_SHADING "0.85"
 
 
 cdef struct Sample:
@@ -26,30 +35,30 @@ cdef struct Fit:
     float saturation, shading  # the carpet has saturation * (1 - shading * radius)
 
 
-cdef void set_hue(Palette *palette, double u, double v) noexcept nogil:
+cdef inline void _set_hue(Palette *palette, double u, double v) noexcept nogil:
     cdef double scale = UNIT / sqrt(u * u + v * v)
     u, v = scale * u, scale * v
     palette.warm_u, palette.warm_v = <int>(u - HUE_PENALTY * v), <int>(v + HUE_PENALTY * u)
     palette.cold_u, palette.cold_v = <int>(u + HUE_PENALTY * v), <int>(v - HUE_PENALTY * u)
 
 
-cdef void set_luma(Palette *palette, int luma) noexcept nogil:
+cdef inline void _set_luma(Palette *palette, int luma) noexcept nogil:
     palette.luma, palette.white = luma, min(luma + luma // 8 + 8, 230)
 
 
-cdef void assume_field_colour(Image *image) noexcept nogil:
+cdef inline void assume_field_colour(Image *image) noexcept nogil:
     """A middling carpet, until a frame shows the real one."""
-    set_hue(&image.palette, -3, -4)
-    set_luma(&image.palette, 90)
+    _set_hue(&image.palette, -3, -4)
+    _set_luma(&image.palette, 90)
     image.limit, image.palette.shade = 0.5 * UNIT, MAX_SHADE
 
 
-cdef inline bint could_be_carpet(Pixel pixel) noexcept nogil:
+cdef inline bint _could_be_carpet(Pixel pixel) noexcept nogil:
     """Hues from olive to turquoise, with more chroma than grey has under a slight cast."""
     return 8 * pixel.v < -pixel.u and 2 * pixel.u < -pixel.v and -pixel.u - 2 * pixel.v > 6 + (pixel.y >> 3)
 
 
-cdef int take_samples(const Image *image, int top, Sample *samples) noexcept nogil:
+cdef inline int _take_samples(const Image *image, int top, Sample *samples) noexcept nogil:
     """Samples the rows from `top` down, and counts the green ones."""
     cdef int across, down, row, count = 0
     cdef int columns[SAMPLE_COLUMNS]
@@ -71,7 +80,7 @@ cdef int take_samples(const Image *image, int top, Sample *samples) noexcept nog
             sample.pixel = Pixel(
                 (first.y + second.y) >> 1, (first.u + second.u) >> 1, (first.v + second.v) >> 1
             )
-            green = could_be_carpet(sample.pixel)
+            green = _could_be_carpet(sample.pixel)
             sample.green, sample.radius = green and was_green, radius + radii[across]
             if sample.green and not (sample - 1).green:
                 (sample - 1).green = True
@@ -82,7 +91,7 @@ cdef int take_samples(const Image *image, int top, Sample *samples) noexcept nog
     return count
 
 
-cdef void learn_hue(Palette *palette, Sample *samples) noexcept nogil:
+cdef inline void _learn_hue(Palette *palette, Sample *samples) noexcept nogil:
     cdef int index, weight, u = 0, v = 0
     cdef Pixel pixel
     for index in range(SAMPLES):
@@ -91,24 +100,24 @@ cdef void learn_hue(Palette *palette, Sample *samples) noexcept nogil:
             weight = 4096 * (index // SAMPLE_COLUMNS + 1) // (samples[index].pixel.y + 24)
             u += weight * samples[index].pixel.u
             v += weight * samples[index].pixel.v
-    set_hue(palette, u, v)
+    _set_hue(palette, u, v)
     for index in range(SAMPLES):
         pixel = samples[index].pixel
         samples[index].saturation = <float>greenness(palette, pixel) / response(pixel.y, MAX_SHADE)
 
 
-cdef inline float expected(Fit fit, const Sample *sample) noexcept nogil:
+cdef inline float _expected(Fit fit, const Sample *sample) noexcept nogil:
     return fit.saturation * (1 - fit.shading * sample.radius)
 
 
-cdef Fit refit(Fit fit, const Sample *samples) noexcept nogil:
+cdef inline Fit _refit(Fit fit, const Sample *samples) noexcept nogil:
     """Regresses saturation on radius, over the samples that the last fit takes for carpet."""
     cdef float count = 0, radius = 0, saturation = 0, square = 0, product = 0, slope
     cdef const Sample *sample
     cdef int index
     for index in range(SAMPLES):
         sample = &samples[index]
-        if sample.green and sample.saturation > SAME_SURFACE * expected(fit, sample):
+        if sample.green and sample.saturation > SAME_SURFACE * _expected(fit, sample):
             count += 1
             radius += sample.radius
             saturation += sample.saturation
@@ -124,13 +133,13 @@ cdef Fit refit(Fit fit, const Sample *samples) noexcept nogil:
     return fit
 
 
-cdef void learn_limit(Image *image, Fit fit, const Sample *samples) noexcept nogil:
+cdef inline void _learn_limit(Image *image, Fit fit, const Sample *samples) noexcept nogil:
     """An even carpet gets a tight limit. Only the deviations below the fit count."""
     cdef float shortfall = 0, share
     cdef int index, count = 0, luma = 0, weight, total = 0
     for index in range(SAMPLES):
         if samples[index].green:
-            share = samples[index].saturation / expected(fit, &samples[index])
+            share = samples[index].saturation / _expected(fit, &samples[index])
             if share > 0.5:
                 count += 1
                 shortfall += max(1 - share, <float>0)
@@ -142,13 +151,13 @@ cdef void learn_limit(Image *image, Fit fit, const Sample *samples) noexcept nog
     # The bounds keep the pixel tests within 16 bits.
     image.limit, image.shading = min(max(share * fit.saturation, 4.0), 100.0), fit.shading
     luma //= max(total, 1)
-    set_luma(&image.palette, luma)
+    _set_luma(&image.palette, luma)
     # Whatever the camera, carpet with half the luma and half the chroma is carpet in shadow.
     cdef int shade = <int>(60 * response(luma, MAX_SHADE) / (share * (luma // 2 + 24)))
     image.palette.shade = min(max(shade, LEAST_SHADE), MAX_SHADE)
 
 
-cdef int find_tint(const Image *image, Fit fit, const Sample *samples) noexcept nogil:
+cdef inline int _find_tint(const Image *image, Fit fit, const Sample *samples) noexcept nogil:
     """Raises the limit over the bright things beyond the carpet. Sunlit carpet has carpet above it."""
     cdef float count = 0, luma = 0, green = 0, square = 0, value
     cdef int across, down, bright = image.palette.luma * 4 // 3 + 8
@@ -156,7 +165,7 @@ cdef int find_tint(const Image *image, Fit fit, const Sample *samples) noexcept 
     for across in range(SAMPLE_COLUMNS):
         for down in range(SAMPLE_ROWS):
             sample = &samples[down * SAMPLE_COLUMNS + across]
-            if sample.saturation > <float>0.8 * expected(fit, sample):
+            if sample.saturation > <float>0.8 * _expected(fit, sample):
                 break
             value = greenness(&image.palette, sample.pixel) / (1 - fit.shading * sample.radius)
             if sample.pixel.y > bright and value > -10 * UNIT:
@@ -172,7 +181,7 @@ cdef int find_tint(const Image *image, Fit fit, const Sample *samples) noexcept 
     return <int>min(max(64 * value / (luma - image.palette.luma), 0.0), <double>MAX_TINT)
 
 
-cdef void fill_parabola(int16_t *values, int count, double middle, double rise) noexcept nogil:
+cdef inline void _fill_parabola(int16_t *values, int count, double middle, double rise) noexcept nogil:
     """`middle` in the middle, and `rise` more at both ends."""
     cdef int index, base = <int>(65536 * (middle + 0.5)), factor = <int>(64 * rise)
     cdef int away, step = (1 << 20) // count
@@ -181,17 +190,17 @@ cdef void fill_parabola(int16_t *values, int count, double middle, double rise) 
         values[index] = values[count - 1 - index] = (base + factor * (away * away >> 10)) >> 16
 
 
-cdef void learn_field_colour(Image *image, const View *view) noexcept nogil:
+cdef inline void learn_field_colour(Image *image, const View *view) noexcept nogil:
     """Keeps the colour that it had if the frame shows too little carpet."""
     cdef Sample samples[SAMPLES]
     cdef Fit fit = Fit(0, 0)
     cdef int top = min(top_ground_row(view, image.width, image.height), image.height - 1)
-    image.shows_carpet = take_samples(image, top, samples) >= FEWEST_SAMPLES
+    image.shows_carpet = _take_samples(image, top, samples) >= FEWEST_SAMPLES
     if image.shows_carpet:
-        learn_hue(&image.palette, samples)
-        fit = refit(refit(refit(fit, samples), samples), samples)
+        _learn_hue(&image.palette, samples)
+        fit = _refit(_refit(_refit(fit, samples), samples), samples)
         if fit.saturation > 0:
-            learn_limit(image, fit, samples)
-            image.palette.tint = find_tint(image, fit, samples)
-    fill_parabola(image.limits, image.width // 2, image.limit, -0.64 * image.shading * image.limit)
-    fill_parabola(image.fades, image.height, 0, 0.36 * image.shading * image.limit)
+            _learn_limit(image, fit, samples)
+            image.palette.tint = _find_tint(image, fit, samples)
+    _fill_parabola(image.limits, image.width // 2, image.limit, -0.64 * image.shading * image.limit)
+    _fill_parabola(image.fades, image.height, 0, 0.36 * image.shading * image.limit)

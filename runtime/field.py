@@ -1,0 +1,70 @@
+"""The field with its ball and goals, as vision, the localiser, the world model and the simulator know it."""
+
+from typing import Any, NamedTuple
+
+from touchline.runtime.data import schema
+from touchline.runtime.errors import TouchlineError
+from touchline.runtime.geometry import Point
+
+# A goal is known by its end of the field, which is the sign of its x. Its colour only hints at that.
+ATTACKED_END, OWN_END = ENDS = 1, -1
+OTHER_GOAL = {"yellow": "blue", "blue": "yellow"}
+
+
+class Field(NamedTuple):
+    """Metres between the middles of lines and posts. The defaults are the 2010 Standard Platform League's."""
+
+    length: float = 6.0
+    width: float = 4.0
+    goal_width: float = 1.4
+    area_depth: float = 0.6  # of the penalty area
+    area_width: float = 2.2
+    circle_diameter: float = 1.2
+    cross_distance: float = 1.8  # from the goal line to the penalty cross
+    border: float = 0.7  # of carpet around the lines
+    line_width: float = 0.05
+    ball_diameter: float = 0.065
+    post_diameter: float = 0.1
+    goal_height: float = 0.8  # under the crossbar
+
+    @property
+    def ball_radius(self) -> float:
+        return self.ball_diameter / 2
+
+    @property
+    def post_height(self) -> float:
+        """To the top of the crossbar, which is half as thick as a post."""
+        return self.goal_height + self.post_diameter / 2
+
+    @property
+    def carpet_corner(self) -> Point:
+        """The greatest x and y on the carpet."""
+        return self.length / 2 + self.border, self.width / 2 + self.border
+
+    def posts(self, *ends: int) -> list[Point]:
+        """The posts of the goals at these ends, each goal's at positive y first."""
+        return [(end * self.length / 2, side * self.goal_width / 2) for end in ends for side in (1, -1)]
+
+
+DEFAULT_FIELD = Field()
+_check_measures = schema.record(
+    {},
+    dict.fromkeys(Field._fields, schema.number(0.1, 30))
+    | dict.fromkeys(("line_width", "ball_diameter", "post_diameter"), schema.number(0.01, 0.5)),
+)
+
+
+def check_field(value: Any, where: str) -> Field:
+    field = Field(**_check_measures(value, where))
+    for name, limit, room in (
+        ("goal_width", field.width, "the width"),
+        ("area_width", field.width, "the width"),
+        ("circle_diameter", field.width, "the width"),
+        ("area_depth", field.length / 2, "half the length"),
+        ("cross_distance", field.length / 2, "half the length"),
+    ):
+        if (measure := getattr(field, name)) >= limit:
+            raise TouchlineError(
+                f"{where}.{name} is {measure:g} m, but {room} is only {limit:g} m", "invalid"
+            )
+    return field
