@@ -1,11 +1,15 @@
 from contextlib import closing
 from functools import partial
 
+import pytest
+
 from tests.support.rigs import PATIENCE, Rig, RobotProcess, wait_until
 from tests.support.terminal import ENTER, ESCAPE, LEFT, RIGHT, Terminal
 from touchline.tools.client import Client
+from touchline.tools.coaching.controls import steer
 from touchline.tools.coaching.remote import follow
 from touchline.tools.coaching.session import Session
+from touchline.tools.library import Library
 from touchline.tools.teleop.screen import Screen
 
 
@@ -71,3 +75,35 @@ def test_a_robot_that_does_not_answer_holds_up_no_stop_for_another(opened, tmp_p
     assert "Still trying to stop away." in away.between_ticks(press_space)
     wait_until(lambda: "Still trying to stop away." not in screen.step([]).lines)
     assert away.client.status()["reason"] == "stopped by a coach"
+
+
+def test_a_lesson_is_paused_tried_overruled_explained_and_undone(opened, tmp_path):
+    robot = opened(RobotProcess(tmp_path))
+    with Library(tmp_path / "library") as library:
+        library.define("spin", [], ["turn left", "stand"])
+    arguments = "--connect", robot.endpoint, "--teach", "spin", "--library", tmp_path / "library"
+    terminal = opened(Terminal("teleop", *arguments))
+    terminal.wait_for("STOPPED")
+    for keys, shown in [
+        ("l", "Take over to try it"),
+        ("t", "YOU DRIVE"),
+        ("p1", "pause, in turn left"),  # the pick is made before any status has told of the pause
+        ("l", "try, in turn left"),
+        ("w", "start -> turn left always  [samples 1]"),
+        ("\x7f", "It went from start to turn left"),
+        ("2", "That contradicts samples 1."),
+        ("r", "Retired sample 1."),
+        ("u", "Undid the latest change, to sample 1."),
+    ]:
+        terminal.press(keys)
+        terminal.wait_for(shown)
+    terminal.press(ESCAPE)
+    assert terminal.exit_code() == 0
+    status = robot.client.status()
+    assert (status["driver"], status["lesson"]) == ("safety", None)
+
+
+def test_held_keys_and_sticks_add_up_within_the_limits():
+    assert steer("sq", (0, 0.5, 1, 0, 0), None, 0.1) == (-0.1, 0.05, 0.6, None)
+    assert steer("wsj", (0, 0, 0, 0, -1), None, 0.1) == (0, 0, 0, pytest.approx((0.12, 0.23)))
+    assert steer("jk", (0, 0, 0, 0, 0), (1.95, 1.15), 0.1)[3] == (2.0, 1.2)

@@ -7,8 +7,7 @@ from touchline.runtime.errors import TouchlineError
 from touchline.tools.coaching.session import Gesture
 from touchline.tools.coaching.wording import numbers
 
-ATTEND_LEASE = 2.0  # s
-ATTEND_PERIOD = 0.5  # s between a face's reminders that the coach is still there
+ATTEND_LEASE = 2.0  # s after the latest reminder
 
 
 class ShownDecision(TypedDict):
@@ -36,8 +35,9 @@ def answer(gesture: Gesture, decision: ShownDecision, point: str, choice: Choice
         client.accept(decision["tick"])
         return "Accepted."
     message = f"Stored correction {client.correct(point, choice, decision['tick'])}: {point} {choice}."
+    is_direction = choices.get(point) == list(SLOT_CHOICES)
     # A direction is of no use to a dribbler that is about to shoot.
-    if pending and choices.get(point) == list(SLOT_CHOICES) and "dribble" in choices[decision["point"]]:
+    if pending and is_direction and "dribble" in choices.get(decision["point"], ()):
         message += " " + answer(gesture, decision, decision["point"], "dribble")
     return message
 

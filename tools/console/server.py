@@ -1,6 +1,7 @@
 """Serves the page on loopback, and answers its requests over one WebSocket."""
 
 import asyncio
+import json
 import logging
 import secrets
 from collections.abc import AsyncIterator
@@ -9,12 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import orjson
 from aiohttp import WSMsgType, web
 
 from touchline.runtime.errors import TouchlineError, describe
 from touchline.tools.coaching import controls
-from touchline.tools.coaching.correcting import ATTEND_PERIOD
 from touchline.tools.coaching.session import Gesture
 from touchline.tools.console.actions import perform
 from touchline.tools.console.tabs import Console, PageRequest, Setup, Tab
@@ -44,10 +43,6 @@ class Message(msgspec.Struct, forbid_unknown_fields=True):
     run: str | None = None
     tick: int | None = None
     stamp: float = float("-inf")
-
-
-def _plain(value: object) -> object:
-    return list(value) if isinstance(value, tuple) else repr(value)
 
 
 class Sockets:
@@ -105,14 +100,13 @@ class Sockets:
                 log.exception("a request failed")
             reply["error"] = {"message": describe(error), "code": getattr(error, "code", "internal")}
         with suppress(ConnectionError):
-            await socket.send_frame(orjson.dumps(reply, _plain, orjson.OPT_NON_STR_KEYS), WSMsgType.TEXT)
+            await socket.send_frame(msgspec.json.encode(reply, enc_hook=repr), WSMsgType.TEXT)
 
 
 async def _controls(request: web.Request) -> web.Response:
     """The page takes the keys that it shares with teleop from here."""
-    shared = {name: value for name, value in vars(controls).items() if name.endswith("_KEYS")}
-    shared["ATTEND_PERIOD"] = ATTEND_PERIOD
-    lines = (f"export const {name} = {orjson.dumps(value).decode()};\n" for name, value in shared.items())
+    shared = (each for each in vars(controls).items() if each[0].endswith(("_KEYS", "_PERIOD")))
+    lines = (f"export const {name} = {json.dumps(value)};\n" for name, value in shared)
     return web.Response(text="".join(lines), content_type="text/javascript")
 
 

@@ -7,8 +7,11 @@ from touchline.runtime.corrections import SLOT_CHOICES, Choice
 from touchline.runtime.corrections.decisions import DecisionReport
 from touchline.tools.client import describing
 from touchline.tools.coaching import correcting
+from touchline.tools.coaching.controls import ATTEND_PERIOD
 from touchline.tools.teleop.fan import draw_fan
-from touchline.tools.teleop.screen import Panel, Screen
+from touchline.tools.teleop.screen import Panel, Screen, beside
+
+ARROWS = ("left", "right", "up", "down")
 
 
 class CorrectingPanel(Panel):
@@ -33,7 +36,7 @@ class CorrectingPanel(Panel):
             self.screen.do(correcting.undo)
         elif key == "backspace":
             self._choosing = False
-        elif self._decision and key in ("left", "right", "up", "down"):
+        elif self._decision and self._point in self.screen.robot.choices and key in ARROWS:
             self._choose(key)
         elif self._decision and key == "enter":
             shown = {**self._decision, "run": self._run}
@@ -44,19 +47,16 @@ class CorrectingPanel(Panel):
         return self.screen.robot.choices.get(self._point) == list(SLOT_CHOICES)
 
     def _choose(self, key: str) -> None:
-        self._choosing = True
+        self._choosing, points = True, self.screen.robot.choices
         if key in ("up", "down"):
-            points = list(self.screen.robot.choices)
-            self._point = points[(points.index(self._point) + (1 if key == "down" else -1)) % len(points)]
-            choices = self.screen.robot.choices[self._point]
-            self._choice = choices[len(choices) // 2]
+            self._point = beside(list(points), self._point, 1 if key == "down" else -1)
+            self._choice = points[self._point][len(points[self._point]) // 2]
         else:
-            choices = self.screen.robot.choices[self._point]
             step = 1 if (key == "left") == self._is_direction() else -1  # slots count from the right
-            self._choice = choices[(choices.index(self._choice) + step) % len(choices)]
+            self._choice = beside(points[self._point], self._choice, step)
 
     def refresh(self, status: StatusReport) -> list[str]:
-        if self._waiting and time.monotonic() - self._renewed > correcting.ATTEND_PERIOD:
+        if self._waiting and time.monotonic() - self._renewed > ATTEND_PERIOD:
             self.screen.session.submit(correcting.attend, self.screen.gesture(), waiting=True)
             self._renewed = time.monotonic()
         self._follow(status["decision"])

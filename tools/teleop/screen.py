@@ -4,7 +4,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from touchline.runtime.control.telemetry import StatusReport
 from touchline.runtime.errors import describe, printable
@@ -12,8 +12,14 @@ from touchline.tools.client import describing
 from touchline.tools.coaching import driving
 from touchline.tools.coaching.session import Gesture, Session
 
+T = TypeVar("T")
+
 HELP = "SPACE stop  g go / hand back  t take over  Esc quit"
 LOST_AFTER = 1.0  # s without a status
+
+
+def beside(ring: Sequence[T], item: T, step: int) -> T:
+    return ring[(ring.index(item) + step) % len(ring)]
 
 
 class Page(NamedTuple):

@@ -5,7 +5,7 @@ from touchline.tools.coaching import teaching
 from touchline.tools.coaching.controls import STATE_KEYS
 from touchline.tools.coaching.session import Gesture, OpenLesson
 from touchline.tools.learn.rules import value_in_words
-from touchline.tools.teleop.screen import Panel, Screen
+from touchline.tools.teleop.screen import Panel, Screen, beside
 
 KEYS_PER_LINE = 3
 KEYS = {"l": teaching.try_out, "p": teaching.pause, "backspace": teaching.overrule, "r": teaching.retire}
@@ -37,7 +37,7 @@ class TeachingPanel(Panel):
         elif key == "w":
             screen.do(lambda gesture: teaching.why(gesture)["message"])
         elif key == "tab" and not trainer.is_controller:
-            screen.robot = pupils[(pupils.index(screen.robot) + 1) % len(pupils)]
+            screen.robot = beside(pupils, screen.robot, 1)
             screen.message = f"Your picks now go to {screen.robot.name}."
 
     def refresh(self, status: StatusReport) -> list[str]:
