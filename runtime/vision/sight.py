@@ -69,4 +69,5 @@ class Vision(Scanner):
         ball, posts, rows, boundary, lines = self.scan(frame, camera)
         if self.ball_detector is not None:
             ball = detect_ball(self.ball_detector, frame, camera)
-        return Sight(Ball(*ball) if ball else None, tuple(map(Post._make, posts)), rows, boundary, lines)
+        found = tuple(map(Post._make, posts)) if posts else ()
+        return Sight(Ball(*ball) if ball else None, found, rows, boundary, lines)
