@@ -2,7 +2,8 @@
 
 import struct
 import zlib
-from itertools import accumulate, pairwise
+from collections.abc import Callable
+from itertools import accumulate, count, pairwise
 from typing import Any, NamedTuple, NoReturn
 
 import msgpack
@@ -68,28 +69,32 @@ def ids_in(result: dict[str, Any]) -> list[int]:
     return [*ids[:-1], *accumulate((step for (step,) in steps), initial=ids[-1])]
 
 
+def _counter(what: str, limit: int) -> Callable[[Any], Any]:
+    numbers = count(1)
+
+    def counted(container: Any) -> Any:
+        if next(numbers) > limit:
+            raise TouchlineError(f"{what} has more than {limit:,} lists and maps", "limit")
+        return container
+
+    return counted
+
+
+def _refuse_extension(code: int, content: bytes) -> NoReturn:
+    raise ValueError("extension types are not allowed")
+
+
 def unpack(data: bytes, what: str, max_containers: int = MAX_CONTAINERS) -> Any:
     """Decode msgpack from outside, giving up as soon as a limit is passed."""
     if len(data) > MAX_MESSAGE_BYTES:
         raise too_large(what, data)
-    containers = 0
-
-    def count(container: Any) -> Any:
-        nonlocal containers
-        containers += 1
-        if containers > max_containers:
-            raise TouchlineError(f"{what} has more than {max_containers:,} lists and maps", "limit")
-        return container
-
-    def refuse_extension(code: int, content: bytes) -> NoReturn:
-        raise ValueError("extension types are not allowed")
-
+    hook = _counter(what, max_containers) if len(data) > max_containers else None  # each takes a byte
     try:
         return msgpack.unpackb(
             data,
-            list_hook=count,
-            object_hook=count,
-            ext_hook=refuse_extension,
+            list_hook=hook,
+            object_hook=hook,
+            ext_hook=_refuse_extension,
             max_array_len=MAX_LIST_ITEMS,
             max_map_len=MAX_LIST_ITEMS,
             max_ext_len=0,

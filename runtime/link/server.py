@@ -9,9 +9,9 @@ from math import ceil
 from time import thread_time
 from typing import Any, NamedTuple
 
+import msgpack
 import zmq
 
-from touchline.ext.packing import pack
 from touchline.runtime.clock import Clock
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError, describe
@@ -30,8 +30,11 @@ MAX_WATCHERS = 32
 MESSAGES_PER_TURN = 4  # read before the caller gets to look at its deadline again
 OVERTIME = 0.002  # s past the caller's deadline after which no further message is read
 FRAMES_AT_ONCE = 16
+_FREE_READS = {"ping", "watch"}  # a coach needs a stamp to drive, and all watchers share one status
+_ID_FIRST = b"\x85" + msgpack.packb("id")  # a reply is a map of five
 # As plain numbers: combining pyzmq's flags costs more than sending.
 _LAST, _MORE = int(zmq.DONTWAIT), int(zmq.DONTWAIT | zmq.SNDMORE)
+_RCVMORE = int(zmq.RCVMORE)
 
 
 class Caller(NamedTuple):
@@ -50,6 +53,8 @@ class Link:
         self.handlers, self._receipt, self._clock = handlers | handlers_of(self), receipt, clock
         self._admission = Admission(clock)
         self._worker = Worker()
+        # A user's behaviour may put anything in the status; that must not end the loop.
+        self._pack = msgpack.Packer(default=repr, unicode_errors="replace").pack
         self._waiting: deque[tuple[Caller, Steps]] = deque()  # only the first is under way
         self._watchers: dict[bytes, Caller] = {}
         self._skipping = False  # the rest of a message with too many frames
@@ -81,8 +86,9 @@ class Link:
                 outcome: dict[str, Any] = {"result": status()}
             except Exception as error:  # a user's skill has a say in it
                 outcome = _failure(error)
+            shared = self._pack_outcome(outcome)
             for route, request, _ in self._watchers.values():
-                self._send(route, request.id, outcome)
+                self._send_packed(route, request.id, shared)
             self._watchers.clear()
 
     @property
@@ -103,7 +109,7 @@ class Link:
                 self._skipping = True
             else:
                 frames.append(frame)
-        while (more := bool(self._socket.getsockopt(zmq.RCVMORE))) and len(frames) < FRAMES_AT_ONCE:
+        while (more := bool(self._socket.get(_RCVMORE))) and len(frames) < FRAMES_AT_ONCE:
             frames.append(self._socket.recv())
         if not self._skipping:
             self._receive(frames)
@@ -136,7 +142,7 @@ class Link:
             ):
                 self._waiting[place] = caller, steps  # a retry, which may have come over a new connection
                 return
-        if effect is Effect.READS and request.command != "ping":  # a coach needs its stamp to drive
+        if effect is Effect.READS and request.command not in _FREE_READS:
             self._admission.check_reading(route[0])
             started = thread_time()
             self._carry_out(caller, lambda: function(request, **arguments))
@@ -210,14 +216,20 @@ class Link:
         self._send(caller.route, caller.request.id, outcome)
 
     def _send(self, route: list[bytes], request_id: int | None, outcome: dict[str, Any]) -> None:
-        reply = {"version": protocol.VERSION, "id": request_id, "run": self.run, "stamp": self._clock.now()}
-        # A user's behaviour may put anything in the status; that must not end the loop.
-        data = pack(reply | outcome, repr)
-        if len(data) > protocol.MAX_MESSAGE_BYTES:
-            data = pack(reply | _failure(protocol.too_large("the reply", data)), repr)
+        self._send_packed(route, request_id, self._pack_outcome(outcome))
+
+    def _pack_outcome(self, outcome: dict[str, Any]) -> bytes:
+        """The entries of a reply, all but its id."""
+        reply = {"version": protocol.VERSION, "run": self.run, "stamp": self._clock.now(), **outcome}
+        data: bytes = self._pack(reply)
+        if len(data) > protocol.MAX_MESSAGE_BYTES - 16:  # with room for the id
+            return self._pack_outcome(_failure(protocol.too_large("the reply", data)))
+        return data[1:]
+
+    def _send_packed(self, route: list[bytes], request_id: int | None, entries: bytes) -> None:
         for frame in route:
             self._socket.send(frame, _MORE)
-        self._socket.send(data, _LAST)
+        self._socket.send(_ID_FIRST + self._pack(request_id) + entries, _LAST)
 
     def close(self) -> None:
         self._worker.close()

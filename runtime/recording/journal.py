@@ -4,7 +4,8 @@ from collections.abc import Collection
 from operator import attrgetter
 from typing import Any
 
-from touchline.ext.packing import pack
+import msgpack
+
 from touchline.runtime.corrections import Correction, State
 from touchline.runtime.errors import describe
 from touchline.runtime.recording.writer import Tape, Writer
@@ -24,6 +25,7 @@ def _plain(value: Any) -> Any:
 class Journal:
     def __init__(self, writer: Writer) -> None:
         self.writer, self.tape = writer, Tape()
+        self._pack = msgpack.Packer(default=_plain, unicode_errors="replace").pack
         self.events: list[bytes] = []  # of the block under way
         self.in_force: dict[int, bytes] = {}  # the event of each active correction
 
@@ -32,7 +34,7 @@ class Journal:
 
     def note(self, *event: object) -> None:
         try:
-            self.events.append(pack(event, _plain))
+            self.events.append(self._pack(event))
         except Exception as error:
             self.fail(describe(error))
 

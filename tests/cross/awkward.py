@@ -22,7 +22,6 @@ from touchline.ext import (
     darwin_cycle,
     free_space,
     localisation,
-    packing,
     plane,
     render,
     thumbnail,
@@ -202,19 +201,6 @@ def _plane(test):
         test.call(function, test.spoil(camera()), test.numbers(test.choice([1, 2, 2])))
 
 
-def _packing(test):
-    def value(depth):
-        items = [value(depth - 1) for _ in range(test.choice([0, 1, 17]) if depth else 0)]
-        strided = memoryview(bytes(9))[:: test.choice([1] * 300 + [-2])]
-        plain = test.choice([*NUMBERS, *INTEGERS, 2**64, -(2**70), None, "é" * 3000, "\ud800", 1j, strided])
-        return test.choice([plain, items, tuple(items), dict(enumerate(items))])
-
-    endless = []
-    endless.append(endless)
-    for each in [endless, *(value(2) for _ in range(200))]:
-        test.call(packing.pack, each, repr)
-
-
 def _darwin_cycle(test):
     gait = read_config(None).gait
     for _ in range(60):
@@ -252,7 +238,6 @@ EXERCISES = [
     _correction_index,
     _free_space,
     _localisation,
-    _packing,
     _plane,
     _render,
     _thumbnail,
