@@ -24,8 +24,8 @@ from touchline.runtime.automata.bundle import pack_bundle
 from touchline.runtime.link.keys import Keys, Peer, Role
 from touchline.tools.bench.inputs import random_corrections
 from touchline.tools.client import Client, connection
-from touchline.tools.cross.bundle import make_bundle
 from touchline.tools.cross.cpus import CPUS
+from touchline.tools.cross.robot_bundle import make_robot_bundle
 
 PATIENCE = 3600.0  # s
 connection.FIRST_RETRY = 15.0  # s; a retry is counted, but a link that callgrind let drop needs one
@@ -170,7 +170,7 @@ def main(cpus, only, ticks, data, keep):
         teach(folder / "taught", 63)
         for cpu in cpus:
             bundle = folder / cpu
-            make_bundle(cpu, bundle, (), print)
+            make_robot_bundle(cpu, bundle, (), print)
             if only in (None, "memory"):
                 print_memory(cpu, bundle, simulated, ticks, folder / "taught")
             for footage, length in lengths.items() if only in (None, "ticks") else ():

@@ -51,6 +51,12 @@ class Driving:
         self._supervisor.stop("stopped by a coach")
         return {}
 
+    @command(Effect.CHANGES)
+    def release(self, request: Request) -> Result:
+        if self._supervisor.coach == request.client:
+            self._supervisor.stop("the coach has left")
+        return {}
+
     @command(Effect.MOVES)
     def go(self, request: Request) -> Result:
         self._supervisor.go(request.client)

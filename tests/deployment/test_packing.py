@@ -9,7 +9,7 @@ import pytest
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.process.manifest import FORMAT, MANIFEST, Manifest
 from touchline.runtime.settings import read_settings
-from touchline.tools.deployment.packing import Bundle, Release
+from touchline.tools.deployment.packing import Release, RobotBundle
 
 
 @pytest.fixture
@@ -23,17 +23,17 @@ def folder(tmp_path):
 def release(folder, settings, extras=()):
     config = folder.with_name("robot.toml")
     config.write_bytes(settings.encode())
-    return Release(Bundle(folder), config, extras, 5750)
+    return Release(RobotBundle(folder), config, extras, 5750)
 
 
 def test_a_bundle_is_named_after_its_contents(folder):
-    name = Bundle(folder).name
+    name = RobotBundle(folder).name
     (folder / "bin/touchline-robot").write_text("one")
-    assert Bundle(folder).name == name
+    assert RobotBundle(folder).name == name
     (folder / "bin/touchline-robot").write_text("two")
-    assert Bundle(folder).name != name
+    assert RobotBundle(folder).name != name
     with pytest.raises(TouchlineError, match="is no bundle"):
-        Bundle(folder / "bin")
+        RobotBundle(folder / "bin")
 
 
 def test_the_colour_table_travels_with_the_settings(folder, tmp_path):

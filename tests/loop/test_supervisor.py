@@ -1,4 +1,6 @@
 import math
+import subprocess
+import sys
 
 import pytest
 
@@ -80,6 +82,15 @@ def test_a_coach_keeps_the_robot_until_somebody_stops_it(rig, silent_ticks):
     other.stop()
     other.take_over()
     assert rig.client.status()["coach"] == other.name
+
+
+def test_a_program_that_ends_leaves_the_robot_free_but_stops_no_other(rig):
+    script = "from touchline.tools.client import Client\nwith Client(%r) as robot: robot.take_over(); %s"
+    subprocess.run([sys.executable, "-c", script % (rig.endpoint, "pass")], check=True)
+    assert rig.client.status()["reason"] == "the coach has left"
+    subprocess.run([sys.executable, "-c", script % (rig.endpoint, "robot.go()")], check=True)
+    rig.tick(5)
+    assert rig.bridge.moving
 
 
 def test_a_kick_happens_once(rig):

@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import suppress
 from math import ceil
 from pathlib import Path
 from types import TracebackType
@@ -19,6 +20,7 @@ from touchline.tools.client.keys import key_folder
 
 FIRST_RETRY = 0.25  # s; doubles with each further one, up to a third of the timeout
 PROBE_ID = 0  # of `under_way`, which is asked while another request waits for its reply
+PARTING_TIME = 0.5  # s
 BUSY_PAUSE = 0.01  # s
 STAMP_REUSE = 0.1  # s for which a reply's stamp is still good for a command to move
 
@@ -50,7 +52,7 @@ class Connection:
                 endpoint = robot.endpoint or endpoint
         self.endpoint, self.timeout = endpoint, timeout
         self.name = os.urandom(8).hex()
-        self._last_id = 0
+        self._last_id, self._took_over = 0, False
         self._run: str | None = None
         self._stamp: float | None = None
         self._stamped_at = float("-inf")
@@ -73,6 +75,7 @@ class Connection:
     def ask(self, command: str, **arguments: object) -> Any:
         """Send a command until it is answered. Retries share an id, so the robot carries it out once."""
         self._last_id += 1
+        self._took_over |= command == "take_over"
         data = self._pack(self._last_id, command, arguments)
         give_up, patience = time.monotonic() + self.timeout, min(FIRST_RETRY, self.timeout / 3)
         under_way = False
@@ -156,6 +159,11 @@ class Connection:
         return remaining > 0 and bool(self._socket.poll(ceil(remaining * 1000), event))
 
     def close(self) -> None:
+        """A robot that this client still drives is stopped, and so is free for the next."""
+        if self._took_over and not self._socket.closed:
+            self.timeout, self.patient = min(self.timeout, PARTING_TIME), False
+            with suppress(TouchlineError):  # without a link, its last order runs out
+                self.ask("release")
         self._socket.close()
 
     def __enter__(self) -> Self:

@@ -198,9 +198,7 @@ class Session:
     def _release(self) -> None:
         while self.taken:
             with suppress(TouchlineError):  # without a link, its order has run out
-                client = self.client(self.taken.pop())
-                if client.status()["coach"] == client.name:
-                    client.stop()
+                self.client(self.taken.pop()).change("release")
 
     def open_lesson(self, pupils: Sequence[RemoteRobot], root: str, level: int) -> OpenLesson:
         self._forget_lesson()

@@ -3,8 +3,8 @@ from pathlib import Path
 import click
 
 from touchline.tools.cli.options import json_option, print_result
-from touchline.tools.cross.bundle import make_bundle
 from touchline.tools.cross.cpus import CPUS
+from touchline.tools.cross.robot_bundle import make_robot_bundle
 
 
 @click.command("bundle")
@@ -24,7 +24,7 @@ from touchline.tools.cross.cpus import CPUS
 @json_option
 def command(cpu: str, out: Path, include: tuple[Path, ...], as_json: bool) -> None:
     """Cross-compile a folder that runs touchline on a robot, with its own Python."""
-    make_bundle(cpu, out, include, lambda step: click.echo(f"{step}...", err=True))
+    make_robot_bundle(cpu, out, include, lambda step: click.echo(f"{step}...", err=True))
     size = sum(path.stat().st_size for path in out.rglob("*") if path.is_file())
     print_result(
         as_json,

@@ -8,7 +8,7 @@ from touchline.tools.client.keys import key_folder
 from touchline.tools.deployment import installing
 from touchline.tools.deployment.fleet import Fleet, Report
 from touchline.tools.deployment.options import finish, port_option, robots_argument, ssh_config_option
-from touchline.tools.deployment.packing import Bundle, Release
+from touchline.tools.deployment.packing import Release, RobotBundle
 from touchline.tools.deployment.targets import open_targets
 
 
@@ -59,7 +59,7 @@ def command(
             raise click.UsageError("name each robot as USER@HOST; the bundle goes after --bundle")
         releases = {}
         if folder and config:
-            bundle = Bundle(folder)
+            bundle = RobotBundle(folder)
             for name, *_ in targets:
                 releases[name] = Release(bundle, Path(config.replace("{name}", name)), extras, port)
         click.echo("Pairing...", err=True)

@@ -43,6 +43,7 @@ class Cast(ExitStack):
         assert runtime.link is not None
         self.runtimes.append(runtime)
         self.clients.append(self.enter_context(Client(runtime.link.endpoint, timeout=30.0)))
+        self.callback(setattr, self.clients[-1], "timeout", 0.0)  # nobody serves it while it closes
 
     def add_team(
         self, folder: Path, formation: Formation, make_bridge: Callable[[Clock], Bridge], air: Air

@@ -36,7 +36,7 @@ def _undated(member: tarfile.TarInfo) -> tarfile.TarInfo:
     return member
 
 
-class Bundle:
+class RobotBundle:
     """Named after its contents, so a robot that has it is not sent it again."""
 
     def __init__(self, folder: Path) -> None:
@@ -64,7 +64,7 @@ class Bundle:
 class Release:
     """One robot's. Its settings are checked here, before any robot is touched."""
 
-    def __init__(self, bundle: Bundle, config: Path, extras: Sequence[Path], port: int) -> None:
+    def __init__(self, bundle: RobotBundle, config: Path, extras: Sequence[Path], port: int) -> None:
         self.bundle, self._port = bundle, port
         self.name = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
         self._settings = read_text(config, MAX_FILE_BYTES)

@@ -55,7 +55,7 @@ exec "$root/lib/ld-linux.so.2" --inhibit-cache --library-path "$root/lib" \\
 LAUNCHERS = {"python": "", "touchline-robot": "-m touchline.runtime "}
 
 
-def make_bundle(cpu: str, out: Path, own_code: Sequence[Path], announce: Callable[[str], None]) -> None:
+def make_robot_bundle(cpu: str, out: Path, own_code: Sequence[Path], announce: Callable[[str], None]) -> None:
     """An earlier bundle at `out` is replaced, once the new one is complete."""
     out = out.resolve()
     _require_replaceable(out)
