@@ -99,14 +99,14 @@ def test_bad_requests_are_named_and_the_link_lives_on(served):
             await page.link.receive_json(),
             await page.ask("dance"),
             await page.ask("kick", strength=3),
-            await page.ask("place_ball", x=99, y=0),
+            await page.ask("place_robot", name="one", x=0, y=0, heading=9),
         ]
         await page.see()
         replies += [await page.ask("kick", strength="hard")]
         replies += [await page.ask("place_ball", x=0, y=0), await page.ask("try_out")]
         return [reply["error"]["message"] for reply in replies]
 
-    causes = ["a bad request", "unknown action", "got `int` - at `$.strength`", "at `$.x`"]
+    causes = ["a bad request", "unknown action", "got `int` - at `$.strength`", "at `$.heading`"]
     causes += ["dribble, pass, shot", "--sim", "start the lesson"]
     for cause, message in zip(causes, talk(served, conversation), strict=True):
         assert cause in message

@@ -11,7 +11,6 @@ from touchline.runtime.geometry import Point, Pose
 from touchline.tools.console.simulation import Simulation
 from touchline.tools.console.tabs import PageRequest
 
-Metres = Annotated[float, Meta(ge=-45, le=45)]  # the largest carpet that the settings allow
 Heading = Annotated[float, Meta(ge=-pi, le=pi)]
 
 
@@ -21,22 +20,22 @@ def _simulation(request: PageRequest) -> Simulation:
     return request.console.setup.simulation
 
 
-def _on_carpet(request: PageRequest, x: Metres, y: Metres) -> Point:
+def _on_carpet(request: PageRequest, x: float, y: float) -> Point:
     most_x, most_y = _simulation(request).field.carpet_corner
     return schema.number(-most_x, most_x)(x, "x"), schema.number(-most_y, most_y)(y, "y")
 
 
-async def place_ball(request: PageRequest, x: Metres, y: Metres) -> None:
+async def place_ball(request: PageRequest, x: float, y: float) -> None:
     _simulation(request).place_ball(*_on_carpet(request, x, y))
 
 
-async def place_blocker(request: PageRequest, number: int, x: Metres, y: Metres) -> None:
+async def place_blocker(request: PageRequest, number: int, x: float, y: float) -> None:
     simulation = _simulation(request)
     schema.one_of(range(len(simulation.scene()["blockers"])))(number, "the blocker")
     simulation.place_blocker(number, *_on_carpet(request, x, y))
 
 
-async def place_robot(request: PageRequest, name: str, x: Metres, y: Metres, heading: Heading) -> None:
+async def place_robot(request: PageRequest, name: str, x: float, y: float, heading: Heading) -> None:
     simulation, pose = _simulation(request), Pose(*_on_carpet(request, x, y), heading)
     simulation.place_robot(schema.one_of(simulation.endpoints)(name, "the robot"), pose)
 
