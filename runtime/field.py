@@ -26,6 +26,17 @@ class Field(NamedTuple):
     ball_diameter: float = 0.065
     post_diameter: float = 0.1
     goal_height: float = 0.8  # under the crossbar
+    goal_area_depth: float = 0.0  # 0: the field has no goal area inside the penalty area
+    goal_area_width: float = 0.0
+    ball_look: str = "orange"  # or "patterned", which includes black and white
+    goal_look: str = "coloured"  # yellow and blue; or "white"
+    name: str = "spl-2010"  # of the field whose measures these began as
+
+    @staticmethod
+    def named(name: str) -> "Field":
+        if (field := FIELDS.get(name.lower())) is None:
+            raise schema.unknown("field", name, FIELDS)
+        return field
 
     @property
     def ball_radius(self) -> float:
@@ -47,19 +58,56 @@ class Field(NamedTuple):
 
 
 DEFAULT_FIELD = Field()
+_TODAY = Field(circle_diameter=1.5, area_width=4.0, ball_look="patterned", goal_look="white")
+FIELDS = {
+    "spl-2010": DEFAULT_FIELD,
+    "spl": _TODAY._replace(
+        name="spl",
+        length=9.0,
+        width=6.0,
+        goal_width=1.6,  # 1.5 between the posts
+        area_depth=1.65,
+        cross_distance=1.3,
+        ball_diameter=0.1,
+        goal_area_depth=0.6,
+        goal_area_width=2.2,
+    ),
+    "hsl-small": _TODAY._replace(
+        name="hsl-small",
+        length=8.95,  # 9 by 6 to the lines' outer edges
+        width=5.95,
+        goal_width=1.9,  # 1.8 between the posts
+        area_depth=2.0,
+        cross_distance=1.5,
+        border=1.0,
+        ball_diameter=0.14,  # a FIFA Mini; the rules give no diameter
+        goal_height=1.2,
+        goal_area_depth=1.0,
+        goal_area_width=3.0,
+    ),
+}
 _check_measures = schema.record(
     {},
     dict.fromkeys(Field._fields, schema.number(0.1, 30))
-    | dict.fromkeys(("line_width", "ball_diameter", "post_diameter"), schema.number(0.01, 0.5)),
+    | dict.fromkeys(("line_width", "ball_diameter", "post_diameter"), schema.number(0.01, 0.5))
+    | dict.fromkeys(("goal_area_depth", "goal_area_width"), schema.number(0, 30))
+    | {
+        "ball_look": schema.one_of(("orange", "patterned")),
+        "goal_look": schema.one_of(("coloured", "white")),
+        "name": schema.text(),
+    },
 )
 
 
 def check_field(value: Any, where: str) -> Field:
-    field = Field(**_check_measures(value, where))
+    measures = _check_measures(value, where)
+    field = Field.named(measures.pop("name", DEFAULT_FIELD.name))._replace(**measures)
     for name, limit, room in (
         ("goal_width", field.width, "the width"),
         ("area_width", field.width, "the width"),
         ("circle_diameter", field.width, "the width"),
+        ("goal_area_width", field.area_width, "the penalty area's width"),
+        ("goal_area_depth", field.area_depth, "the penalty area's depth"),
         ("area_depth", field.length / 2, "half the length"),
         ("cross_distance", field.length / 2, "half the length"),
     ):

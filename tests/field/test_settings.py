@@ -34,3 +34,12 @@ def test_the_settings_reach_the_world(opened, tmp_path):
 def test_a_bad_setting_is_refused_with_its_cause(tmp_path, content, cause):
     with pytest.raises(TouchlineError, match=cause):
         read(tmp_path, content)
+
+
+def test_a_field_is_named_and_any_measure_may_differ(tmp_path):
+    field = read(tmp_path, '[field]\nname = "SPL"\nlength = 7.5').field
+    assert field == Field.named("spl")._replace(length=7.5)
+    assert (field.width, field.ball_diameter, field.goal_look) == (6.0, 0.1, "white")
+    assert read(tmp_path, "").field == Field.named("spl-2010")
+    with pytest.raises(TouchlineError, match="hsl-small"):
+        read(tmp_path, '[field]\nname = "hsl"')
