@@ -48,7 +48,7 @@ cdef class Localiser:
     cdef double used_time, used_walked, used_yaw, used_pitch  # of the last frame that was not skipped
 
     def __init__(self, field):
-        if not all(0 <= measure <= 200 for measure in field):
+        if not all(0 <= measure <= 200 for measure in field if not isinstance(measure, str)):
             raise ValueError(f"a field's measures must be 0 to 200 m, not {field}")
         cdef double half_length = field.length / 2
         self.field = Field(
