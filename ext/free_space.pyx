@@ -24,7 +24,7 @@ cdef double TURN = M_PI / 30
 
 
 cdef class Sweep:
-    """The median distance in each 2 degree bin, so one bad frame cannot close a slot or open it."""
+    """Gathers a head sweep into slots. Each 2 degree bin takes a median, so one bad frame changes none."""
 
     cdef float votes[BINS][VOTES]  # ascending
     cdef int counts[BINS]

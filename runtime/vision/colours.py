@@ -23,7 +23,7 @@ class Colour(IntEnum):
 
 
 class ColourTable:
-    """One `Colour` for each cell, at 4096 * (Y // 4) + 64 * (U // 4) + V // 4.
+    """Taught colours: one `Colour` for each cell, at 4096 * (Y // 4) + 64 * (U // 4) + V // 4.
 
     The classes in `colours` are found in their cells and nowhere else. The others stay automatic.
     """

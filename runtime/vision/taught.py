@@ -25,7 +25,7 @@ def current(connection: Connection) -> TaughtColours:
 
 
 def put(connection: Connection, table: bytes | None, samples: bytes) -> int:
-    """Returns the version. Sending the same again keeps the way back."""
+    """Puts colours in force, and returns their version. Sending the same again keeps the way back."""
     before = current(connection)
     cells = None if table is None else ColourTable.from_bytes(table).cells
     if (before.table and before.table.cells, before.samples) == (cells, samples):

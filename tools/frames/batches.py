@@ -33,7 +33,10 @@ def _identity(path: Path) -> tuple[int, int]:
 
 
 def plan(paths: Sequence[Path], out: Path, other_inputs: Sequence[Path] = ()) -> list[Job]:
-    """Results keep the inputs' folders and whole names, so no two collide. None may replace an input."""
+    """Pairs each frame with the place of its results, none of which may replace an input.
+
+    Results keep the inputs' folders and whole names, so no two collide.
+    """
     sources: dict[str, Path] = {}
     for path in paths:
         found = list(_frames_under(path)) if path.is_dir() else [path]

@@ -20,7 +20,7 @@ SIZE = re.compile(r"(?<![0-9])([0-9]{1,5})[xX]([0-9]{1,5})(?![0-9])")
 
 
 def to_yuyv(yuv: Pixels) -> Pixels:
-    """From (height, width, 3). An odd width gains a copy of its last column."""
+    """Packs (height, width, 3) pixels into a frame. An odd width gains a copy of its last column."""
     yuv = np.pad(yuv, ((0, 0), (0, yuv.shape[1] % 2), (0, 0)), "edge")
     chroma = (yuv[:, 0::2, 1:].astype(np.uint16) + yuv[:, 1::2, 1:] + 1) // 2
     return np.stack([yuv[..., 0], chroma.reshape(len(yuv), -1).astype(np.uint8)], -1)
@@ -35,7 +35,10 @@ def to_picture(frame: Pixels) -> Image.Image:
 
 
 def read_frame(path: Path, raw_size: Size | None = None, yuv_channels: bool = False) -> Pixels:
-    """`yuv_channels` says that a picture's red, green and blue hold Y, U and V, as some teams log them."""
+    """Reads a picture or a raw file as a YUYV frame.
+
+    `yuv_channels` says that a picture's red, green and blue hold Y, U and V, as some teams log them.
+    """
     try:
         if path.suffix.lower() in RAW_SUFFIXES or (raw_size and path.suffix.lower() not in PICTURE_SUFFIXES):
             return _read_raw(path, raw_size)

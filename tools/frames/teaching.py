@@ -44,7 +44,7 @@ def _checked(samples: Iterable[Sample]) -> list[Sample]:
 
 
 def teach_colours(samples: Iterable[Sample]) -> ColourTable:
-    """Each cell takes the class of the nearest sample in reach, the newest on a tie.
+    """Makes a table in which each cell has the class of the nearest sample in reach, the newest on a tie.
 
     A sample of OTHER takes back what a similar sample claimed.
     """

@@ -8,7 +8,7 @@ from touchline.runtime.clock import Clock
 
 
 class Air:
-    """Each message is lost for each listener with the chance `loss`, and else takes `delay` seconds."""
+    """Carries team messages. Each listener loses one with the chance `loss`, or has it after `delay` s."""
 
     def __init__(self, loss: float = 0.0, delay: float = 0.0, seed: int = 0) -> None:
         self.loss, self.delay = loss, delay

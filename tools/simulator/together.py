@@ -11,7 +11,7 @@ from touchline.runtime.team.formation import Formation, TeamSettings, players_in
 
 
 def team_settings(shared: Settings, formation: Formation) -> dict[str, Settings]:
-    """By number and name, such as "1 goalie", in the order of the numbers. Each has a data subfolder."""
+    """Each player's settings, with its own data subfolder, in order and by names such as "1 goalie"."""
     team = TeamSettings({}, formation)
     return {
         f"{player} {path[-1]}": shared._replace(
@@ -22,7 +22,7 @@ def team_settings(shared: Settings, formation: Formation) -> dict[str, Settings]
 
 
 class Switchboard:
-    """Waits on all their links at once."""
+    """Serves the links of several runtimes, waiting on all at once."""
 
     def __init__(self, runtimes: Iterable[Runtime]) -> None:
         self.links = [runtime.link for runtime in runtimes if runtime.link]
