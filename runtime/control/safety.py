@@ -5,6 +5,7 @@ from math import isfinite
 from typing import Annotated, NamedTuple
 
 from touchline.runtime.bridge import Body, Foot, Kick, Motion, Posture, Senses
+from touchline.runtime.data import schema
 from touchline.runtime.data.state import Stateful
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import clamp
@@ -16,8 +17,8 @@ RECHARGING = 0.05  # share of a full charge
 
 
 class SafetyLimits(NamedTuple):
-    max_temperature: float = 75.0  # degrees Celsius
-    min_battery: float = 0.08  # share of a full charge
+    max_temperature: Annotated[float, schema.number(30, 90)] = 75.0  # degrees Celsius
+    min_battery: Annotated[float, schema.number(0, 0.9)] = 0.08  # share of a full charge
 
 
 class Response(StrEnum):
@@ -34,12 +35,11 @@ class Hazard(NamedTuple):
 class Safety(Stateful):
     """Finds the hazard in each tick's readings."""
 
-    _hot: Annotated[bool, "hot"]
-    _flat: Annotated[bool, "flat"]
+    _hot: Annotated[bool, "hot"] = False
+    _flat: Annotated[bool, "flat"] = False
 
     def __init__(self, limits: SafetyLimits) -> None:
         self._limits = limits
-        self._hot = self._flat = False
 
     def hazard(self, senses: Senses, frame_age: float) -> Hazard | None:
         if senses.fault is not None:

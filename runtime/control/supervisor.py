@@ -22,13 +22,13 @@ GET_UP_DELAY = 2.0  # s that a fallen robot's skill has to ask to get up, before
 class Supervisor(Stateful):
     """Chooses the skill that runs in each tick. It starts stopped, until somebody says go or takes over."""
 
-    hazard: Annotated[Hazard | None, "hazard"]
-    coach: Annotated[str | None, "coach"]
+    hazard: Annotated[Hazard | None, "hazard"] = None
+    coach: Annotated[str | None, "coach"] = None
     restraint: Annotated[str | None, "restraint"]
-    _stop_reason: Annotated[str | None, "stop reason"]
-    _coach_heard: Annotated[float, "coach heard"]
-    _fallen_at: Annotated[float | None, "fallen at"]
-    _asked_to_get_up: Annotated[bool, "asked to get up"]
+    _stop_reason: Annotated[str | None, "stop reason"] = "waiting for go"
+    _coach_heard: Annotated[float, "coach heard"] = 0.0
+    _fallen_at: Annotated[float | None, "fallen at"] = None
+    _asked_to_get_up: Annotated[bool, "asked to get up"] = False
 
     def __init__(
         self,
@@ -40,16 +40,11 @@ class Supervisor(Stateful):
     ) -> None:
         """With `on_button`, the button calls that in place of stopping the robot."""
         self.behaviour = behaviour
-        self.hazard = self.coach = None
         self.running: Skill | None = None
         self.restraint = restraint  # why the referee forbids walking
         self._look_around = LookAround()
         self._clock, self._on_interrupt, self._on_button = clock, on_interrupt, on_button
-        self._stop_reason = "waiting for go"
         self._order: Skill | None = None
-        self._coach_heard = 0.0
-        self._fallen_at = None
-        self._asked_to_get_up = False
 
     @property
     def reason(self) -> str | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from touchline.runtime.data import schema
 from touchline.runtime.fan import BEHIND_LEFT, BEHIND_RIGHT, MAX_DISTANCE, SLOTS
@@ -31,18 +31,13 @@ class Correction(NamedTuple):
 class MatchSettings(NamedTuple):
     """How far a correction reaches: similarity = exp(-k * (mean difference / scale)²) > threshold."""
 
-    scale: float = 3.0  # m
-    k: float = 5.0
-    threshold: float = 0.9
-    min_overlap: int = 8  # slots
+    scale: Annotated[float, schema.number(0.001, 1000)] = 3.0  # m
+    k: Annotated[float, schema.number(0.001, 1000)] = 5.0
+    threshold: Annotated[float, schema.number(0.001, 0.999999)] = 0.9
+    min_overlap: Annotated[int, schema.integer(1, SLOTS)] = 8  # slots
 
 
-MATCH_SETTING_CHECKS: dict[str, schema.Check[Any]] = {
-    "scale": schema.number(0.001, 1000),
-    "k": schema.number(0.001, 1000),
-    "threshold": schema.number(0.001, 0.999999),
-    "min_overlap": schema.integer(1, SLOTS),
-}
+MATCH_SETTING_CHECKS = schema.checks_of(MatchSettings)
 
 
 def check_choice(value: Any, where: str) -> Choice:

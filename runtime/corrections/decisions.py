@@ -115,9 +115,9 @@ class DecisionPoint:
 class Corrections(Stateful):
     """A robot's decision points, the corrections in force at them, and their recent decisions."""
 
-    tick: Annotated[int, "tick"]
-    _wait: Annotated[float, "wait"]
-    _attended_until: Annotated[float, "attended until"]
+    tick: Annotated[int, "tick"] = 0
+    _wait: Annotated[float, "wait"] = 0.0
+    _attended_until: Annotated[float, "attended until"] = 0.0
 
     def __init__(
         self,
@@ -129,11 +129,8 @@ class Corrections(Stateful):
         self.points: dict[str, DecisionPoint] = {}
         self.recent: deque[Decision] = deque(maxlen=DECISIONS_KEPT)
         self.fired: Counter[int] = Counter()
-        self.tick = 0
         self.clock, self._on_apply = clock, on_apply
         self._unclaimed: dict[str, dict[int, Correction]] = {}  # for points that nobody has asked for yet
-        self._wait = 0.0
-        self._attended_until = 0.0
 
     def point(self, name: str, choices: Sequence[Choice]) -> DecisionPoint:
         """The decision point of this name. Controllers that ask for the same name share its corrections."""

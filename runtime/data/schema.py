@@ -140,6 +140,18 @@ def record(
     return check
 
 
+def checks_of(kind: type) -> dict[str, Check[Any]]:
+    """The checks of a named tuple whose fields are declared as `name: Annotated[type, check]`."""
+    return {field: hint.__metadata__[0] for field, hint in kind.__annotations__.items()}
+
+
+def named(kind: type[T]) -> Check[T]:
+    """Makes such a named tuple from a table. The fields that have a default may be left out."""
+    checks, defaults = checks_of(kind), vars(kind)["_field_defaults"]
+    fields = record({field: checks[field] for field in checks if field not in defaults}, checks)
+    return lambda value, where: kind(**fields(value, where))
+
+
 def check_format(document: Any, kind: str, version: int, where: str) -> None:
     """Refuse a document of another kind or a later version before reading anything else of it."""
     if not isinstance(document, dict) or document.get("format") != kind:

@@ -3,7 +3,7 @@
 import json
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from touchline.runtime.data import schema
 from touchline.runtime.data.files import read_text
@@ -15,17 +15,11 @@ MAX_BYTES = 4096
 
 
 class Manifest(NamedTuple):
-    format: str
-    version: int
-    touchline: str
-    cpu: str
-    needs: list[str]  # processor flags
-
-
-_check = schema.record(
-    dict.fromkeys(Manifest._fields, schema.text())
-    | {"version": schema.anything, "needs": schema.list_of(schema.text(), 64)}
-)
+    format: Annotated[str, schema.text()]
+    version: Annotated[int, schema.anything]
+    touchline: Annotated[str, schema.text()]
+    cpu: Annotated[str, schema.text()]
+    needs: Annotated[list[str], schema.list_of(schema.text(), 64)]  # processor flags
 
 
 def read_manifest(folder: Path) -> Manifest | None:
@@ -38,7 +32,7 @@ def read_manifest(folder: Path) -> Manifest | None:
     except (ValueError, RecursionError) as error:
         raise TouchlineError(f"{path} is damaged: {error}", "invalid") from None
     schema.check_format(document, FORMAT, FORMAT_VERSION, str(path))
-    return Manifest(**_check(document, str(path)))
+    return schema.named(Manifest)(document, str(path))
 
 
 def check_processor(manifest: Manifest | None) -> str:

@@ -50,19 +50,19 @@ def _stricter(game: Game, other: Game) -> Game:
 class Referee(Stateful):
     """Obeys the GameController. It starts in Initial, so a robot that restarts in a penalty stays put."""
 
-    _called: Annotated[Game, "called"]
-    _held: Annotated[Game | None, "held"]
+    _called: Annotated[Game, "called"] = Game(GameState.INITIAL)  # by the obeyed GameController or the button
+    _held: Annotated[Game | None, "held"] = None  # the same, with all that newcomers have forbidden since
     _ends: Annotated[Ends, "ends"]
-    _button_penalty: Annotated[bool, "button penalty"]
-    _removed: Annotated[bool, "removed"]
-    _controller: Annotated[str, "controller"]
+    _button_penalty: Annotated[bool, "button penalty"] = False
+    _removed: Annotated[bool, "removed"] = False
+    _controller: Annotated[str, "controller"] = ""
     _replaced: Annotated[list[str], "replaced"]
-    _newcomer: Annotated[Newcomer | None, "newcomer"]
-    _problem: Annotated[str, "problem"]
-    _heard: Annotated[float, "heard"]
-    _answered: Annotated[float, "answered"]
-    _troubled: Annotated[float, "troubled"]
-    _logged: Annotated[float, "logged"]
+    _newcomer: Annotated[Newcomer | None, "newcomer"] = None
+    _problem: Annotated[str, "problem"] = ""
+    _heard: Annotated[float, "heard"] = -inf
+    _answered: Annotated[float, "answered"] = -inf
+    _troubled: Annotated[float, "troubled"] = -inf
+    _logged: Annotated[float, "logged"] = -inf
 
     def __init__(
         self,
@@ -76,14 +76,8 @@ class Referee(Stateful):
         if player > PLAYERS:
             raise TouchlineError(f"a GameController knows players 1 to {PLAYERS}, not {player}", "invalid")
         self._settings, self._player, self._attacked, self.channel = settings, player, attacked, channel
-        self._called = Game(GameState.INITIAL)  # by the obeyed GameController, or in its absence the button
-        self._held = None  # the same, with all that newcomers have forbidden since
         self._file, self._ends = file, file.read() if file else Ends()
-        self._button_penalty = self._removed = False
-        self._controller = self._problem = ""
         self._replaced = []  # GameControllers that the button gave up, earliest first
-        self._newcomer = None
-        self._heard = self._answered = self._troubled = self._logged = -inf
 
     def update(self, world: World) -> None:
         """Once a tick. A silent GameController's last call stays in force."""

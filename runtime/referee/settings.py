@@ -1,19 +1,10 @@
 """The `[referee]` table of the settings."""
 
 from ipaddress import IPv4Address
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from touchline.runtime.data import schema
 from touchline.runtime.referee.ends import OTHER_SIDE
-
-
-class RefereeSettings(NamedTuple):
-    team: int
-    listen: str | None = None  # None: loopback for a simulated robot, and otherwise every network
-    controller: str | None = None  # the only sender to obey
-    port: int = 3838
-    return_port: int = 3939
-    first_half_side: str | None = None  # that we defended; for a robot that first listens in a shoot-out
 
 
 def _address(value: Any, where: str) -> str:
@@ -23,17 +14,11 @@ def _address(value: Any, where: str) -> str:
         raise schema.invalid(where, "an IPv4 address, such as 10.0.0.1", value) from None
 
 
-_check = schema.record(
-    {"team": schema.integer(0, 254)},  # 255 stands for no team
-    {
-        "listen": _address,
-        "controller": _address,
-        "port": schema.integer(0, 65535),
-        "return_port": schema.integer(1, 65535),
-        "first_half_side": schema.one_of(OTHER_SIDE),
-    },
-)
-
-
-def check_referee(value: Any, where: str) -> RefereeSettings:
-    return RefereeSettings(**_check(value, where))
+class RefereeSettings(NamedTuple):
+    team: Annotated[int, schema.integer(0, 254)]  # 255 stands for no team
+    listen: Annotated[str | None, _address] = None  # None: every network, or loopback for a simulated robot
+    controller: Annotated[str | None, _address] = None  # the only sender to obey
+    port: Annotated[int, schema.integer(0, 65535)] = 3838
+    return_port: Annotated[int, schema.integer(1, 65535)] = 3939
+    # The side that we defended, for a robot that first listens in a shoot-out.
+    first_half_side: Annotated[str | None, schema.one_of(OTHER_SIDE)] = None

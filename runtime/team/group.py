@@ -5,6 +5,7 @@ leaders meet, the higher term stays. A leader that is alone has term 0, so it di
 """
 
 from collections.abc import Mapping, Sequence
+from math import inf
 from typing import Annotated, NamedTuple
 
 from touchline.runtime.data.state import Stateful
@@ -32,45 +33,32 @@ class Group(Stateful):
     """Hears the members, elects the leader, and holds its orders."""
 
     heard: Annotated[dict[int, Heard], "heard"]
-    joined: Annotated[float | None, "joined"]
-    term: Annotated[int | None, "term"]
-    order: Annotated[Order | None, "order"]
-    outcome: Annotated[str | None, "outcome"]
-    directive: Annotated[Directive | None, "directive"]
-    directive_time: Annotated[float, "directive time"]
-    bundle: Annotated[str | None, "bundle"]
-    directed: Annotated[bool, "directed"]
-    serial: Annotated[int, "serial"]
-    in_force: Annotated[bool, "in force"]
+    joined: Annotated[float | None, "joined"] = None  # since when this robot speaks for its member here
+    term: Annotated[int | None, "term"] = None  # while this robot leads
+    order: Annotated[Order | None, "order"] = None  # what this robot's member carries out
+    outcome: Annotated[str | None, "outcome"] = None
+    directive: Annotated[Directive | None, "directive"] = None
+    directive_time: Annotated[float, "directive time"] = -inf
+    bundle: Annotated[str | None, "bundle"] = (
+        None  # this robot's; it leads and follows only those with the same
+    )
+    directed: Annotated[bool, "directed"] = False
+    serial: Annotated[int, "serial"] = 0  # of what the controller's present state ordered
+    in_force: Annotated[bool, "in force"] = False  # whether that state ran in this tick
     orders: Annotated[Mapping[str, str], "orders"]
-    chosen: Annotated[str | None, "chosen"]
-    spoken_at: Annotated[float, "spoken at"]
-    news: Annotated[News | None, "news"]
+    chosen: Annotated[str | None, "chosen"] = None
+    spoken_at: Annotated[float, "spoken at"] = -inf  # of this robot's last report
+    news: Annotated[News | None, "news"] = None  # in that report
     _last: Annotated[dict[int, Heard], "last heard"]
-    _highest_term: Annotated[int, "highest term"]
-    _orders_since: Annotated[float, "orders since"]
+    _highest_term: Annotated[int, "highest term"] = 0
+    _orders_since: Annotated[float, "orders since"] = -inf  # those sent earlier are void
 
     def __init__(self, path: Sequence[str], formation: Formation, member: str, player: int) -> None:
         self.name, self.topic = "/".join(path), topic_of(path)
         self.formation, self.member, self.player = formation, member, player
         self.members = {number: names[0] for names, number in players_in(formation)}
         self.heard = {}  # by player; only those that are not gone
-        self.joined = None  # since when this robot speaks for its member here
-        self.term = None  # while this robot leads
-        self.order = None  # what this robot's member carries out
-        self.outcome = None
-        self.directive = None
-        self.directive_time = float("-inf")
-        self.bundle = None  # this robot's; it leads and follows only those with the same
-        self.directed = False
-        # What the controller's present state ordered, and whether that state ran in this tick.
-        self.serial, self.in_force = 0, False
-        self.orders = {}
-        self.chosen = None
-        self._last = {}
-        self._highest_term = 0
-        self.spoken_at, self.news = float("-inf"), None  # of this robot's last report
-        self._orders_since = float("-inf")  # those sent earlier are void
+        self.orders, self._last = {}, {}
 
     def use(self, bundle: str | None) -> None:
         """Orders name the behaviours of one bundle, and mean nothing under another."""
@@ -138,10 +126,8 @@ class Group(Stateful):
 
     def publish(self, controller: str | None, path: Sequence[str], now: float) -> None:
         orders = self.orders if self.in_force else {}
-        self.directive, self.directive_time = (
-            Directive(controller, path, self.serial, orders, self.chosen),
-            now,
-        )
+        self.directive = Directive(controller, path, self.serial, orders, self.chosen)
+        self.directive_time = now
 
     def obeying(self) -> dict[str, bool]:
         """The members that are there and have an order, and whether each has taken it up."""

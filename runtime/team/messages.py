@@ -1,7 +1,7 @@
 """The one message that teammates exchange. Each is complete, so a lost one needs no repeat."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 import msgpack
 
@@ -20,85 +20,62 @@ MAX_SIGNALS = 32
 OUTCOMES = ("done", "failed")
 
 
+def _row(kind: type[T], *checks: schema.Check[Any]) -> schema.Check[T]:
+    """Makes a named tuple from a list. The checks are by default those that its fields declare."""
+    checks = checks or tuple(schema.checks_of(kind).values())
+
+    def check(value: Any, where: str) -> T:
+        if type(value) is not list or len(value) != len(checks):
+            raise schema.invalid(where, f"a list of {len(checks)}", value)
+        return kind(*[each(item, where) for each, item in zip(checks, value, strict=True)])
+
+    return check
+
+
+_text, _number = schema.text(), schema.number()
+_whole, _count = schema.integer(0, 2**62), schema.integer(0, 255)
+_any_text, _signals = schema.or_none(_text), schema.list_of(_text, MAX_SIGNALS)
+_sighting = schema.or_none(_row(Sighting, _number, _number, schema.number(0), schema.number(0)))
+_tally = _row(Tally, *[_count] * 3, *[_number] * 3, schema.or_none(_number), _sighting, _signals)
+
+
 class Order(NamedTuple):
-    behaviour: str  # with its targets bound; one of OUTCOMES ends the play
-    serial: int = 0  # tells it from an earlier order for the same behaviour
+    behaviour: Annotated[str, _text]  # with its targets bound; one of OUTCOMES ends the play
+    serial: Annotated[int, _whole] = 0  # tells it from an earlier order for the same behaviour
 
 
 class Directive(NamedTuple):
     """A leader's orders, and all that a successor needs to carry on from there."""
 
-    controller: str | None
-    path: Sequence[str]  # its state, and those of the controllers that it runs as states
-    serial: int
-    orders: Mapping[str, str]  # by member
-    chosen: str | None  # the member that got the order for the nearest
-    ball: Sighting | None = None  # as known outside the group
+    controller: Annotated[str | None, _any_text]
+    path: Annotated[Sequence[str], schema.list_of(_text, 32)]  # its state, and those of nested controllers
+    serial: Annotated[int, _whole]
+    orders: Annotated[Mapping[str, str], schema.table_of(_text, MAX_MEMBERS)]  # by member
+    chosen: Annotated[str | None, _any_text]  # the member that got the order for the nearest
+    ball: Annotated[Sighting | None, _sighting] = None  # as known outside the group
 
     def order_for(self, member: str) -> Order | None:
         return Order(self.orders[member], self.serial) if member in self.orders else None
 
 
 class Report(NamedTuple):
-    """A player speaks for itself, or for the subgroup that it leads."""
+    """What a player tells its group about itself, or about the subgroup that it leads."""
 
-    player: int
-    run: int  # differs after each start
-    time: float  # by the sender's clock
-    bundle: str | None  # the checksum of what it has installed, or is being taught
-    directed: bool  # whether it follows orders
-    ready: bool  # whether it has listened long enough to lead soon
-    pose: Pose | None
-    tally: Tally
-    order: Order | None  # its role
-    outcome: str | None
-    term: int | None  # if it leads
-    directive: Directive | None
-
-
-def _row(make: Callable[..., T], *checks: schema.Check[Any]) -> schema.Check[T]:
-    def check(value: Any, where: str) -> T:
-        if type(value) is not list or len(value) != len(checks):
-            raise schema.invalid(where, f"a list of {len(checks)}", value)
-        return make(*[each(item, where) for each, item in zip(checks, value, strict=True)])
-
-    return check
+    player: Annotated[int, schema.integer(1, MAX_PLAYERS)]
+    run: Annotated[int, _whole]  # differs after each start
+    time: Annotated[float, _number]  # by the sender's clock
+    bundle: Annotated[str | None, _any_text]  # the checksum of what it has installed, or is being taught
+    directed: Annotated[bool, schema.boolean]  # whether it follows orders
+    ready: Annotated[bool, schema.boolean]  # whether it has listened long enough to lead soon
+    pose: Annotated[Pose | None, schema.or_none(_row(Pose, _number, _number, _number))]
+    tally: Annotated[Tally, _tally]
+    order: Annotated[Order | None, schema.or_none(_row(Order))]  # its role
+    outcome: Annotated[str | None, schema.or_none(schema.one_of(OUTCOMES))]
+    term: Annotated[int | None, schema.or_none(_whole)]  # if it leads
+    directive: Annotated[Directive | None, schema.or_none(_row(Directive))]
 
 
-_text, _number, _whole, _count = (
-    schema.text(),
-    schema.number(),
-    schema.integer(0, 2**62),
-    schema.integer(0, 255),
-)
-_sighting = schema.or_none(_row(Sighting, _number, _number, schema.number(0), schema.number(0)))
-_any_text = schema.or_none(_text)
-_orders = schema.table_of(_text, MAX_MEMBERS)
-_tally = _row(
-    Tally,
-    *[_count] * 3,
-    *[_number] * 3,
-    schema.or_none(_number),
-    _sighting,
-    schema.list_of(_text, MAX_SIGNALS),
-)
-_check_report = _row(
-    Report,
-    schema.integer(1, MAX_PLAYERS),
-    _whole,
-    _number,
-    _any_text,
-    schema.boolean,
-    schema.boolean,
-    schema.or_none(_row(Pose, _number, _number, _number)),
-    _tally,
-    schema.or_none(_row(Order, _text, _whole)),
-    schema.or_none(schema.one_of(OUTCOMES)),
-    schema.or_none(_whole),
-    schema.or_none(
-        _row(Directive, _any_text, schema.list_of(_text, 32), _whole, _orders, _any_text, _sighting)
-    ),
-)
+_check_report = _row(Report)
 
 
 def topic_of(path: Sequence[str]) -> bytes:

@@ -31,16 +31,16 @@ class Team(Stateful):
     """
 
     groups: Annotated[list[Group], "groups"]
-    installed: Annotated[str | None, "installed"]
-    taught: Annotated[str | None, "taught"]
+    installed: Annotated[str | None, "installed"] = None  # the behaviour bundle's checksum
+    taught: Annotated[str | None, "taught"] = None  # the controller that it last played under, if in a lesson
     signals: Annotated[set[str], "signals"]
-    playing: Annotated[bool, "playing"]
-    solo: Annotated[bool, "solo"]
-    sent: Annotated[int, "sent"]
-    received: Annotated[int, "received"]
-    problem: Annotated[str | None, "problem"]
+    playing: Annotated[bool, "playing"] = False
+    solo: Annotated[bool, "solo"] = False
+    sent: Annotated[int, "sent"] = 0
+    received: Annotated[int, "received"] = 0
+    problem: Annotated[str | None, "problem"] = None
     _run: Annotated[int, "run"]
-    _following: Annotated[tuple[float, int, str | None], "following"]
+    _following: Annotated[tuple[float, int, str | None], "following"] = float("-inf"), 0, None
     world: World
 
     def __init__(
@@ -58,15 +58,9 @@ class Team(Stateful):
             self.groups.append(Group(path[:level], member, name, player))
             member = member[name]
         self._directed: Group | None = None
-        self.installed = None  # the bundle's checksum
-        self.taught = None  # the controller that it last played under, if that was in a lesson
         self.signals = set()
-        self.playing = self.solo = False
-        self.sent = self.received = 0
-        self.problem = None
         self._by_topic = {group.topic: group for group in self.groups}
         self._run = int.from_bytes(os.urandom(4))
-        self._following = float("-inf"), 0, None
 
     def follow(self, level: int, bundle: str) -> None:
         """Called in each tick in which the robot plays under controllers, from this level down."""
