@@ -2,7 +2,7 @@
 
 from touchline.runtime.vision.colours import Colour, ColourTable
 from touchline.runtime.vision.projection import project, unproject
-from touchline.runtime.vision.sight import COLUMN_STEP, Ball, End, Post, Sight, Vision
+from touchline.runtime.vision.sight import COLUMN_STEP, Ball, End, Post, Robot, Sight, Vision
 
 __all__ = [
     "COLUMN_STEP",
@@ -11,6 +11,7 @@ __all__ = [
     "ColourTable",
     "End",
     "Post",
+    "Robot",
     "Sight",
     "Vision",
     "project",

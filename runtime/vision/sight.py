@@ -11,6 +11,7 @@ from touchline.runtime.vision.colours import ColourTable
 from touchline.runtime.vision.own_detector import BallDetector, detect_ball
 
 COLUMN_STEP = 5  # pixels between scanlines
+Jersey = Literal["blue", "red", "yellow", "black", "white", "green", "orange", "purple", "brown", "gray"]
 
 
 class End(IntEnum):
@@ -30,13 +31,24 @@ class Ball(NamedTuple):
 
 
 class Post(NamedTuple):
-    colour: Literal["yellow", "blue"]  # a hint of which goal it belongs to
+    colour: Literal["yellow", "blue", "white"]  # if not white, a hint of which goal it belongs to
     column: float
     row: float  # of the foot, or of the lowest part in view
     side: Literal["left", "right"] | None  # as the crossbar tells it
     position: Point | None
     distance: float | None
     grounded: bool  # the foot was seen on the field; otherwise the distance comes from the width
+
+
+class Robot(NamedTuple):
+    """Another robot, by the middle of its feet."""
+
+    column: float
+    row: float
+    width: float  # pixels
+    position: Point | None
+    distance: float | None
+    jersey: Jersey | None  # None if it does not show
 
 
 class Sight(NamedTuple):
@@ -47,6 +59,7 @@ class Sight(NamedTuple):
     rows: "memoryview[int]"  # as `Vision.free_rows`
     boundary: "memoryview[float]"  # float32 x, y and `End` of each scanline
     lines: "memoryview[float]" = memoryview(b"").cast("f")  # float32 x, y of points on field lines
+    robots: tuple[Robot, ...] = ()  # nearest first
 
 
 class Vision(Scanner):

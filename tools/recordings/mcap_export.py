@@ -55,7 +55,12 @@ TOPICS: dict[str, tuple[str, Schema]] = {
     ),
     "/sight": (
         "touchline.Sight",
-        _object(ball=_SEEN, posts=_list(_object(colour=TEXT, **_SEEN["properties"])), free_rows=_list(WHOLE)),
+        _object(
+            ball=_SEEN,
+            posts=_list(_object(colour=TEXT, **_SEEN["properties"])),
+            robots=_list(_object(jersey=TEXT, width=NUMBER, **_SEEN["properties"])),
+            free_rows=_list(WHOLE),
+        ),
     ),
     "/tick": (
         "touchline.Tick",
@@ -125,10 +130,9 @@ def _messages(tick: Tick, stamp: int) -> Iterator[tuple[str, Any]]:
     )
     if sight is not None:
         posts = [{"colour": post.colour} | _seen(post) for post in sight.posts]
-        yield (
-            "/sight",
-            {"ball": sight.ball and _seen(sight.ball), "posts": posts, "free_rows": sight.rows.tolist()},
-        )
+        robots = [_known({"jersey": each.jersey, "width": each.width}) | _seen(each) for each in sight.robots]
+        ball, rows = sight.ball and _seen(sight.ball), sight.rows.tolist()
+        yield "/sight", {"ball": ball, "posts": posts, "robots": robots, "free_rows": rows}
     if picture is not None:
         frame, jpeg = (
             np.frombuffer(picture.pixels, np.uint8).reshape(picture.height, picture.width, 2),

@@ -8,7 +8,7 @@ from touchline.runtime.control.telemetry import StatusReport, TickOutcome
 from touchline.runtime.corrections.decisions import DecisionReport
 from touchline.runtime.geometry import Point, Pose
 from touchline.runtime.recording.journal import READINGS
-from touchline.runtime.vision import Ball, Post, Sight
+from touchline.runtime.vision import Ball, Post, Robot, Sight
 from touchline.tools.client.robot import Picture
 
 Event = list[Any]  # its kind, then its fields
@@ -37,13 +37,14 @@ def read_body(fields: Sequence[Any]) -> Body:
     return body._replace(kick_spot=(body.kick_spot[0], body.kick_spot[1]), kick_lengths=lengths)
 
 
-def _sight(ball: Any, posts: Any, rows: bytes, boundary: bytes, lines: bytes) -> Sight:
+def _sight(ball: Any, posts: Any, rows: bytes, boundary: bytes, lines: bytes, robots: Any = ()) -> Sight:
     return Sight(
         ball and Ball._make((*ball[:3], _point(ball[3]), *ball[4:])),
         tuple(Post._make((*post[:4], _point(post[4]), *post[5:])) for post in posts),
         memoryview(rows).cast("i"),
         memoryview(boundary).cast("f"),
         memoryview(lines).cast("f"),
+        tuple(Robot._make((*robot[:3], _point(robot[3]), *robot[4:])) for robot in robots),
     )
 
 
