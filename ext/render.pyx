@@ -4,7 +4,7 @@ The camera has no roll, so an image row is a plane that meets the ground in a li
 one span. Frames are filled span by span, farthest first, and no work is done per pixel but adding noise.
 """
 
-from libc.math cimport cos, fabs, isfinite, sin, sqrt, tan
+from libc.math cimport M_PI, cos, fabs, isfinite, log, rint, sin, sqrt, tan
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
@@ -143,6 +143,20 @@ cdef inline void add_noise(
         out[index] = (value if value > room else room) - room
 
 
+cdef tuple draw_noise(uniform, double spread, int count):
+    # Box and Muller's method, since `random.gauss` would take most of the time that a trial needs to start.
+    cdef bytearray up = bytearray(count), down = bytearray(count)
+    cdef double angle = 0, radius = 0, draw
+    cdef int index
+    for index in range(count):
+        if index % 2 == 0:
+            angle = 2 * M_PI * <double>uniform()
+            radius = sqrt(-2 * log(1 - <double>uniform()))
+        draw = rint((sin(angle) if index % 2 else cos(angle)) * radius * spread)
+        up[index], down[index] = <uint8_t>min(max(draw, 0), 255), <uint8_t>min(max(-draw, 0), 255)
+    return bytes(up), bytes(down)
+
+
 cdef class Renderer:
     """Renders frames of one size, with Gaussian noise that is drawn once and read at random offsets."""
 
@@ -158,9 +172,7 @@ cdef class Renderer:
         self.width, self.height = width, height
         generator = random.Random(seed)
         self.state = generator.getrandbits(64)
-        draws = [round(generator.gauss(0, noise)) for _ in range(NOISE_OFFSETS + 2 * width)]
-        self.up = bytes([min(max(draw, 0), 255) for draw in draws])
-        self.down = bytes([min(max(-draw, 0), 255) for draw in draws])
+        self.up, self.down = draw_noise(generator.random, noise, NOISE_OFFSETS + 2 * width)
 
     def render(self, uint8_t[:, :, ::1] frame not None, camera, const double[:, ::1] shapes not None, backdrop):
         cdef double x = camera.x, y = camera.y, height = camera.height, yaw = camera.yaw, pitch = camera.pitch
