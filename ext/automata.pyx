@@ -219,8 +219,8 @@ cdef class Machine:
     cdef list children
     cdef object make
     cdef bint done, failed
-    cdef long long counter
-    cdef double timer_start
+    cdef public long long counter
+    cdef public double timer_start
     cdef public uint64_t seed
 
     def __cinit__(self, str name, Trees trees not None, readings, make, statuses):
@@ -256,6 +256,12 @@ cdef class Machine:
         """Make a transition that a coach chose."""
         if checked(state, 0, len(self.children)) != self.state:
             self.change_to(state, world)
+
+    def retrain(self, Trees trees not None):
+        """Choose by other trees from now on. All else carries on as it is."""
+        if trees.states != self.trees.states or trees.feature_count != self.trees.feature_count:
+            raise ValueError("the new trees must have the same states and features")
+        self.trees = trees
 
     def values(self, world):
         """Every feature, as the next transition would see it in this world."""

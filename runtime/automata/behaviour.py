@@ -11,9 +11,11 @@ from touchline.runtime.automata.repertoire import Value
 from touchline.runtime.automata.team_play import TeamPlay
 from touchline.runtime.bridge import Motion
 from touchline.runtime.skills import Skill, Status
+from touchline.runtime.skills.head import FAR_PITCH
 from touchline.runtime.world import World
 
 CHECK_EVERY = 3  # ticks; each check takes the next automaton of the active path
+AHEAD = 0.0, FAR_PITCH
 
 
 class Unfamiliar(TypedDict):
@@ -36,6 +38,7 @@ class TaughtBehaviour(Skill):
         is_controller = program.is_controller(parse_call(program.bundle["root"]))
         self._team_play = TeamPlay(program, untaught) if is_controller else None
         self._steps = 0
+        self._faces_ahead = True  # until a skill turns the head
         self._unfamiliar: dict[str, tuple[str, list[Value], float]] = {}
 
     @property
@@ -55,15 +58,25 @@ class TaughtBehaviour(Skill):
         return [] if (own := self._own()) is None else own.active()
 
     def enter(self, world: World) -> None:
+        self._face_ahead()
         (self._team_play or self._root).enter(world)
+
+    def _face_ahead(self) -> None:
+        """Every run starts alike, wherever the one before left the head."""
+        self.program.gaze.look, self._faces_ahead = None, True
 
     def step(self, world: World, motion: Motion) -> Status:
         self._steps += 1
         if self._team_play is None:
-            return self._pulse_root(world, motion)
-        status = self._team_play.step(world, motion, self._pulse_root)
-        if self._steps % CHECK_EVERY == 1 and (own := self._own()) is not None:
-            self._check_familiarity(own, world)
+            status = self._pulse_root(world, motion)
+        else:
+            status = self._team_play.step(world, motion, self._pulse_root)
+            if self._steps % CHECK_EVERY == 1 and (own := self._own()) is not None:
+                self._check_familiarity(own, world)
+        if motion.look is not None:
+            self._faces_ahead = False
+        elif self._faces_ahead:
+            motion.look = AHEAD
         return status
 
     def _pulse_root(self, world: World, motion: Motion) -> Status:

@@ -30,7 +30,7 @@ class Program:
     def __init__(self, data: bytes, repertoire: Repertoire, level: int = 0) -> None:
         """`level` is how far below the whole team the group stands that a controller at the root directs."""
         self.data, self.bundle, self.checksum = data, read_bundle(data), checksum(data)
-        self.team, self.level = repertoire.team, level
+        self.team, self.gaze, self.level = repertoire.team, repertoire.gaze, level
         if level >= len(self.team.groups):
             raise TouchlineError(f"this robot is in no group {level} levels below the whole team", "invalid")
         check_links(self.bundle, repertoire.offer, self.team.groups[level].formation)
@@ -55,6 +55,20 @@ class Program:
         root = parse_call(self.bundle["root"])
         self.root = cast(Machine, self.behaviour(root))
         self.solo = self._orders(root).get(SOLO, {})
+
+    def _shape(self) -> object:
+        automata = {name: {**each, "seed": None} for name, each in self.automata.items()}
+        return self.bundle["root"], self.level, automata
+
+    def retrain(self, newer: "Program") -> bool:
+        """Take over its trees while running, if nothing else differs. Returns whether it did."""
+        if newer._shape() != self._shape():
+            return False
+        self.data, self.checksum = newer.data, newer.checksum
+        self.trees, self.familiarity = newer.trees, newer.familiarity
+        for call, machine in self.machines.items():
+            machine.retrain(self.trees[call.name])
+        return True
 
     @property
     def machines(self) -> dict[Call, Machine]:

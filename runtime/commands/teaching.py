@@ -59,20 +59,46 @@ class Teaching:
         self._host.swap(wanted, behaviour)
         return dict(result)
 
-    @command(Effect.CHANGES, {"level": schema.integer()}, bundle=schema.or_none(schema.binary))
-    def open_lesson(self, request: Request, bundle: bytes | None, level: int = 0) -> Steps:
+    @command(
+        Effect.CHANGES,
+        {"level": schema.integer(), "keep": schema.boolean},
+        bundle=schema.or_none(schema.binary),
+    )
+    def open_lesson(
+        self, request: Request, bundle: bytes | None, level: int = 0, keep: bool = False
+    ) -> Steps:
         program = None if bundle is None else (yield lambda: Program(bundle, self._host.repertoire, level))
         before = self._host.lesson
         if before is not None and before.client != request.client and self._supervisor.obeys(before):
             raise TouchlineError("another coach is teaching this robot; stop it first")
+        if (
+            keep
+            and program
+            and before
+            and before.client == request.client
+            and before.program.retrain(program)
+        ):
+            return {"kept": True}
         self._host.open_lesson(None if program is None else Lesson(program, request.client))
-        return {}
+        return {"kept": False}
 
     @command(
         Effect.MOVES,
-        {"mode": schema.or_none(schema.one_of(list(Mode))), "state": schema.or_none(schema.text())},
+        {
+            "mode": schema.or_none(schema.one_of(list(Mode))),
+            "state": schema.or_none(schema.text()),
+            "rewind": schema.or_none(schema.integer()),
+            "resume": schema.boolean,
+        },
     )
-    def lesson(self, request: Request, mode: Mode | None = None, state: str | None = None) -> Result:
+    def lesson(
+        self,
+        request: Request,
+        mode: Mode | None = None,
+        state: str | None = None,
+        rewind: int | None = None,
+        resume: bool = False,
+    ) -> Result:
         lesson = self._host.lesson
         if lesson is None or lesson.client != request.client:
             raise TouchlineError("open a lesson first")
@@ -80,5 +106,5 @@ class Teaching:
         if not self._supervisor.would_step(lesson):
             lesson.forget_orders()
         self._supervisor.order(request.client, lesson)
-        lesson.direct(mode or lesson.mode, state)
+        lesson.direct(mode or lesson.mode, state, rewind, resume)
         return {"tick": self._tick(), "mode": lesson.mode.value, "state": lesson.next_state}

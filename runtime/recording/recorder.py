@@ -57,6 +57,7 @@ class Recorder:
         self._news: object = None
         self._installed: object = None
         self._lesson: object = None
+        self._taught = b""  # the lesson's bundle
         try:
             self._note("start", self._describe(now))
             journal.events += journal.in_force.values()
@@ -121,6 +122,9 @@ class Recorder:
         if host.lesson is not self._lesson:
             lesson = self._lesson = host.lesson
             self._note("lesson", lesson and (lesson.client, lesson.program.data, lesson.program.level))
+        elif host.lesson and host.lesson.program.data is not self._taught:
+            self._note("retrained", host.lesson.program.data)
+        self._taught = host.lesson.program.data if host.lesson else b""
         if decision is not None and decision.source != self._source:
             self._source = decision.source
             self._note("overruled", decision.report())

@@ -11,6 +11,7 @@ from tests.support.rigs import BENCH, WALKER, Rig, RobotProcess, wait_until
 from touchline.runtime.automata.behaviour import TaughtBehaviour
 from touchline.runtime.automata.bundle import pack_bundle
 from touchline.runtime.automata.program import Program
+from touchline.runtime.bridge import Motion
 from touchline.runtime.errors import TouchlineError
 
 TURN = pack_bundle("spin", [always("spin", "turn left")])
@@ -126,5 +127,5 @@ def test_a_damaged_bundle_is_refused_or_runs(seed):
         accepted += 1
         player.enter(random_world(random, 0))
         for tick in range(12):
-            player.step(random_world(random, tick), None)
+            player.step(random_world(random, tick), Motion())
     assert 0 < accepted < 250

@@ -210,3 +210,105 @@ def test_the_robot_says_at_once_what_an_order_makes_of_its_lesson(room):
     assert room.trainer.lesson["state"] == "start"
     room.trainer.pause()
     assert room.trainer.lesson["mode"] == "pause"
+
+
+def counting(room):
+    """Trying an automaton that has counted once and walked for a second."""
+    states = ["increment counter", "reset timer", "walk forward", "turn left", "done"]
+    room.library.define("count", ["heat", "timer", "counter"], states)
+    room.library.record("count", "start", [20, 0, 0], "increment counter")
+    room.library.record("count", "increment counter", [20, 0, 0], "walk forward")
+    room.trainer = Trainer(room.rig.client, room.library, "count")
+    room.trainer.try_out()
+    assert room.at(20, 31) == "walk forward"
+
+
+@pytest.mark.parametrize("learning_ticks", [0, 15])
+def test_the_timer_and_the_counter_run_on_through_a_correction(room, monkeypatch, learning_ticks):
+    counting(room)
+    learn = room.library.model
+    monkeypatch.setattr(room.library, "model", lambda name: (room.rig.tick(learning_ticks), learn(name))[1])
+    room.trainer.correct("turn left")
+    assert room.at(20, 30 - learning_ticks) == "turn left"
+    assert room.trainer.lesson["mode"] == "try"
+    assert room.trainer.correct("done").samples[0].values == [20, pytest.approx(2, abs=0.1), 1]
+    assert (room.at(20, 5), room.trainer.lesson["mode"]) == ("start", "show")
+
+
+@pytest.mark.parametrize("wrong", ["increment counter", "reset timer", "done"])
+def test_overruling_takes_back_what_the_transition_did_to_timer_and_counter(room, wrong):
+    counting(room)
+    room.library.record("count", "walk forward", [20, 1, 1], "walk forward")
+    room.library.record("count", "walk forward", [40, 1, 1], wrong)
+    room.at(20, 4)
+    room.at(40)
+    assert room.trainer.lesson["transition"]["to"] == wrong
+    room.trainer.overrule("turn left")
+    room.at(40)
+    assert room.trainer.lesson["values"] == [40, pytest.approx(1.2, abs=0.1), 1]
+
+
+@pytest.mark.parametrize("then", ["bundle", "start", "done"])
+def test_a_turned_head_comes_back_when_an_automaton_starts(room, then):
+    room.library.define("peek", [], ["look left", "walk forward", "done"])
+    room.show((20, "walk forward"))
+    room.trainer.save()
+    room.trainer = Trainer(room.rig.client, room.library, "peek")
+    room.show((20, "look left"), (20, "walk forward"))
+    room.at(20, 2)
+    assert room.rig.bridge.motions[-1].look[0] == 1.5
+    if then == "bundle":
+        room.rig.client.install(room.library.bundle("cool"))
+        room.rig.client.go()
+    else:
+        room.show((20, then), (20, "walk forward"))
+    room.rig.tick(2)
+    assert room.rig.bridge.moving
+    assert room.rig.bridge.motions[-1].look == (0, 0.3)  # None would hold it where it is
+
+
+@pytest.mark.parametrize("how", ["undo", "retire elsewhere"])
+def test_a_trying_robot_follows_the_library(room, tmp_path, how):
+    room.show((20, "walk forward"), (40, "turn left"))
+    room.trainer.try_out()
+    room.at(20, 2)
+    if how == "undo":
+        room.trainer.undo()
+    else:
+        with Library(tmp_path / "laptop") as other:
+            other.retire("cool", [each.id for each in other.samples("cool")[2:]])
+        room.at(20, 3)
+    assert (room.at(45, 3), room.trainer.lesson["mode"]) == ("walk forward", "try")
+
+
+def test_a_sample_that_is_not_learnt_yet_is_contradicted_until_the_pick_is_undone(room):
+    room.show((20, "walk forward"), (20, "start"))
+    room.at(20)
+    (old,) = room.trainer.pick("turn left").contradicted
+    assert (old.to, room.trainer.contradicted) == ("walk forward", [old.id])
+    room.library.undo("cool")
+    assert room.trainer.retire_contradicted() == []
+    assert old in room.library.samples("cool")
+
+
+def test_values_never_go_under_the_features_of_another_definition(room):
+    room.at(20)
+    before = room.trainer.seen
+    room.library.define("cool", ["battery", "done"], STATES)
+    with pytest.raises(TouchlineError, match="features of 'cool' have changed"):
+        room.trainer.pick("walk forward")
+    room.trainer.learn()
+    with pytest.raises(TouchlineError, match="features of 'cool' have changed"):
+        room.trainer.pick("walk forward", before)
+    room.show((20, "walk forward"))
+    assert room.samples()[0] == ("start", room.rig.runtime.world.senses.battery, "walk forward")
+
+
+def test_a_robot_with_the_first_release_is_named_as_too_old(room, monkeypatch):
+    change = room.rig.client.change
+    # That release answers open_lesson with an empty table.
+    monkeypatch.setattr(room.rig.client, "change", lambda *words, **more: change(*words, **more) and {})
+    with pytest.raises(TouchlineError, match="older touchline"):
+        Trainer(room.rig.client, room.library, "cool")
+    room.rig.tick()
+    assert room.rig.client.status()["lesson"] is None

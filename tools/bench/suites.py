@@ -133,7 +133,7 @@ def _correct(trainer: Trainer, states: Iterator[str]) -> None:
     """Up to the first tick of the new automaton. The samples are then taken back, which is timed too."""
     trainer.correct(next(states))
     trainer.watch()
-    trainer.undo()
+    trainer.library.undo(trainer.name)
 
 
 def automata(folder: Path) -> Iterator[Case]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from touchline.runtime.automata.lesson import Mode
 from touchline.runtime.automata.repertoire import Value
 from touchline.runtime.control.telemetry import StatusReport
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.client.robot import Client
-from touchline.tools.client.trainer import RENEW_AFTER, Recorded, Trainer
+from touchline.tools.client.trainer import RENEW_AFTER, Recorded, Trainer, open_lesson
 from touchline.tools.library import Library
 
 
@@ -47,19 +48,22 @@ class TeamTrainer(Trainer):
             raise TouchlineError("the robots have yet to agree on which runs the controller; wait a second")
         return super()._store(state, values, to)
 
-    def _direct(self, mode: Mode | None, state: str | None = None) -> None:
-        super()._direct(mode, state)
+    def _direct(self, mode: Mode | None, state: str | None = None, **how: Any) -> None:
+        super()._direct(mode, state, **how)
         if not self.is_controller:
             mode, state = None if mode is Mode.SHOW else mode, None  # a pick is for one robot
         for robot in self.robots:
             if robot is not self.robot:
                 with _naming(robot):
-                    robot.move("lesson", mode=mode, state=state)
+                    answer = robot.move("lesson", mode=mode, state=state, **how)
+                self._trying |= answer["mode"] == Mode.TRY
 
-    def _open(self, bundle: bytes | None) -> None:
+    def _open(self, bundle: bytes | None, **how: Any) -> bool:
+        kept = {}
         for robot in self.robots:
             with _naming(robot):
-                robot.change("open_lesson", bundle=bundle, level=self._level)
+                kept[robot] = open_lesson(robot, bundle, level=self._level, **how)
+        return kept[self.robot]
 
 
 @contextmanager

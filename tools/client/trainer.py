@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from touchline.runtime.automata.calls import parse_call
-from touchline.runtime.automata.lesson import LessonReport, Mode
+from touchline.runtime.automata.lesson import LessonReport, Mode, Transition, feature_checksum, is_ending
 from touchline.runtime.automata.repertoire import Value
 from touchline.runtime.control.telemetry import StatusReport
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.client.robot import Client
-from touchline.tools.learn import Model, Sample
+from touchline.tools.learn import Model, Sample, learn_transitions
 from touchline.tools.learn.rules import Rule, why
 from touchline.tools.learn.situations import contradicted
 from touchline.tools.library import Library
@@ -24,18 +24,33 @@ class Recorded(NamedTuple):
     contradicted: list[Sample]  # older ones, which `Library.retire` would take out
 
 
+def open_lesson(robot: Client, bundle: bytes | None, **how: Any) -> bool:
+    """Returns whether the robot kept the lesson that it was in."""
+    answer = robot.change("open_lesson", bundle=bundle, **how)
+    if "kept" not in answer:
+        robot.change("open_lesson", bundle=None)
+        raise TouchlineError(
+            f"the robot at {robot.endpoint} runs an older touchline, which this one cannot teach: "
+            "update it with 'touchline deploy'"
+        )
+    return bool(answer["kept"])
+
+
 class Trainer:
     """Turns a coach's picks into samples in the library, and into orders for the robot's lesson.
 
     Call `watch` at least five times a second: the robot stops when it does not hear from the coach.
     `root` is the automaton with its parameters bound for the lesson, such as "go to(ball)".
+    A robot that is trying follows each change to the samples, whoever makes it.
     """
 
     def __init__(self, robot: Client, library: Library, root: str) -> None:
         self.robot, self.library, self.root = robot, library, root
         self.name = parse_call(root).name
         library.adopt(robot.offer())
-        self.definition = library.entry(self.name).definition
+        self._recorded = Recorded([], [])  # by the latest pick, as far as that is still in force
+        self._trying = False  # as of the latest order
+        self._reviewed = library.change_mark()
         self._answer: dict[str, Any] | None = None  # the robot's, to the latest pick, pause or try
         self.learn()
         self.seen = robot.status()
@@ -68,12 +83,35 @@ class Trainer:
     def renew(self) -> None:
         """Keep the lesson going for another quarter of a second, for a caller that keeps its own time."""
         self._direct(None)
+        self.review()
 
-    def _direct(self, mode: Mode | None, state: str | None = None) -> None:
-        answer = self.robot.move("lesson", mode=mode, state=state)
-        self._renewed = answer["tick"]
+    def review(self) -> None:
+        """Catch up with the library: drop contradictions that are gone, and retrain a trying robot."""
+        if not (self._trying or self.contradicted) or (mark := self.library.change_mark()) == self._reviewed:
+            return
+        self._reviewed, samples = mark, self.library.samples(self.name)
+        active, (new, older) = {sample.id for sample in samples}, self._recorded
+        self._recorded = Recorded(new, [old for old in older if {old.id, new[0].id} <= active])
+        if self._trying and (samples, self.library.entry(self.name).definition) != self._learnt:
+            self._teach(None, keep=True)
+
+    @property
+    def contradicted(self) -> list[int]:
+        """The samples that the latest pick contradicts, as of the last `review`."""
+        return [sample.id for sample in self._recorded.contradicted]
+
+    def _direct(self, mode: Mode | None, state: str | None = None, **how: Any) -> None:
+        answer = self.robot.move("lesson", mode=mode, state=state, **how)
+        self._renewed, self._trying = answer["tick"], answer["mode"] == Mode.TRY
         if mode is not None:
             self._answer = answer
+
+    def _require_same_features(self) -> None:
+        if self.lesson["features"] != feature_checksum(self.library.entry(self.name).definition["features"]):
+            raise TouchlineError(
+                f"the features of '{self.name}' have changed since the robot sent these values; "
+                "learn, to carry on with the new ones"
+            )
 
     def _record(self, to: str, seen: StatusReport | None) -> Recorded:
         self.seen = seen = seen or self.seen
@@ -85,11 +123,20 @@ class Trainer:
         return self._store(state, values, to)
 
     def _store(self, state: str, values: Sequence[Value], to: str) -> Recorded:
+        self._require_same_features()
+        older = self.library.samples(self.name)
         samples = self.library.record(self.name, state, values, to)
-        if not samples or samples[0].state != state:
-            return Recorded(samples, [])
-        active = {sample.id for sample in self.library.samples(self.name)}
-        return Recorded(samples, [old for old in contradicted(self.model, samples[0]) if old.id in active])
+        is_transition = samples and samples[0].state == state
+        found = contradicted(self._model_of(state, older), samples[0]) if is_transition else []
+        self._recorded = Recorded(samples, found)
+        return self._recorded
+
+    def _model_of(self, state: str, samples: list[Sample]) -> Model:
+        """How these samples decide in one state, whether the robot has learnt them yet or not."""
+        model, own = self.model, [sample for sample in samples if sample.state == state]
+        if own != [sample for sample in model.samples if sample.state == state]:
+            model = learn_transitions(model.features, map(Sample.fields, own))
+        return Model(model.features, model.trees, samples)
 
     def pick(self, state: str, seen: StatusReport | None = None, paused: bool = False) -> Recorded:
         """Record a transition from what was `seen` (by default at the last `watch`), and have it carried out.
@@ -103,29 +150,42 @@ class Trainer:
     def correct(self, state: str, seen: StatusReport | None = None) -> Recorded:
         """Pick a state, retrain, and let the automaton carry on from there."""
         recorded = self._record(state, seen)
-        self.try_out(state=state)
+        self._carry_on(state)
         return recorded
 
-    def overrule(self, state: str) -> Recorded:
-        """As `correct`, for a transition that the automaton has already made: it should have gone here."""
-        transition = self.lesson["transition"]
+    def overrule(self, state: str, transition: Transition | None = None) -> Recorded:
+        """As `correct`, for a transition already made, by default the latest: it should have gone here."""
+        transition = transition or self.lesson["transition"]
         if transition is None:
             raise TouchlineError("the automaton has made no transition yet")
         recorded = self._store(transition["state"], transition["values"], state)
-        self.try_out(state=state)
+        self._carry_on(state, rewind=transition["number"])
         return recorded
+
+    def _carry_on(self, state: str, **how: Any) -> None:
+        # The coach holds the state meanwhile, so that neither the old trees nor the new act in between.
+        self._direct(Mode.SHOW, state, **how)
+        self._teach(None, keep=True)
+        if not is_ending(state):
+            self._direct(Mode.TRY, state, resume=True)
 
     def pause(self, paused: bool = True) -> None:
         self._direct(Mode.PAUSE if paused else Mode.SHOW)
 
     def learn(self, model: Model | None = None) -> None:
         """Put a model of the present samples, or this one, on the robot. It waits there in Start."""
-        self.model = model or self.library.model(self.name)
-        self._open(self.library.bundle(self.root, self.model))
-        self._answer = None
+        self._teach(model, keep=False)
 
-    def _open(self, bundle: bytes | None) -> None:
-        self.robot.change("open_lesson", bundle=bundle)
+    def _teach(self, model: Model | None, keep: bool) -> None:
+        """With `keep`, the robot's run carries on under the new trees, unless it has been redefined."""
+        definition, samples = self.library.entry(self.name).definition, self.library.samples(self.name)
+        model = model or self.library.model(self.name)
+        if not self._open(self.library.bundle(self.root, model), **{"keep": True} if keep else {}):
+            self._answer, self._trying = None, False
+        self.model, self.definition, self._learnt = model, definition, (samples, definition)
+
+    def _open(self, bundle: bytes | None, **how: Any) -> bool:
+        return open_lesson(self.robot, bundle, **how)
 
     def try_out(self, model: Model | None = None, state: str = "start") -> None:
         """Learn, and let the automaton drive until it ends or the coach jumps in."""
@@ -134,13 +194,24 @@ class Trainer:
 
     def why(self) -> Rule:
         """The rule behind the automaton's latest transition, or else the one that holds now."""
+        self._require_same_features()
         situation = self.lesson["transition"] or self.lesson
         has_run = self.lesson["transition"] or self.lesson["mode"] == Mode.TRY
         model = self.model if has_run else self.library.model(self.name)  # with what was just shown
         return why(model, situation["state"], situation["values"] or [])
 
     def undo(self) -> list[int]:
-        return self.library.undo(self.name)
+        ids = self.library.undo(self.name)
+        self.review()
+        return ids
+
+    def retire_contradicted(self) -> list[int]:
+        """Retire the samples that the latest pick contradicts, unless that has been taken back."""
+        self.review()
+        if ids := self.contradicted:
+            self.library.retire(self.name, ids)
+            self.review()
+        return ids
 
     def save(self) -> list[str]:
         """Returns the automata that use this one, and so are affected."""

@@ -83,11 +83,10 @@ class OpenLesson:
     trainer: TeamTrainer
     pupils: Sequence[RemoteRobot]
     overruling: Transition | None = None  # the automaton's, if the next pick is to replace it
-    contradicted: Sequence[int] = ()  # the samples that the latest pick contradicts
 
     def report(self) -> dict[str, Any]:
         """For a face to show. `leader` is the robot that runs a controller, and so gives the samples."""
-        question, ids = "", self.contradicted
+        question, ids = "", self.trainer.contradicted
         if transition := self.overruling:
             question = "It went from {state} to {to}. Which state should it have been?".format(**transition)
         elif ids:
@@ -97,6 +96,7 @@ class OpenLesson:
         }
         return {
             "root": self.trainer.root,
+            "features": self.trainer.definition["features"],
             "pupils": list(reports),
             "leader": next((name for name, report in reports.items() if report and report["leads"]), None),
             "overruling": transition,
@@ -155,7 +155,11 @@ class Session:
 
         def renew(_: object) -> None:
             robots = gesture.company if teaching else [gesture.robot]
-            if gesture is not self._held or not all(map(self.drives, robots)):
+            if gesture is not self._held:
+                return
+            if not all(map(self.drives, robots)):
+                if teaching and self.lesson:
+                    self.lesson.trainer.review()
                 return
             with gesture.moving(robots):
                 if teaching and self.lesson and gesture.robot in self.lesson.pupils:

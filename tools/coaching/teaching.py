@@ -61,12 +61,11 @@ def pick(gesture: Gesture, state: str) -> str:
     trainer, overruling, lesson.overruling = lesson.trainer, lesson.overruling, None
     with gesture.moving(lesson.pupils):
         if overruling:
-            recorded = trainer.overrule(state)
+            recorded = trainer.overrule(state, overruling)
         elif trainer.lesson["mode"] == Mode.TRY and state != "start":
             recorded = trainer.correct(state)
         else:
             recorded = trainer.pick(state, paused=trainer.lesson["mode"] == Mode.PAUSE)
-    lesson.contradicted = [sample.id for sample in recorded.contradicted]
     return f"Recorded: {state}." if recorded.samples else "Nothing is recorded into start."
 
 
@@ -99,12 +98,16 @@ def why(gesture: Gesture) -> dict[str, Any]:
     return rule_fields(rule) | {"message": rule_lines([rule])[0]}
 
 
+def review(gesture: Gesture) -> None:
+    """Have the lesson catch up with a change to the library."""
+    if gesture.session.lesson is not None:
+        gesture.session.lesson.trainer.review()
+
+
 def retire(gesture: Gesture) -> str | None:
     """Retire the samples that the latest pick contradicts."""
-    if (lesson := gesture.session.lesson) is None or not lesson.contradicted:
-        return None
-    ids, lesson.contradicted = list(lesson.contradicted), ()
-    return set_samples(lesson.trainer.library, lesson.trainer.name, ids, active=False)
+    ids = (lesson := gesture.session.lesson) and lesson.trainer.retire_contradicted()
+    return f"Retired {numbers('sample', ids)}." if ids else None
 
 
 def set_samples(library: Library, name: str, ids: list[int], active: bool) -> str:

@@ -82,6 +82,10 @@ class Library(AbstractContextManager["Library"]):
     def __exit__(self, *error: object) -> None:
         self._store.close()
 
+    def change_mark(self) -> object:
+        """Differs after any change, by this program or another. Quick however large the library is."""
+        return self._store.read(lambda db: (db.total_changes, db.execute("PRAGMA data_version").fetchone()))
+
     def entries(self) -> dict[str, Entry]:
         return self._store.read(tables.entries)
 

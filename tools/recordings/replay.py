@@ -115,6 +115,8 @@ class Replay(ExitStack):
                 self.host.open_lesson(None)
             case ["lesson", [client, data, level]]:
                 self.host.open_lesson(Lesson(Program(data, self.host.repertoire, level), client))
+            case ["retrained", data] if lesson := self.host.lesson:
+                lesson.program.retrain(Program(data, self.host.repertoire, lesson.program.level))
             case ["state", saved]:
                 self._load(saved)
 

@@ -24,7 +24,10 @@ class TeachingPanel(Panel):
 
         super().__init__(screen)
         self._lesson = screen.session.submit(open_lesson, screen.gesture()).result()
-        self._states = dict(zip(STATE_KEYS, self._lesson.trainer.definition["states"], strict=False))
+
+    @property
+    def _states(self) -> dict[str, str]:
+        return dict(zip(STATE_KEYS, self._lesson.trainer.definition["states"], strict=False))
 
     def press(self, key: str) -> None:
         screen, trainer, pupils = self.screen, self._lesson.trainer, self._lesson.pupils

@@ -2,7 +2,7 @@
 
 import { $, html, rebuild, write } from "./dom.js";
 import { bind } from "./keys.js";
-import { Fetched, act, surroundings } from "./link.js";
+import { Fetched, act, ask, say, surroundings } from "./link.js";
 import { isLive, isPupil, paint, paints, remember, remembered, state } from "./state.js";
 
 export const library = new Fetched();
@@ -53,6 +53,7 @@ function groupsOf(player, group) {
 
 export async function changeLibrary(action, args, robot) {
   const result = await act(action, args, robot);
+  if (state.lesson) ask("review").catch((error) => say(error.message, true));
   library.refresh();
   detail.refresh();
   return result;

@@ -52,7 +52,9 @@ function valueInWords(value) {
 }
 
 function paintLesson() {
-  const [report, { states = [], features = [] } = {}] = [lesson(), definition()];
+  const [report, states] = [lesson(), definition()?.states ?? []];
+  // The robot's values belong to the features that it was given, even if the library's have changed since.
+  const features = (report ? state.lesson : definition())?.features ?? [];
   rebuild($("lesson-states"), states, () =>
     states.map((name, place) =>
       html("button", { onclick: () => pick(name) }, STATE_KEYS[place] && html("kbd", {}, STATE_KEYS[place].toUpperCase()), ` ${name}`),
