@@ -1,23 +1,25 @@
 """Draws the simulator's camera frames.
 
 The camera has no roll, so an image row is a plane that meets the ground in a line and each convex shape in
-one span. Frames are filled span by span, farthest first, and no work is done per pixel but adding noise.
+one span. Frames are filled span by span, farthest first, and no work is done per pixel but adding noise
+and painting the ball.
 """
 
-from libc.math cimport M_PI, cos, fabs, isfinite, log, rint, sin, sqrt, tan
+from libc.math cimport M_PI, copysignf, cos, fabs, fabsf, hypot, isfinite, log, rint, sin, sqrt, sqrtf, tan
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 import random
 
 cpdef enum Shape:
-    PATCH, RING, PILLAR, WALL, SPHERE
+    PATCH, RING, PILLAR, WALL, SPHERE, BALL
 
 cdef enum:
     COLUMNS = 10
     MAX_SHAPES = 512
     MAX_SIDE = 2048
     NOISE_OFFSETS = 16384
+    PATTERN_SIDE = 128
 
 cdef double NEAR = 0.005  # m; nothing nearer to the lens is drawn
 cdef double FAR = 1e6
@@ -36,6 +38,15 @@ cdef struct Row:
     double focal  # pixels
     double ahead, down  # the ray through the row's middle, per unit of depth
     double slope
+
+cdef struct View:
+    double x, y, height
+    double cosine, sine  # of the yaw
+    double half_width  # as a tangent
+
+cdef struct Paint:
+    const uint8_t* colours
+    double[3][3] axes  # the ball's own, relative to the lens
 
 
 cdef inline double lesser(double a, double b) noexcept nogil:
@@ -85,16 +96,58 @@ cdef inline void draw_ring(Row* row, Item* ring, double depth) noexcept nogil:
     fill(row, (-ring.y + inner) / depth, (-ring.y + outer) / depth, ring.colour)
 
 
-cdef inline void draw_sphere(Row* row, Item* sphere) noexcept nogil:
+cdef void paint_ball(Row* row, Item* ball, Paint* paint, double left, double right) noexcept nogil:
+    """Colour a span of the ball by its pattern, lit from above."""
+    cdef double shift = 0.5 * row.width + 0.5, z = 0.5 * (ball.bottom + ball.top)
+    left, right = greater(left * row.focal + shift, 0), lesser(right * row.focal + shift, row.width)
+    if not (left < right and fabs(ball.x) + fabs(ball.y) + fabs(z) < 1e4 * ball.radius):
+        return
+    cdef int first = <int>left, count = <int>right - first, index, light
+    cdef int[MAX_SIDE] cells, lights
+    cdef float[3][3] axes
+    for index in range(9):
+        axes[index // 3][index % 3] = paint.axes[index // 3][index % 3]
+    # Single precision and no branches, so that compilers vectorise the loop. The ball's radius is 1 in it.
+    cdef float ahead = row.ahead, rise = -row.down, per_pixel = 1 / row.focal, start = shift - 1 - first
+    cdef float ball_x = ball.x / ball.radius, ball_y = ball.y / ball.radius, ball_z = z / ball.radius
+    cdef float one = 1, middle = 0.5 * PATTERN_SIDE, half = middle - 0.01, ambient = 190, overhead = 65
+    cdef float aside, inverse, depth, x, y, up, a, b, c, scale, folded
+    for index in range(count):
+        aside = (start - index) * per_pixel
+        inverse = one / (ahead * ahead + aside * aside + rise * rise)
+        depth = (ahead * ball_x + aside * ball_y + rise * ball_z) * inverse
+        x, y, up = depth * ahead - ball_x, depth * aside - ball_y, depth * rise - ball_z
+        depth = sqrtf(fabsf(one - x * x - y * y - up * up) * inverse)
+        x, y, up = x - depth * ahead, y - depth * aside, up - depth * rise
+        a = axes[0][0] * x + axes[0][1] * y + axes[0][2] * up
+        b = axes[1][0] * x + axes[1][1] * y + axes[1][2] * up
+        c = axes[2][0] * x + axes[2][1] * y + axes[2][2] * up
+        scale = half / (fabsf(a) + fabsf(b) + fabsf(c))
+        folded = (fabsf(c) - c) / (one + one)
+        a, b = (a + copysignf(folded, a)) * scale, (b + copysignf(folded, b)) * scale
+        cells[index] = <int>(middle + a) * PATTERN_SIDE + <int>(middle + b)
+        lights[index] = <int>(ambient + overhead * up) & 255
+    cdef const uint8_t* colour
+    cdef uint8_t* pixels = row.pixels + 2 * first
+    for index in range(count):
+        colour, light = paint.colours + 4 * (cells[index] & (PATTERN_SIDE * PATTERN_SIDE - 1)), lights[index]
+        pixels[2 * index] = (colour[0] * light) >> 8
+        pixels[2 * index + 1] = 128 + (((colour[1 + ((first + index) & 1)] - 128) * light) >> 8)
+
+
+cdef inline void draw_sphere(Row* row, Item* sphere, Paint* paint) noexcept nogil:
     cdef double z = 0.5 * (sphere.bottom + sphere.top), norm = sqrt(row.ahead**2 + row.down**2)
     cdef double off_plane = (row.down * sphere.x + row.ahead * z) / norm
     cdef double along = (row.ahead * sphere.x - row.down * z) / norm
     cdef double cut = sphere.radius**2 - off_plane**2  # the squared radius of the row's slice
-    cdef double room = along * along - cut, spread
+    cdef double room = along * along - cut, spread, left, right
     if cut > 0 and along > 0 and room > 0:
         spread = sqrt(cut * (sphere.y**2 + room))
-        fill(row, -norm * (sphere.y * along + spread) / room, -norm * (sphere.y * along - spread) / room,
-             sphere.colour)
+        left, right = -norm * (sphere.y * along + spread) / room, -norm * (sphere.y * along - spread) / room
+        if sphere.kind == BALL and paint.colours:
+            paint_ball(row, sphere, paint, left, right)
+        else:
+            fill(row, left, right, sphere.colour)
 
 
 cdef inline void draw_upright(Row* row, Item* item) noexcept nogil:
@@ -157,6 +210,58 @@ cdef tuple draw_noise(uniform, double spread, int count):
     return bytes(up), bytes(down)
 
 
+cdef class Figure:
+    """Shapes that are placed together. Patches cannot turn, so a figure that has any must keep heading 0."""
+
+    cdef double[:, ::1] shapes
+    cdef double reach  # m from its origin, of all but patches and walls; without limit if it has those
+
+    def __cinit__(self, const double[:, ::1] shapes not None):
+        if shapes.shape[1] != COLUMNS or not 0 < shapes.shape[0] <= MAX_SHAPES:
+            raise ValueError(f"shapes must be 1 to {MAX_SHAPES} rows of {COLUMNS} numbers")
+        self.shapes = shapes.copy()
+        cdef int index
+        for index in range(shapes.shape[0]):
+            if to_byte(shapes[index, 0]) in (PATCH, WALL):
+                self.reach = FAR
+            self.reach = greater(
+                self.reach, hypot(shapes[index, 1], shapes[index, 2]) + shapes[index, 3] + shapes[index, 6]
+            )
+
+
+cdef class Pattern:
+    """What a ball is painted with, and how it has turned by rolling."""
+
+    cdef uint8_t[PATTERN_SIDE * PATTERN_SIDE * 4] colours  # Y, U, V and a spare byte
+    cdef double[3][3] axes  # the ball's own, in field coordinates
+    cdef double x, y
+
+    def __cinit__(self, const uint8_t[:, :, ::1] colours not None):
+        if (colours.shape[0], colours.shape[1], colours.shape[2]) != (PATTERN_SIDE, PATTERN_SIDE, 3):
+            raise ValueError(f"a pattern must have the shape ({PATTERN_SIDE}, {PATTERN_SIDE}, 3)")
+        cdef const uint8_t* given = &colours[0, 0, 0]
+        cdef int index
+        for index in range(PATTERN_SIDE * PATTERN_SIDE):
+            memcpy(&self.colours[4 * index], given + 3 * index, 3)
+        self.axes[0][0] = self.axes[1][1] = self.axes[2][2] = 1
+
+    def roll_to(self, double x, double y, double radius):
+        cdef double length = hypot(x - self.x, y - self.y)
+        if not (0 < length < FAR and radius > 1 / FAR):
+            return
+        cdef double way_x = (x - self.x) / length, way_y = (y - self.y) / length, along, change
+        cdef double cosine = cos(length / radius), sine = sin(length / radius)
+        cdef double* axis
+        cdef int index
+        self.x, self.y = x, y
+        for index in range(3):
+            axis = self.axes[index]
+            along = axis[0] * way_x + axis[1] * way_y
+            change = along * cosine + axis[2] * sine - along
+            axis[0], axis[1] = axis[0] + change * way_x, axis[1] + change * way_y
+            axis[2] = axis[2] * cosine - along * sine
+
+
 cdef class Renderer:
     """Renders frames of one size, with Gaussian noise that is drawn once and read at random offsets."""
 
@@ -174,13 +279,11 @@ cdef class Renderer:
         self.state = generator.getrandbits(64)
         self.up, self.down = draw_noise(generator.random, noise, NOISE_OFFSETS + 2 * width)
 
-    def render(self, uint8_t[:, :, ::1] frame not None, camera, const double[:, ::1] shapes not None, backdrop):
+    def render(self, uint8_t[:, :, ::1] frame not None, camera, figures, backdrop, Pattern pattern=None):
         cdef double x = camera.x, y = camera.y, height = camera.height, yaw = camera.yaw, pitch = camera.pitch
         cdef double horizontal_view = camera.horizontal_view, vertical_view = camera.vertical_view
         if frame.shape[0] != self.height or frame.shape[1] != self.width or frame.shape[2] != 2:
             raise ValueError(f"the frame must have the shape ({self.height}, {self.width}, 2)")
-        if shapes.shape[1] != COLUMNS or shapes.shape[0] > MAX_SHAPES:
-            raise ValueError(f"shapes must be at most {MAX_SHAPES} rows of {COLUMNS} numbers")
         if not (isfinite(x + y + yaw) and height > 0 and camera.roll == 0 and 0 < horizontal_view < 3
                 and vertical_view > 0 and fabs(pitch) + vertical_view / 2 < 1.57):
             raise ValueError("the camera must be above the ground, without roll, and see only ahead")
@@ -191,12 +294,23 @@ cdef class Renderer:
         cdef uint8_t[2 * MAX_SIDE] clean
         cdef double cosine = cos(yaw), sine = sin(yaw), pitch_cosine = cos(pitch), pitch_sine = sin(pitch)
         cdef double half_width = tan(horizontal_view / 2), step = 2 * tan(vertical_view / 2) / self.height
-        cdef double tangent
+        cdef double tangent, at_x, at_y, heading
         cdef Row row = Row(&clean[0], self.width, 0.5 * self.width / half_width, 0, 0, 0)
+        cdef View view = View(x, y, height, cosine, sine, half_width)
+        cdef Paint paint
         cdef Item* item
         cdef int line, index, offset
+        self.flat_count = self.solid_count = 0
+        for figure, at_x, at_y, heading in figures:
+            self.gather(figure, at_x, at_y, heading, &view)
+        paint.colours = NULL
+        if pattern is not None:
+            paint.colours = pattern.colours
+            for index in range(3):
+                paint.axes[index][0] = cosine * pattern.axes[index][0] + sine * pattern.axes[index][1]
+                paint.axes[index][1] = cosine * pattern.axes[index][1] - sine * pattern.axes[index][0]
+                paint.axes[index][2] = pattern.axes[index][2]
         with nogil:
-            self.gather(shapes, x, y, height, cosine, sine, half_width)
             for line in range(self.height):
                 tangent = (line + 0.5 - 0.5 * self.height) * step
                 row.ahead = pitch_cosine - tangent * pitch_sine
@@ -208,53 +322,59 @@ cdef class Renderer:
                 for index in range(self.solid_count):
                     item = &self.solids[index]
                     if item.least_slope <= row.slope <= item.most_slope:
-                        if item.kind == SPHERE:
-                            draw_sphere(&row, item)
+                        if item.kind == SPHERE or item.kind == BALL:
+                            draw_sphere(&row, item, &paint)
                         else:
                             draw_upright(&row, item)
                 self.state = self.state * 6364136223846793005ULL + 1442695040888963407ULL
                 offset = (self.state >> 40) % NOISE_OFFSETS
                 add_noise(&frame[line, 0, 0], clean, up + offset, down + offset, 2 * self.width)
 
-    cdef void gather(
-        self, const double[:, ::1] shapes, double x, double y, double height, double cosine, double sine,
-        double half_width
-    ) noexcept nogil:
+    cdef int gather(self, Figure figure, double at_x, double at_y, double heading, View* view) except -1:
         """List the shapes that may be in view: flat ones in the given order, solid ones farthest first."""
+        if figure is None or self.flat_count + self.solid_count + figure.shapes.shape[0] > MAX_SHAPES:
+            raise ValueError(f"a picture must be of figures, with at most {MAX_SHAPES} shapes")
         cdef Item item
         cdef const double* shape
-        cdef double near, far, reach
+        cdef double near, far, reach, middle, x, y
+        cdef double cosine = view.cosine, sine = view.sine
+        cdef double turn_cosine = cos(heading), turn_sine = sin(heading)
         cdef int index, place
-        self.flat_count = self.solid_count = 0
-        for index in range(shapes.shape[0]):
-            shape = &shapes[index, 0]
-            item.kind, item.colour = to_byte(shape[0]), pack(shape[7], shape[8], shape[9])
-            item.bottom, item.top = shape[5] - height, shape[6] - height
-            item.x = item.x2 = cosine * (shape[1] - x) + sine * (shape[2] - y)
-            item.y = item.y2 = cosine * (shape[2] - y) - sine * (shape[1] - x)
+        if cosine * (at_x - view.x) + sine * (at_y - view.y) < -figure.reach:
+            return 0
+        for index in range(figure.shapes.shape[0]):
+            shape = &figure.shapes[index, 0]
+            item.kind = to_byte(shape[0])
+            item.bottom, item.top = shape[5] - view.height, shape[6] - view.height
+            x = at_x + turn_cosine * shape[1] - turn_sine * shape[2] - view.x
+            y = at_y + turn_sine * shape[1] + turn_cosine * shape[2] - view.y
+            item.x = item.x2 = cosine * x + sine * y
+            item.y = item.y2 = cosine * y - sine * x
             item.radius, item.inner = shape[3], shape[4]
             if item.kind == WALL or item.kind == PATCH:
-                item.x2 = cosine * (shape[3] - x) + sine * (shape[4] - y)
-                item.y2 = cosine * (shape[4] - y) - sine * (shape[3] - x)
-                item.radius = 0
+                x = at_x + turn_cosine * shape[3] - turn_sine * shape[4] - view.x
+                y = at_y + turn_sine * shape[3] + turn_cosine * shape[4] - view.y
+                item.x2, item.y2, item.radius = cosine * x + sine * y, cosine * y - sine * x, 0
                 if item.x > item.x2:
                     item.x, item.y, item.x2, item.y2 = item.x2, item.y2, item.x, item.y
             near, far = item.x - item.radius, item.x2 + item.radius
+            middle, reach = 0.5 * (item.y + item.y2), 0.5 * fabs(item.y2 - item.y) + item.radius
             if item.kind == PATCH:
                 reach = 0.5 * (fabs(cosine) * (shape[3] - shape[1]) + fabs(sine) * (shape[4] - shape[2]))
                 near, far = 0.5 * (near + far) - reach, 0.5 * (near + far) + reach
-                item.x, item.y, item.x2, item.y2 = shape[1], shape[2], shape[3], shape[4]
-            if not far > NEAR:
+                reach = 0.5 * (fabs(sine) * (shape[3] - shape[1]) + fabs(cosine) * (shape[4] - shape[2]))
+                item.x, item.y = at_x + shape[1], at_y + shape[2]
+                item.x2, item.y2 = at_x + shape[3], at_y + shape[4]
+            reach += view.half_width * (far + greater(fabs(item.bottom), fabs(item.top)))
+            if not far > NEAR or fabs(middle) > reach:
                 continue
             near = greater(near, NEAR)
+            item.colour = pack(shape[7], shape[8], shape[9])
             item.least_slope = lesser(-item.top / near, -item.top / far)
             item.most_slope = greater(-item.bottom / near, -item.bottom / far)
             if item.kind == PATCH or item.kind == RING:
                 self.flats[self.flat_count] = item
                 self.flat_count += 1
-                continue
-            reach = half_width * (far + greater(fabs(item.bottom), fabs(item.top))) + item.radius
-            if lesser(item.y, item.y2) > reach or greater(item.y, item.y2) < -reach:
                 continue
             item.distance = (item.x + item.x2) ** 2 + (item.y + item.y2) ** 2
             place = self.solid_count
@@ -263,6 +383,7 @@ cdef class Renderer:
                 place -= 1
             self.solids[place] = item
             self.solid_count += 1
+        return 0
 
     cdef void draw_ground(
         self, Row* row, double x, double y, double depth, double cosine, double sine

@@ -52,6 +52,12 @@ class Field(NamedTuple):
         """The greatest x and y on the carpet."""
         return self.length / 2 + self.border, self.width / 2 + self.border
 
+    @property
+    def areas(self) -> list[tuple[float, float]]:
+        """The depth and width of the penalty area, and of the goal area if there is one."""
+        areas = [(self.area_depth, self.area_width), (self.goal_area_depth, self.goal_area_width)]
+        return [area for area in areas if all(area)]
+
     def posts(self, *ends: int) -> list[Point]:
         """The posts of the goals at these ends, each goal's at positive y first."""
         return [(end * self.length / 2, side * self.goal_width / 2) for end in ends for side in (1, -1)]

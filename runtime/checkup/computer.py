@@ -17,7 +17,7 @@ import zmq
 
 from touchline.ext.automata import Trees
 from touchline.ext.correction_index import CorrectionIndex
-from touchline.ext.render import Renderer, Shape
+from touchline.ext.render import Figure, Renderer, Shape
 from touchline.runtime.assembly import bare_runtime
 from touchline.runtime.bridge import Body, Camera, Kick, Motion, Senses
 from touchline.runtime.checkup.findings import Finding, Verdict, judge
@@ -51,9 +51,8 @@ class StillLife:
         camera = Camera(0.0, 0.0, 0.5, 0.0, 0.35, 0.0, 1.06, 0.83)
         frame = memoryview(bytearray(240 * 320 * 2)).cast("B", (240, 320, 2))
         numbers = memoryview(array("d", [number for shape in SHAPES for number in shape])).cast("B")
-        Renderer(320, 240, 6.0, 0).render(
-            frame, camera, numbers.cast("d", (len(SHAPES), 10)), (140, 128, 128)
-        )
+        figure = Figure(numbers.cast("d", (len(SHAPES), 10)))
+        Renderer(320, 240, 6.0, 0).render(frame, camera, [(figure, 0, 0, 0)], (140, 128, 128))
         self._senses = Senses(frame, camera, Pose())
 
     def sense(self) -> Senses:

@@ -140,16 +140,20 @@ def _localisation(test):
 
 
 def _render(test):
+    pattern = render.Pattern(np.full((128, 128, 3), 200, np.uint8))
     for width, height in [(2, 2), (6, 3), (66, 17), (3, 3), (0, 0), (-2, 4), (4098, 2)]:
         renderer = test.attempt(render.Renderer, width, height, 6.0, 0)
         for _ in range(300 if renderer else 0):
             frame = np.zeros((height, width, 2), np.uint8)
             rows = [
-                test.spoil([test.randrange(5), *test.numbers(4, 0, 3, 0), 0, 0.5, 90, 100, 110], 0.03)
+                test.spoil([test.randrange(6), *test.numbers(4, 0, 3, 0), 0, 0.5, 90, 100, 110], 0.03)
                 for _ in range(test.randrange(8))
             ]
             view, given = test.spoil(camera(0.4), 0.05), test.choice([frame] * 9 + [frame[:, ::-1]])
-            test.call(renderer.render, given, view, np.array(rows).reshape(-1, 10), (0, 128, 255))
+            figure = test.attempt(render.Figure, np.array(rows).reshape(-1, 10))
+            figures = [(figure, *test.numbers(3, -0.5, 0.5, 0.03))]
+            test.call(pattern.roll_to, *test.numbers(3, 0.1, 2))
+            test.call(renderer.render, given, view, figures, (0, 128, 255), pattern)
             test.call(frame.tobytes)
 
 

@@ -4,7 +4,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from touchline.ext.render import Renderer, Shape
+from touchline.ext.render import Figure, Renderer, Shape
 from touchline.runtime.bridge import Camera
 
 WIDTH, HEIGHT = 160, 120
@@ -61,6 +61,7 @@ SHAPES = np.array(
     ],
     float,
 )
+FIGURES = [(Figure(SHAPES), 0, 0, 0)]
 
 
 def test_spans_agree_with_ray_casting():
@@ -69,7 +70,7 @@ def test_spans_agree_with_ray_casting():
     for _ in range(80):
         x, y, yaw = random.uniform(-0.9, 0.9), random.uniform(-0.7, 0.7), random.uniform(-4, 4)
         camera = Camera(x, y, 0.45, yaw, random.uniform(0, 1.1), 0, 1.06, 0.83)
-        renderer.render(frame, camera, SHAPES, BACKDROP)
+        renderer.render(frame, camera, FIGURES, BACKDROP)
         assert np.count_nonzero(frame[..., 0] != cast_rays(camera, SHAPES)) <= 2
         seen.update(np.unique(frame[..., 0]))
     assert len(seen) == len(SHAPES) + 1
@@ -78,7 +79,7 @@ def test_spans_agree_with_ray_casting():
 def test_noise_has_the_given_spread_and_saturates():
     frame, camera = np.zeros((HEIGHT, WIDTH, 2), np.uint8), Camera(0, 0, 0.45, 0, 0, 0, 1, 0.8)
     renderer = Renderer(WIDTH, HEIGHT, 6, 0)
-    renderer.render(frame, camera, SHAPES[:0], (254, 100, 1))
+    renderer.render(frame, camera, [], (254, 100, 1))
     assert frame[:, ::2, 1].std() == pytest.approx(6, abs=0.2)
     assert frame[:, ::2, 1].mean() == pytest.approx(100, abs=0.2)
     assert frame[..., 0].min() > 200
@@ -88,9 +89,9 @@ def test_noise_has_the_given_spread_and_saturates():
 def test_wrong_buffers_and_cameras_are_refused():
     frame, camera = np.zeros((HEIGHT, WIDTH, 2), np.uint8), Camera(0, 0, 0.45, 0, 0, 0, 1, 0.8)
     for arguments in (
-        (frame[1:], camera, SHAPES),
-        (frame, camera, np.zeros((600, 10))),
-        (frame, camera._replace(pitch=float("nan")), SHAPES),
+        (frame[1:], camera, FIGURES),
+        (frame, camera, FIGURES * 200),
+        (frame, camera._replace(pitch=float("nan")), FIGURES),
     ):
         with pytest.raises(ValueError, match="must"):
             Renderer(WIDTH, HEIGHT, 0, 0).render(*arguments, BACKDROP)

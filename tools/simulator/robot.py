@@ -10,7 +10,7 @@ from touchline.runtime.field import DEFAULT_FIELD, Field
 from touchline.runtime.geometry import Pose, clamp, wrap_angle
 from touchline.tools.simulator import bodies, challenge
 from touchline.tools.simulator.challenge import LAYOUTS
-from touchline.tools.simulator.scenery import Scenery
+from touchline.tools.simulator.scenery import OWN_JERSEY, Scenery
 from touchline.tools.simulator.truth import Truth
 
 GAINS = (0.7, 1.3)
@@ -53,6 +53,7 @@ class SimulatedRobot:
         width: int = 320,
         height: int = 240,
         field: Field = DEFAULT_FIELD,
+        jersey: str = OWN_JERSEY,
         beside: "SimulatedRobot | None" = None,
     ) -> None:
         """With `beside`, it joins that robot's field, at the touchline, and has errors of its own."""
@@ -78,6 +79,7 @@ class SimulatedRobot:
         self._scenery: Scenery = Scenery(
             field, width, height, gain, random, beside._scenery if beside else None
         )
+        self._scenery.wear(str(jersey).lower())
         self._kick_random = random
 
         self._field_time = self.truth.time  # robots on one field take turns, and the foremost moves the ball
@@ -203,4 +205,4 @@ class SimulatedRobot:
         truth, pose = self.truth, self.pose
         x, y = pose.to_outer((x, y))
         on_field = Camera(x, y, height, yaw + pose.heading, pitch, roll, wide, tall)
-        return self._scenery.render(on_field, truth.ball, truth.blockers + truth.others(self.index))
+        return self._scenery.render(on_field, truth.ball, truth.blockers, truth.robots)
