@@ -26,6 +26,6 @@ def extend(repertoire: Repertoire) -> None:
     def starting_point(world: World) -> Place:
         return Place(*world.senses.odometry.to_local((0, 0)))
 
-    @repertoire.feature("behind", kind="category")
+    @repertoire.feature("behind", kind="category", values=[False, True])
     def behind(world: World, place: Place) -> bool:
         return place.x < 0

@@ -1,8 +1,8 @@
 """The features, skills and targets that a robot offers to automata, and how users add their own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from inspect import signature
-from typing import Any, NamedTuple, TypedDict, TypeVar
+from typing import Any, NamedTuple, NotRequired, TypedDict, TypeVar
 
 from touchline.ext.automata import OWN_FEATURES, OWN_STATES
 from touchline.runtime.data import schema
@@ -13,6 +13,11 @@ from touchline.runtime.team.team import Team
 
 Value = float | int | bool | str | None  # None is a missing value
 KINDS = CONTINUOUS, ANGLE, CATEGORY = ("continuous", "angle", "category")
+TRUTH_VALUES = False, True
+
+MAX_DISTANCE = 50.0  # m; no field is as long, so a larger number is in another unit
+DISTANCE, OFFSET = (0.0, MAX_DISTANCE), (-MAX_DISTANCE, MAX_DISTANCE)
+SHARE, NOT_NEGATIVE = (0.0, 1.0), (0.0, None)
 
 Function = TypeVar("Function", bound=Callable[..., Value])
 Maker = TypeVar("Maker", bound=Callable[..., Skill])
@@ -23,6 +28,9 @@ class FeatureOffer(TypedDict):
     unit: str
     targets: int
     shared: bool  # whether it is the same on every robot of a group, so that a controller may use it
+    values: NotRequired[list[Value]]  # all that a category can be
+    limits: NotRequired[list[float | None]]  # the least and the most that a number can be; None is no limit
+    missing: NotRequired[Value]  # what it is while a target is unknown
 
 
 class SkillOffer(TypedDict):
@@ -55,32 +63,55 @@ class Repertoire:
         self.features = {name: Feature(name) for name in OWN_FEATURES}
         self.skills: dict[str, Callable[..., Skill]] = {}
         self.targets: dict[str, Target] = {}
+        flag = FeatureOffer(kind=CATEGORY, unit="", targets=0, shared=True, values=[*TRUTH_VALUES])
         self.offer: Offer = {
             "features": {
-                "done": {"kind": CATEGORY, "unit": "", "targets": 0, "shared": True},
-                "failed": {"kind": CATEGORY, "unit": "", "targets": 0, "shared": True},
-                "counter": {"kind": CONTINUOUS, "unit": "", "targets": 0, "shared": True},
-                "timer": {"kind": CONTINUOUS, "unit": "s", "targets": 0, "shared": True},
+                "done": flag.copy(),
+                "failed": flag.copy(),
+                "counter": {
+                    "kind": CONTINUOUS,
+                    "unit": "",
+                    "targets": 0,
+                    "shared": True,
+                    "limits": [0, None],
+                },
+                "timer": {"kind": CONTINUOUS, "unit": "s", "targets": 0, "shared": True, "limits": [0, None]},
             },
             "skills": {name: {"one_shot": True, "targets": 0} for name in OWN_STATES},
             "targets": [],
         }
 
     def feature(
-        self, name: str, kind: str = CONTINUOUS, unit: str = "", missing: Value = None, shared: bool = False
+        self,
+        name: str,
+        kind: str = CONTINUOUS,
+        unit: str = "",
+        missing: Value = None,
+        shared: bool = False,
+        values: Iterable[Value] | None = None,
+        limits: tuple[float | None, float | None] | None = None,
     ) -> Callable[[Function], Function]:
-        """Decorates `function(world, *places)`. While a target is unknown, the value is `missing`."""
+        """Decorates `function(world, *places)`. While a target is unknown, the value is `missing`.
+
+        Sample files are checked against a category's `values`, and against a number's `unit` and `limits`.
+        """
         _require_new(name, "feature", self.features)
         schema.one_of(KINDS)(kind, f"the kind of '{name}'")
+        offer = FeatureOffer(kind=kind, unit=unit, targets=0, shared=shared)
+        if (limits if kind == CATEGORY else values) is not None:
+            raise TouchlineError(f"'{name}' may have values only as a category, and limits only as a number")
+        if values is not None:
+            listed = values if isinstance(values, str) else list(values)
+            offer["values"] = schema.list_of(schema.anything, 1000, 1)(listed, f"the values of '{name}'")
+        if limits is not None:
+            ends = schema.list_of(schema.or_none(schema.number()), 2, 2)
+            offer["limits"] = ends(list(limits), f"the limits of '{name}'")
+        if missing is not None:
+            offer["missing"] = missing
 
         def add(function: Function) -> Function:
             self.features[name] = Feature(function, missing)
-            self.offer["features"][name] = {
-                "kind": kind,
-                "unit": unit,
-                "targets": _required_arguments(function) - 1,
-                "shared": shared,
-            }
+            self.offer["features"][name] = offer | {"targets": _required_arguments(function) - 1}
             return function
 
         return add

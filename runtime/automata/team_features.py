@@ -4,7 +4,15 @@ from collections.abc import Callable, Collection
 from functools import partial
 from math import hypot
 
-from touchline.runtime.automata.repertoire import CATEGORY, Repertoire
+from touchline.runtime.automata.repertoire import (
+    CATEGORY,
+    DISTANCE,
+    NOT_NEGATIVE,
+    OFFSET,
+    SHARE,
+    TRUTH_VALUES,
+    Repertoire,
+)
 from touchline.runtime.bridge import Motion
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import Point, clamp
@@ -48,7 +56,9 @@ def add_signal(repertoire: Repertoire, signal: str) -> None:
         raise TouchlineError(f"a robot may have {MAX_SIGNALS} signals", "limit")
     team = repertoire.team
     repertoire.skill(f"signal {signal}", one_shot=True)(partial(Signalling, team, signal))
-    repertoire.feature(f"heard {signal}", CATEGORY, shared=True)(lambda world: team.hears(signal))
+    repertoire.feature(f"heard {signal}", CATEGORY, values=TRUTH_VALUES, shared=True)(
+        lambda world: team.hears(signal)
+    )
 
 
 def _share(part: int, whole: int) -> float | None:
@@ -66,21 +76,21 @@ def _is_in_goal(team: Team, world: World) -> bool:
 
 def _add_statistics(repertoire: Repertoire, team: Team) -> None:
     feature = partial(repertoire.feature, shared=True)
-    feature("players")(lambda world: team.tally.playing)
-    feature("share fallen")(lambda world: _share((tally := team.tally).fallen, tally.playing))
-    feature("share located")(lambda world: _share((tally := team.tally).located, tally.playing))
-    feature("share done")(lambda world: _ended(team.group.outcomes().values(), "done"))
-    feature("share failed")(lambda world: _ended(team.group.outcomes().values(), "failed"))
-    feature("centroid x", unit="m")(lambda world: (point := team.tally.centroid) and point[0])
-    feature("centroid y", unit="m")(lambda world: (point := team.tally.centroid) and point[1])
-    feature("spread", unit="m")(lambda world: team.tally.spread)
-    feature("ball x", unit="m")(lambda world: (ball := team.ball) and ball.x)
-    feature("ball y", unit="m")(lambda world: (ball := team.ball) and ball.y)
-    feature("ball age", unit="s")(lambda world: (ball := team.ball) and ball.age)
-    feature("least ball distance", unit="m")(lambda world: team.tally.ball_distance)
+    feature("players", limits=NOT_NEGATIVE)(lambda world: team.tally.playing)
+    feature("share fallen", limits=SHARE)(lambda world: _share((tally := team.tally).fallen, tally.playing))
+    feature("share located", limits=SHARE)(lambda world: _share((tally := team.tally).located, tally.playing))
+    feature("share done", limits=SHARE)(lambda world: _ended(team.group.outcomes().values(), "done"))
+    feature("share failed", limits=SHARE)(lambda world: _ended(team.group.outcomes().values(), "failed"))
+    feature("centroid x", unit="m", limits=OFFSET)(lambda world: (point := team.tally.centroid) and point[0])
+    feature("centroid y", unit="m", limits=OFFSET)(lambda world: (point := team.tally.centroid) and point[1])
+    feature("spread", unit="m", limits=DISTANCE)(lambda world: team.tally.spread)
+    feature("ball x", unit="m", limits=OFFSET)(lambda world: (ball := team.ball) and ball.x)
+    feature("ball y", unit="m", limits=OFFSET)(lambda world: (ball := team.ball) and ball.y)
+    feature("ball age", unit="s", limits=NOT_NEGATIVE)(lambda world: (ball := team.ball) and ball.age)
+    feature("least ball distance", unit="m", limits=DISTANCE)(lambda world: team.tally.ball_distance)
     feature("nearest to ball", CATEGORY)(lambda world: team.nearest_to_ball(team.group.formation))
-    feature("goal scored", CATEGORY)(lambda world: _is_in_goal(team, world))
-    repertoire.feature("am nearest", CATEGORY)(
+    feature("goal scored", CATEGORY, values=TRUTH_VALUES)(lambda world: _is_in_goal(team, world))
+    repertoire.feature("am nearest", CATEGORY, values=TRUTH_VALUES)(
         lambda world: team.nearest_to_ball(team.group.formation) == team.group.member
     )
     repertoire.feature("my name", CATEGORY)(lambda world: team.group.member)

@@ -69,6 +69,12 @@ DIALECTS = {
         ),
     ),
 }
+# All that a game's phase and set play can be.
+PHASES = (*_PHASES.values(), "unknown")
+SET_PLAYS = (
+    *dict.fromkeys(name for each in DIALECTS.values() for name in each.set_plays.values()),
+    "unknown",
+)
 
 
 class Ruling(NamedTuple):

@@ -70,7 +70,7 @@ def test_json_gives_what_csv_gives(run, train):
     [
         ("", "needs a header row"),
         (CLEAN.splitlines()[0], "no samples"),
-        (CLEAN.replace("0.25", "25 cm"), "line 4: 'distance(X)' must be a plain number"),
+        (CLEAN.replace("0.25", "2 ft"), "line 4: '2 ft' under 'distance(X)' must be a plain number"),
         (CLEAN.replace("0.25", "0,25"), "line 4: 6 cells for 5 columns"),
         (CLEAN.replace("start", ""), "line 2: the 'from' state is empty"),
         (
@@ -84,6 +84,17 @@ def test_a_bad_file_is_explained_and_changes_nothing(run, train, content, messag
     before = run("library", "show", "go to")
     assert message in train(content, fails=True)
     assert run("library", "show", "go to") == before
+
+
+def test_a_json_file_is_read_against_its_features_too(train):
+    def file(state, bearing):
+        features = [{"name": "game state", "kind": "category"}, {"name": "bearing(X)", "kind": "angle"}]
+        rows = [("ready", 0, "stand"), (state, bearing, "done")]
+        samples = [{"from": "start", "values": values, "to": to} for *values, to in rows]
+        return json.dumps({"features": features, "samples": samples})
+
+    assert "start -> done when game state is playing" in train(file("Playing", 0), "a.json")["rules"]
+    assert "samples[1]: '30.0' under 'bearing(X)'" in train(file("playing", 30), "a.json", fails=True)
 
 
 def test_training_again_follows_the_edited_file_and_can_be_undone(run, train):

@@ -10,6 +10,7 @@ from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.files.documents import read_json
 from touchline.tools.learn.samples import clean_samples
+from touchline.tools.library.cells import read_values
 from touchline.tools.library.library import Library, Taught, as_automaton
 from touchline.tools.library.spreadsheets import read_spreadsheet
 from touchline.tools.library.tables import Definition
@@ -47,13 +48,10 @@ def _read_json(path: Path) -> tuple[Any, Any]:
 def read_samples(path: Path, name: str, library: Library, parameters: Sequence[str] = ()) -> Taught:
     """Without `parameters`, the targets of one letter are the parameters, in alphabetical order."""
     offer, entries = library.offer, library.entries()
-    kinds = {known.casefold(): feature["kind"] for known, feature in offer["features"].items()}
     if path.suffix.lower() == ".json":
         features, records = _read_json(path)
     else:
-        features, records = read_spreadsheet(
-            path, lambda title: kinds.get(title.partition("(")[0].strip().casefold())
-        )
+        features, records = read_spreadsheet(path, offer)
     targets = [*offer["targets"], *parameters]
     spell_feature, spell_state = (
         Spelling(offer["features"], targets),
@@ -68,6 +66,8 @@ def read_samples(path: Path, name: str, library: Library, parameters: Sequence[s
             sample._replace(state=spell_state(sample.state), to=spell_state(sample.to))
             for sample in clean_samples(records, specs)
         ]
+        if path.suffix.lower() == ".json":
+            read_values(samples, specs, offer)
         if not samples:
             raise TouchlineError("it holds no samples")
         before = entries[name].definition if name in entries else None

@@ -1,28 +1,48 @@
 """Samples from a CSV file, as spreadsheets and people write it."""
 
 import csv
-import io
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from touchline.runtime.automata.bundle import FeatureSpec
-from touchline.runtime.automata.repertoire import CATEGORY, CONTINUOUS, KINDS, Value
+from touchline.runtime.automata.bundle import MAX_FEATURES, FeatureSpec
+from touchline.runtime.automata.repertoire import KINDS, Offer
 from touchline.runtime.errors import TouchlineError
-from touchline.tools.files.documents import MAX_FILE_BYTES, read_document
+from touchline.tools.files.documents import read_document
+from touchline.tools.learn.samples import MAX_SAMPLES
+from touchline.tools.library.cells import declarations, read_column
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 20  # rows; a title may come first
-MISSING = {"", "-", "?", "missing", "n/a", "#n/a", "na", "nan", "none", "null"}
-TRUTH = {"true": True, "yes": True, "false": False, "no": False}
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+MAX_BYTES = 32 * 2**20  # ten for each value of the most samples with the most features
+MAX_LINES = 4 * MAX_SAMPLES  # with empty ones and comments
+MAX_CELLS = 16_384  # in a row: a spreadsheet's whole width
+_MOST_SAMPLES = f"an automaton may have at most {MAX_SAMPLES:,} samples"
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
 
 Row = tuple[int, list[str]]  # the line's number, and its cells
 
 
+def _read(path: Path) -> str:
+    if path.is_file() and path.stat().st_size > MAX_BYTES:
+        raise TouchlineError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes", "limit")
+    text = read_document(path, MAX_BYTES)
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise TouchlineError(f"{path} has over {MAX_LINES:,} lines; {_MOST_SAMPLES}", "limit")
+    return text
+
+
+def _lines(text: str, delimiter: str) -> Iterator[str]:
+    for match in _LINE.finditer(text):
+        if match[0].count(delimiter) > MAX_CELLS:
+            raise csv.Error(f"a line has more than {MAX_CELLS:,} cells")
+        yield match[0]
+
+
 def _rows(text: str, delimiter: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(_lines(text, delimiter), delimiter=delimiter, skipinitialspace=True)
     for row in reader:
         cells: list[str] = []
         for cell in row:
@@ -39,49 +59,21 @@ def _find_header(path: Path, text: str) -> tuple[list[str], list[Row], str]:
         rows = _rows(text, delimiter)
         for _, (_, cells) in zip(range(HEADER_WITHIN), rows, strict=False):
             if {"from", "to"} <= {cell.lower() for cell in cells}:
-                return cells, [row for row in rows if row[1] != cells], delimiter
+                if sum(map(bool, cells)) > MAX_FEATURES + len(("id", "from", "to")):
+                    raise TouchlineError(f"{path} may have at most {MAX_FEATURES} features", "limit")
+                body = list(islice((row for row in rows if row[1] != cells), MAX_SAMPLES + 1))
+                if len(body) > MAX_SAMPLES:
+                    raise TouchlineError(f"{path} has too many rows; {_MOST_SAMPLES}", "limit")
+                return cells, body, delimiter
     raise TouchlineError(
         f"{path} needs a header row with the columns from, to, and one for each feature", "invalid"
     )
 
 
-def _is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell.replace("\N{MINUS SIGN}", "-")) is not None
-
-
-def _read_column(
-    path: Path, name: str, kind: str | None, cells: Mapping[int, str]
-) -> tuple[str, list[Value]]:
-    given = {line: cell for line, cell in cells.items() if cell.lower() not in MISSING}
-    numeric = [cell for cell in given.values() if _is_number(cell)]
-    # A column that only starts with digits, such as "0.3 m", is a mistake rather than a category.
-    kind = kind or (
-        CONTINUOUS if numeric or any(_NUMBER.match(cell) for cell in given.values()) else CATEGORY
-    )
-    has_points = any("." in cell for cell in numeric)
-    spellings: dict[str, str] = {}
-    values: dict[int, Value] = {}
-    for line, cell in given.items():
-        if _is_number(cell) and not ("," in cell and has_points):
-            number = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-            values[line] = int(number) if kind == CATEGORY and number.is_integer() else number
-        elif kind == CATEGORY:
-            values[line] = TRUTH.get(cell.lower(), spellings.setdefault(cell.casefold(), cell))
-        else:
-            raise TouchlineError(
-                f"{path}, line {line}: '{name}' must be a plain number with the column's decimal mark, not "
-                f"{cell!r}. For categories, head the column '{name}:category'",
-                "invalid",
-            )
-    return kind, [values.get(line) for line in cells]
-
-
-def read_spreadsheet(
-    path: Path, kind_of: Callable[[str], str | None]
-) -> tuple[list[FeatureSpec], list[dict[str, Any]]]:
-    """`kind_of(name)` gives a known feature's kind, or None."""
+def read_spreadsheet(path: Path, offer: Offer) -> tuple[list[FeatureSpec], list[dict[str, Any]]]:
+    """The cells of each feature in the offer are read against what it declares."""
     try:
-        header, rows, delimiter = _find_header(path, read_document(path, MAX_FILE_BYTES))
+        header, rows, delimiter = _find_header(path, _read(path))
     except csv.Error as error:
         raise TouchlineError(f"{path} is not readable CSV: {error}", "invalid") from None
     while not header[-1]:
@@ -92,7 +84,7 @@ def read_spreadsheet(
             raise TouchlineError(
                 f"{path}, line {line}: {len(cells)} cells for {len(header)} columns{hint}", "invalid"
             )
-    features, columns, states = [], [], {}
+    features, columns, states, declared = [], [], {}, declarations(offer)
     for place, title in enumerate(header):
         column = {line: cells[place] for line, cells in rows}
         name, _, kind = (part.strip() for part in title.partition(":"))
@@ -105,7 +97,8 @@ def read_spreadsheet(
         elif kind and kind.lower() not in KINDS:
             raise TouchlineError(f"{path}: the kind of '{name}' must be one of {', '.join(KINDS)}", "invalid")
         elif title and title.lower() != "id":  # an untitled column holds row numbers
-            kind, values = _read_column(path, name, kind.lower() or kind_of(name), column)
+            placed = {f"{path}, line {line}": cell for line, cell in column.items()}
+            kind, values = read_column(name, kind.lower(), declared(name), placed)
             features.append(FeatureSpec(name=name, kind=kind))
             columns.append(values)
     records = zip(states["from"], states["to"], *columns, strict=True)
