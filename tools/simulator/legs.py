@@ -1,0 +1,46 @@
+"""A simulated walk, which obeys each order after a delay."""
+
+from collections import deque
+
+Velocity = tuple[float, float, float]  # forward, sideways and turning
+STILL: Velocity = (0.0, 0.0, 0.0)
+
+
+class Legs:
+    def __init__(self, delay: float) -> None:
+        self.delay = delay  # s
+        self._time = 0.0
+        self._velocity = STILL
+        self._orders: deque[tuple[float, Velocity]] = deque()  # each with the time at which it is obeyed
+
+    @property
+    def walking(self) -> bool:
+        return self._velocity != STILL
+
+    @property
+    def at_rest(self) -> bool:
+        """They stand, and have no order left to obey."""
+        return not self.walking and not self._orders
+
+    def order(self, velocity: Velocity) -> None:
+        if not self.delay:
+            self._velocity = velocity
+        elif velocity != (self._orders[-1][1] if self._orders else self._velocity):
+            self._orders.append((self._time + self.delay, velocity))
+
+    def halt(self) -> None:
+        """At once, as in a fall."""
+        self._velocity = STILL
+        self._orders.clear()
+
+    def advance(self, seconds: float) -> tuple[float, float, float]:
+        """How far they go in this time: forward, sideways and round."""
+        self._time += seconds
+        forward, sideways, turn = (speed * seconds for speed in self._velocity)
+        while self._orders and self._orders[0][0] <= self._time:
+            before, (due, self._velocity) = self._velocity, self._orders.popleft()
+            since = self._time - due
+            forward += (self._velocity[0] - before[0]) * since
+            sideways += (self._velocity[1] - before[1]) * since
+            turn += (self._velocity[2] - before[2]) * since
+        return forward, sideways, turn
