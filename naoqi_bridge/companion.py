@@ -170,10 +170,8 @@ class Eyes(object):
         self._slot_size = (len(self._memory) - SLOTS_START) // SLOTS
         self._clock = FrameClock(settings["is_local"])
         self._handles = {}
-        self._is_metering_due, self._metered = (
-            False,
-            None,
-        )  # the latter is when the automatics were switched on
+        self._is_metering_due = False
+        self._metered = None  # when the automatics were switched on
         self._camera = self._stamp = self._newest = None
         self._poses = Poses()
 
@@ -202,15 +200,12 @@ class Eyes(object):
 
     def _subscribe(self):
         settings = self._settings
+        mode = settings["resolution"], YUV422, settings["frame_rate"]
         for camera in settings["cameras"]:
-            wish = (
-                SUBSCRIBER + CAMERAS[camera],
-                camera,
-                settings["resolution"],
-                YUV422,
-                settings["frame_rate"],
+            name = SUBSCRIBER + CAMERAS[camera]
+            self._handles[camera] = self._call.attempt(
+                "ALVideoDevice", "subscribeCamera", name, camera, *mode
             )
-            self._handles[camera] = self._call.attempt("ALVideoDevice", "subscribeCamera", *wish)
             if not self._handles[camera]:
                 raise ValueError(
                     "NAOqi refuses a subscription to %s: run `nao restart` on the robot. If that camera is "

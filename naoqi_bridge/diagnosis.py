@@ -1,6 +1,7 @@
 """What `touchline doctor` says about NAOqi, from the companion's reports."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from touchline.naoqi_bridge.options import NaoOptions
@@ -11,9 +12,7 @@ KNOWN_VERSIONS = ("1.14.", "2.1.", "2.8.")
 
 
 def diagnose(options: NaoOptions, python: str, news: Mapping[str, Any]) -> Iterator[Finding]:
-    def warn(check: str, good: bool, detail: str, cure: str) -> Finding:
-        return judge(check, good, detail, cure, Verdict.WARNING)
-
+    warn = partial(judge, otherwise=Verdict.WARNING)
     if "version" not in news:
         return  # the fault says why
     yield warn(

@@ -32,7 +32,7 @@ from touchline.runtime.link.listener import Listener
 from touchline.runtime.link.server import Link
 from touchline.runtime.process import own_code
 from touchline.runtime.recording.folder import folder_in
-from touchline.runtime.recording.journal import Journal, NotedChannel, NotedRadio
+from touchline.runtime.recording.journal import Journal, Noted
 from touchline.runtime.recording.recorder import Recorder
 from touchline.runtime.recording.writer import Writer
 from touchline.runtime.referee import Referee
@@ -99,11 +99,10 @@ def make_agent(
         vision.ball_detector = own_code.find(settings.ball_detector, "frame", "camera")
     team, referee = Team(settings.player), None
     if settings.team and radio:
-        team = Team(
-            settings.player, settings.team.formation, NotedRadio(radio, journal) if journal else radio
-        )
+        radio = Noted(radio, journal, "radio") if journal else radio
+        team = Team(settings.player, settings.team.formation, radio)
     if settings.referee and channel:
-        channel = NotedChannel(channel, journal) if journal else channel
+        channel = Noted(channel, journal, "referee") if journal else channel
         referee = Referee(settings.referee, settings.player, settings.attacked, channel, ends)
     repertoire = make_repertoire(corrections, settings.extensions, team)
     bridge = get_bridge()  # last, so that a mistake in the settings is found before the robot is touched

@@ -33,6 +33,10 @@ def _is_idle(senses: Senses) -> bool:
     return not senses.busy and senses.fault is None
 
 
+def _is_up_or_stopped(senses: Senses) -> bool:
+    return senses.button or (_is_idle(senses) and not senses.fallen)
+
+
 def _take_posture(probe: Probe, posture: Posture, seconds: float) -> float:
     probe.run(0.0, Motion(posture=posture))
     return probe.wait_for("end of the motion", seconds, Motion(posture=posture), _is_idle)
@@ -168,20 +172,10 @@ def get_up(probe: Probe, operator: Operator) -> Iterator[Finding]:
         return
     probe.wait_for("report of the fall", 3.0, Motion(posture=Posture.HOLD), lambda senses: senses.fallen)
     rising = Motion(posture=Posture.GET_UP)
-    took = probe.wait_for(
-        "getting up",
-        GET_UP_TIME,
-        rising,
-        lambda senses: senses.button or (_is_idle(senses) and not senses.fallen),
-    )
+    took = probe.wait_for("getting up", GET_UP_TIME, rising, _is_up_or_stopped)
     good = not probe.senses.button
-    yield judge(
-        "get up",
-        good,
-        f"{'up' if good else 'stopped by the button'} after {took:.1f} s",
-        "try again",
-        get_up_s=took,
-    )
+    detail = f"{'up' if good else 'stopped by the button'} after {took:.1f} s"
+    yield judge("get up", good, detail, "try again", get_up_s=took)
 
 
 def sit(probe: Probe) -> Iterator[Finding]:

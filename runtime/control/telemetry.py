@@ -94,15 +94,10 @@ class Telemetry:
 
     def status(self) -> StatusReport:
         agent = self._agent
-        world, supervisor, corrections, motion = (
-            agent.world,
-            agent.supervisor,
-            agent.corrections,
-            agent.motion,
-        )
+        world, supervisor, corrections = agent.world, agent.supervisor, agent.corrections
         skill, fan, goal, senses = supervisor.running, world.fan, world.goal, world.senses
         host, referee, location = agent.host, agent.referee, world.location
-        hazard = supervisor.hazard
+        hazard, motion = supervisor.hazard, agent.motion
         return {
             "tick": corrections.tick,
             "robot": world.body.name,

@@ -9,9 +9,7 @@ from touchline.runtime.link.keys import Role
 class Listener:
     def __init__(self, gate: Gate, endpoint: str) -> None:
         self.socket = gate.socket(zmq.ROUTER)
-        self.socket.rcvhwm = (
-            64  # a client that sends heartbeats must not fill it by retrying; see `configure`
-        )
+        self.socket.rcvhwm = 64  # a client with heartbeats must not fill it by retrying; see `configure`
         self.socket.sndhwm = 64  # replies to a client that has stopped reading are dropped
         self.endpoint = gate.bind(self.socket, endpoint, Role.COACH)
         self._revoked = gate.revoked if self.socket.curve_server else {Role.COACH: set()}

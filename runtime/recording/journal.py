@@ -1,6 +1,5 @@
 """Collects the events of the recording under way, from the recorder and from the parts that take inputs."""
 
-from collections.abc import Collection
 from operator import attrgetter
 from typing import Any
 
@@ -46,37 +45,16 @@ class Journal:
             self.in_force.pop(correction.id, None)
 
 
-class NotedRadio:
-    """A radio whose incoming messages are recorded."""
+class Noted:
+    """Wraps the team's radio or the referee's channel, and notes all that it receives as `kind` of event."""
 
-    def __init__(self, radio: Radio, journal: Journal) -> None:
-        self._radio, self._journal = radio, journal
+    def __init__(self, source: Radio | Channel, journal: Journal, kind: str) -> None:
+        self._source, self._journal, self._kind = source, journal, kind
 
-    def listen(self, topic: bytes, players: Collection[int]) -> None:
-        self._radio.listen(topic, players)
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._source, name)
 
-    def ignore(self, topic: bytes) -> None:
-        self._radio.ignore(topic)
-
-    def send(self, data: bytes) -> None:
-        self._radio.send(data)
-
-    def receive(self) -> bytes | None:
-        if (data := self._radio.receive()) is not None:
-            self._journal.note("radio", data)
-        return data
-
-
-class NotedChannel:
-    """A referee's channel whose incoming packets are recorded."""
-
-    def __init__(self, channel: Channel, journal: Journal) -> None:
-        self._channel, self._journal = channel, journal
-
-    def send(self, packet: bytes, controller: str) -> None:
-        self._channel.send(packet, controller)
-
-    def receive(self) -> tuple[bytes, str] | None:
-        if (received := self._channel.receive()) is not None:
-            self._journal.note("referee", *received)
+    def receive(self) -> Any:
+        if (received := self._source.receive()) is not None:
+            self._journal.note(self._kind, *received if isinstance(received, tuple) else [received])
         return received

@@ -151,11 +151,8 @@ class Recorder:
                 self._picture_time = -inf
             for decision in agent.corrections.made_in(tick):
                 self._note("decision", decision.report())
-        if (
-            sight is not None
-            and self._picture_period is not None
-            and now >= self._picture_time + self._picture_period
-        ):
+        period = self._picture_period
+        if sight is not None and period is not None and now >= self._picture_time + period:
             self._picture_time = now
             self._note("picture", *shrink(world.senses.frame, self._settings.recording.picture_size))
         news = outcome.driver, outcome.activity, self._decision

@@ -174,7 +174,7 @@ def test_team_play_over_a_lossy_radio_replays_on_leader_and_follower(opened, tmp
     for recording in recordings:
         assert recording.first_tick > 1 and "turn right" in [each.activity for each in recording.stretches]
         assert_exact(recording)
-    monkeypatch.setattr(replaying.RecordedRadio, "receive", lambda self: None)
+    monkeypatch.setattr(replaying.RecordedNetwork, "receive", lambda self: None)
     assert verify(recordings[2]).differing_ticks
 
 

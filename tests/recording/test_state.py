@@ -15,7 +15,7 @@ from touchline.runtime.referee.settings import RefereeSettings
 from touchline.runtime.settings import Settings
 from touchline.runtime.team.formation import TeamSettings
 from touchline.runtime.world import World
-from touchline.tools.recordings.network import RecordedChannel, RecordedRadio
+from touchline.tools.recordings.bridge import RecordedNetwork
 from touchline.tools.simulator.air import Air
 
 FORMATION = {"first": PLAYER, "second": PLAYER + 1}
@@ -85,7 +85,7 @@ def left_out(opened, folder):
     live = session.runtime.agent
     settings = Settings(player=PLAYER, team=TeamSettings({}, FORMATION), referee=referee)
     new = make_agent(
-        settings, SteppedClock(), lambda: live.bridge, radio=RecordedRadio(), channel=RecordedChannel()
+        settings, SteppedClock(), lambda: live.bridge, radio=RecordedNetwork(), channel=RecordedNetwork()
     )
     new.host.restore(live.host.installed)
     assert len(differences(live, new)) > 40

@@ -85,12 +85,8 @@ def _store_cases(folder: Path, size: int) -> Iterator[Case]:
             robot, "disable and enable all", what, lambda: (robot.disable(None), robot.enable(None))
         )
         yield _on_link(robot, "list", what, robot.corrections)
-        yield Case(
-            "export",
-            "command",
-            what,
-            partial(command, "corrections", "export", file, "--connect", robot.endpoint),
-        )
+        export = partial(command, "corrections", "export", file, "--connect", robot.endpoint)
+        yield Case("export", "command", what, export)
 
     def start() -> None:
         with running_robot(data_dir) as robot:
@@ -195,10 +191,8 @@ def replay(folder: Path) -> Iterator[Case]:
             robot.stop()
             path = fetch(robot, folder / f"fetched {seconds}")
         recording = Recording(path)
-        what, ticks = (
-            f"{recording.duration:.0f} s of play",
-            cycle(range(recording.first_tick, recording.last_tick, 97)),
-        )
+        what = f"{recording.duration:.0f} s of play"
+        ticks = cycle(range(recording.first_tick, recording.last_tick, 97))
         yield Case("open", "python", what, partial(Recording, path))
         yield Case("go to a tick", "python", what, partial(next, map(recording.at, ticks)))
         yield Case("replay", "python", what, partial(verify, recording))

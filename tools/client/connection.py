@@ -5,7 +5,6 @@ import time
 from contextlib import suppress
 from math import ceil
 from pathlib import Path
-from types import TracebackType
 from typing import Any, Self
 
 import msgpack
@@ -16,13 +15,17 @@ from touchline.runtime.link import protocol
 from touchline.runtime.link.endpoints import is_private
 from touchline.runtime.link.gate import configure
 from touchline.runtime.link.keys import Keys
-from touchline.tools.client.keys import key_folder
 
 FIRST_RETRY = 0.25  # s; doubles with each further one, up to a third of the timeout
 PROBE_ID = 0  # of `under_way`, which is asked while another request waits for its reply
 PARTING_TIME = 0.5  # s
 BUSY_PAUSE = 0.01  # s
 STAMP_REUSE = 0.1  # s for which a reply's stamp is still good for a command to move
+
+
+def key_folder() -> Path:
+    """Where this computer's keys are."""
+    return Path(os.environ.get("TOUCHLINE_KEYS") or "~/.config/touchline/keys").expanduser()
 
 
 class Connection:
@@ -53,7 +56,7 @@ class Connection:
         self.endpoint, self.timeout = endpoint, timeout
         self.name = os.urandom(8).hex()
         self._last_id, self._took_over = 0, False
-        self._run: str | None = None
+        self.run: str | None = None  # as of the latest reply; it changes when the robot restarts
         self._stamp: float | None = None
         self._stamped_at = float("-inf")
         self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
@@ -66,11 +69,6 @@ class Connection:
         except zmq.ZMQError as error:
             self.close()
             raise TouchlineError(f"cannot connect to {endpoint}: {error.strerror}") from error
-
-    @property
-    def run(self) -> str | None:
-        """As of the latest reply. It changes when the robot restarts."""
-        return self._run
 
     def ask(self, command: str, **arguments: object) -> Any:
         """Send a command until it is answered. Retries share an id, so the robot carries it out once."""
@@ -103,7 +101,7 @@ class Connection:
 
     def change(self, command: str, **arguments: object) -> Any:
         """Send a command that is only valid in the run that this client last heard from."""
-        if self._run is None:
+        if self.run is None:
             self.ask("ping")
         return self.ask(command, **arguments)
 
@@ -118,7 +116,7 @@ class Connection:
             "version": protocol.VERSION,
             "client": self.name,
             "id": request_id,
-            "run": self._run,
+            "run": self.run,
             "stamp": self._stamp,
             "command": command,
             "arguments": arguments,
@@ -148,7 +146,7 @@ class Connection:
                     return reply
                 # The robot names no id when it could not read the request at all.
                 if reply["id"] in (self._last_id, None):
-                    self._run, self._stamp, self._stamped_at = reply["run"], reply["stamp"], time.monotonic()
+                    self.run, self._stamp, self._stamped_at = reply["run"], reply["stamp"], time.monotonic()
                     return reply
             except (ValueError, TypeError, KeyError):
                 raise TouchlineError(f"what answers at {self.endpoint} is not a touchline robot") from None
@@ -169,9 +167,7 @@ class Connection:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
-    ) -> None:
+    def __exit__(self, *error: object) -> None:
         self.close()
 
 

@@ -102,3 +102,7 @@ def decision(report: DecisionReport | None) -> str:
     if report["seconds_left"]:
         text += f"; WAITING {report['seconds_left']:.0f} s"
     return printable(text)
+
+
+def everything(status: StatusReport) -> list[str]:
+    return [driver(status), *readings(status), decision(status["decision"])]

@@ -8,7 +8,7 @@ import click
 
 from touchline.runtime.errors import TouchlineError, printable
 from touchline.tools.cli.options import connect_options, print_result
-from touchline.tools.client import Client
+from touchline.tools.client import Client, describing
 from touchline.tools.client.parallel import at_once
 
 Answer = tuple[object, Sequence[str]]  # for programs, and for people
@@ -47,6 +47,16 @@ class Recipients(NamedTuple):
         )
         if any(isinstance(each, TouchlineError) for each in outcomes):
             raise click.exceptions.Exit(1)
+
+    def order(self, command: Callable[[Client], None], as_json: bool) -> None:
+        """Give all a command, and print who then drives each."""
+
+        def carry_out(robot: Client) -> Answer:
+            command(robot)
+            status = robot.status()
+            return status, [describing.driver(status)]
+
+        self.ask(carry_out, as_json)
 
 
 def with_recipients(function: Callable[..., None]) -> Callable[..., None]:

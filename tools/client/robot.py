@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from touchline.runtime.corrections.correction import Choice, Correction, MatchSettings, check_correction
 from touchline.runtime.link.protocol import PAGE, ids_in
@@ -37,6 +37,10 @@ class Picture(NamedTuple):
     posts: list[tuple[str, float, float]]  # colour, column, row
     colours: int  # the version of the taught colours
 
+    @property
+    def frame(self) -> memoryview:
+        return memoryview(self.pixels).cast("B", (self.height, self.width, 2))
+
 
 class Colours(NamedTuple):
     version: int
@@ -48,13 +52,11 @@ class Client(Connection):
     """`with Client("tcp://127.0.0.1:5750") as robot: ...`"""
 
     def status(self) -> StatusReport:
-        report: StatusReport = self.ask("status")
-        return report
+        return cast("StatusReport", self.ask("status"))
 
     def watch(self) -> StatusReport:
         """The status after the robot's next tick."""
-        report: StatusReport = self.ask("watch")
-        return report
+        return cast("StatusReport", self.ask("watch"))
 
     def surroundings(self) -> dict[str, Any]:
         """The robot's `player`, its team's `formation`, the `field` and the `attacked` goal's colour."""
@@ -100,8 +102,7 @@ class Client(Connection):
 
     def decisions(self) -> list[DecisionReport]:
         """The robot's recent decisions, oldest first."""
-        reports: list[DecisionReport] = self.ask("decisions")["decisions"]
-        return reports
+        return cast("list[DecisionReport]", self.ask("decisions")["decisions"])
 
     def correct(self, point: str, choice: Choice, tick: int) -> int:
         """Store what `point` should choose in the state of the decision seen at `tick`; return its id.
@@ -151,8 +152,7 @@ class Client(Connection):
 
     def offer(self) -> Offer:
         """The features, skills and targets that this robot's automata can use."""
-        offer: Offer = self.ask("offer")
-        return offer
+        return cast("Offer", self.ask("offer"))
 
     def install(self, bundle: bytes) -> int:
         """Have the robot check, store and run a bundle from `Library.bundle`. Returns its version there."""
@@ -164,8 +164,7 @@ class Client(Connection):
 
     def bundle(self) -> bytes | None:
         """The installed bundle."""
-        data: bytes | None = self.ask("get_bundle")["bundle"]
-        return data
+        return cast("bytes | None", self.ask("get_bundle")["bundle"])
 
     def picture(self, size: int = 160) -> Picture | None:
         """The latest tick's frame, if it had one, with no side over `size` pixels (at most 320)."""
@@ -186,8 +185,7 @@ class Client(Connection):
 
     def outline(self) -> dict[str, list[str]]:
         """The states that a hand-coded behaviour declares, each with those that can follow it."""
-        outline: dict[str, list[str]] = self.ask("outline")["states"]
-        return outline
+        return cast("dict[str, list[str]]", self.ask("outline")["states"])
 
     def recordings(self) -> dict[str, int]:
         """The bytes of each recording on the robot, oldest first."""

@@ -4,7 +4,7 @@ import click
 
 from touchline.runtime.link.keys import Keys
 from touchline.tools.cli.options import json_option
-from touchline.tools.client.keys import key_folder
+from touchline.tools.client.connection import key_folder
 from touchline.tools.deployment import installing
 from touchline.tools.deployment.fleet import Fleet, Report
 from touchline.tools.deployment.options import finish, port_option, robots_argument, ssh_config_option

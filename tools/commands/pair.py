@@ -4,9 +4,9 @@ import click
 
 from touchline.runtime.link.keys import Keys, Role
 from touchline.tools.cli.options import json_option
-from touchline.tools.client.keys import key_folder
+from touchline.tools.client.connection import key_folder
 from touchline.tools.deployment import pairing
-from touchline.tools.deployment.fleet import Fleet
+from touchline.tools.deployment.fleet import Fleet, Report
 from touchline.tools.deployment.options import finish, port_option, robots_argument, ssh_config_option
 from touchline.tools.deployment.targets import DATA_DIR, open_targets
 
@@ -39,11 +39,8 @@ def command(
             fleet.each(lambda target: pairing.revoke(target, revoke))
         fleet.each(lambda target: {"coaches": pairing.paired(target, Role.COACH)})
 
-    def outcome(name: str) -> str:
-        return f"paired; use --connect {name}" if revoke is None else "revoked"
+    def describe(name: str, report: Report) -> str:
+        outcome = f"paired; use --connect {name}" if revoke is None else "revoked"
+        return f"{outcome}. Coaches: {', '.join(report['coaches']) or 'none'}"
 
-    finish(
-        fleet,
-        as_json,
-        lambda name, report: f"{outcome(name)}. Coaches: {', '.join(report['coaches']) or 'none'}",
-    )
+    finish(fleet, as_json, describe)

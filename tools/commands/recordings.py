@@ -63,12 +63,7 @@ def show(file: Path, tick: int | None, as_json: bool) -> None:
     with recording.reading():
         if tick is not None:
             status = recording.at(tick).status
-            lines = [
-                describing.driver(status),
-                *describing.readings(status),
-                describing.decision(status["decision"]),
-            ]
-            print_result(as_json, status, *lines)
+            print_result(as_json, status, *describing.everything(status))
             return
         rows = [(each.tick, f"{each.driver}: {each.activity or 'standing'}") for each in recording.stretches]
         rows += [(each["tick"], f"  {describing.decision(each)}") for each in recording.decisions]

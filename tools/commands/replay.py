@@ -22,10 +22,8 @@ def _verdict_lines(recording: Recording, verdict: ReplayVerdict) -> list[str]:
     if recording.unread:
         lines.append(f"The last {recording.unread:,} bytes are cut short or damaged, and were left out.")
     if verdict.first_difference is None:
-        return [
-            *lines,
-            "Replay reproduces every tick" + (", up to rounding." if verdict.rounding else " exactly."),
-        ]
+        how = ", up to rounding." if verdict.rounding else " exactly."
+        return [*lines, f"Replay reproduces every tick{how}"]
     tick, what, recorded, replayed = verdict.first_difference
     cause = (
         f"The robot ran touchline {recording.about['touchline']}. Has that code, or your own, changed since?"
@@ -50,10 +48,8 @@ def _transition(change: ChangedTransition) -> str:
     span = f" (until tick {last_tick})" * (last_tick > tick)
     if not automaton:
         return f"{was}, would be {would_be}{span}"
-    did, would = (
-        "stayed" if was == state else f"went to {was}",
-        "stay" if would_be == state else f"go to {would_be}",
-    )
+    did = "stayed" if was == state else f"went to {was}"
+    would = "stay" if would_be == state else f"go to {would_be}"
     return f"{automaton} in {state}: {did}, would {would}{span}"
 
 

@@ -13,11 +13,6 @@ def command(recipients: Recipients, as_json: bool) -> None:
 
     def show(robot: Client) -> Answer:
         status = robot.status()
-        lines = (
-            describing.driver(status),
-            *describing.readings(status),
-            describing.decision(status["decision"]),
-        )
-        return status, lines
+        return status, describing.everything(status)
 
     recipients.ask(show, as_json)

@@ -1,8 +1,8 @@
 import click
 
 from touchline.tools.cli.options import json_option
-from touchline.tools.client import Client, describing
-from touchline.tools.client.recipients import Answer, Recipients, with_recipients
+from touchline.tools.client import Client
+from touchline.tools.client.recipients import Recipients, with_recipients
 
 
 @click.command("stop")
@@ -11,9 +11,4 @@ from touchline.tools.client.recipients import Answer, Recipients, with_recipient
 def command(recipients: Recipients, as_json: bool) -> None:
     """Stop a robot, whoever drives. It stands until it is told to go."""
 
-    def stop(robot: Client) -> Answer:
-        robot.stop()
-        status = robot.status()
-        return status, [describing.driver(status)]
-
-    recipients.ask(stop, as_json)
+    recipients.order(Client.stop, as_json)

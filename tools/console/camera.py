@@ -13,15 +13,11 @@ from touchline.tools.client import Client
 from touchline.tools.client.robot import Picture
 from touchline.tools.coaching.threads import Threaded
 from touchline.tools.frames.findings import PALETTE
-from touchline.tools.frames.pictures import Pixels, to_picture
+from touchline.tools.frames.pictures import to_picture
 
 SHARED_FOR = 0.15  # s in which other tabs get the same picture
 TRIES = 4  # not every tick has a frame
 TRY_GAP = 0.02  # s
-
-
-def frame_of(picture: Picture) -> Pixels:
-    return np.frombuffer(picture.pixels, np.uint8).reshape(picture.height, picture.width, 2)
 
 
 def _data_url(image: Image.Image, kind: str, **options: Any) -> str:
@@ -31,7 +27,7 @@ def _data_url(image: Image.Image, kind: str, **options: Any) -> str:
 
 def draw(picture: Picture, vision: Vision, own_findings: bool = False) -> dict[str, Any]:
     """The classes come from `vision`. Free space, ball and posts are the robot's, unless `own_findings`."""
-    frame = frame_of(picture)
+    frame = np.asarray(picture.frame)
     classes = Image.fromarray(np.asarray(vision.segment(frame)))
     classes.putpalette(PALETTE.tobytes())
     step, rows, ball, posts = picture.step, picture.free_rows, picture.ball, picture.posts

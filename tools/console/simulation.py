@@ -84,9 +84,8 @@ def simulate(settings: Settings, as_team: bool) -> Iterator[Simulation]:
     members: dict[str, Member] = {}
     with ExitStack() as resources:
         robot: Bridge | None = None
-        for name, own in (
-            _team(settings) if as_team else {"simulated": settings._replace(team=None)}
-        ).items():
+        players = _team(settings) if as_team else {"simulated": settings._replace(team=None)}
+        for name, own in players.items():
             robot = open_bridge(own._replace(robot_options={**own.robot_options, "beside": robot}), clock)
             assert isinstance(robot, SimulatedRobot)
             if as_team and robot.index < len(HOMES):

@@ -23,28 +23,10 @@ MODULES = Path("lib", PYTHON)
 CHECKSUMS = Path("lib", "checksums.txt")  # tells a later build what was edited or added since
 # OpenSSL holds instructions that a Geode lacks; hashlib works without it. The rest has no use on a robot.
 LEFT_OUT = (
-    *(
-        "_ssl.*",
-        "_hashlib.*",
-        "_crypt.*",
-        "nis.*",
-        "_dbm.*",
-        "_curses*",
-        "readline.*",
-        "_codecs_*",
-        "*test*.so",
-    ),
-    *("xx*", "_xx*", "config-*", "test", "tests", "distutils", "pydoc_data", "curses", "dbm", "venv"),
-    *(
-        "turtle.py",
-        "sitecustomize.py",
-        "EXTERNALLY-MANAGED",
-        "dist-packages",
-        "cffi",
-        "*.pxd",
-        "*.pyi",
-        "*.h",
-    ),
+    *("_ssl.*", "_hashlib.*", "_crypt.*", "nis.*", "_dbm.*", "_curses*", "readline.*", "_codecs_*"),
+    *("*test*.so", "xx*", "_xx*", "config-*", "test", "tests", "distutils", "pydoc_data", "curses", "dbm"),
+    *("venv", "turtle.py", "sitecustomize.py", "EXTERNALLY-MANAGED", "dist-packages", "cffi"),
+    *("*.pxd", "*.pyi", "*.h"),
 )
 # Sets no variable, since a bridge may start the robot's own Python. With -I it ignores those of the robot.
 LAUNCHER = f"""#!/bin/sh

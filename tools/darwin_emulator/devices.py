@@ -81,17 +81,8 @@ class Servo(Device):
 
 class Board(Device):
     NUMBER = 200
-    MODEL, POWER, PANEL, HEAD_LIGHT, EYE_LIGHT, BUTTONS, GYRO, FORCE, VOLTAGE = (
-        0,
-        24,
-        25,
-        26,
-        28,
-        30,
-        38,
-        44,
-        50,
-    )
+    MODEL, POWER, PANEL, HEAD_LIGHT, EYE_LIGHT = 0, 24, 25, 26, 28
+    BUTTONS, GYRO, FORCE, VOLTAGE = 30, 38, 44, 50
     MODE_BUTTON, START_BUTTON = 1, 2
     WRITABLE = frozenset((3, 4, 5, 16, *range(24, 30)))
 

@@ -6,15 +6,7 @@ import socket
 from collections.abc import Mapping, Sequence
 
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.link.keys import (
-    SECRET_FILE,
-    KeyPair,
-    Keys,
-    Peer,
-    Role,
-    parse_peer,
-    peer_file,
-)
+from touchline.runtime.link.keys import SECRET_FILE, KeyPair, Keys, Peer, Role, parse_peer, peer_file
 from touchline.tools.deployment.targets import Target
 
 # Files come on the standard input, so that no secret shows in a list of processes. Each is a line with

@@ -1,6 +1,8 @@
-"""A recording in the place of a robot."""
+"""A recording in the place of a robot: its bridge, its vision and its network."""
 
+from collections import deque
 from pathlib import Path
+from typing import Any
 
 from touchline.runtime.bridge import Camera, Frame, Motion, Senses
 from touchline.runtime.clock import Clock
@@ -27,9 +29,7 @@ class ReplayBridge:
         tick = self.current = self.upcoming
         self.upcoming = next(self._ticks, None)
         if tick.picture is not None:
-            self._frame = memoryview(tick.picture.pixels).cast(
-                "B", (tick.picture.height, tick.picture.width, 2)
-            )
+            self._frame = tick.picture.frame
         return tick.senses if tick.sight is None else tick.senses._replace(frame=self._frame)
 
     def act(self, motion: Motion) -> None:
@@ -49,3 +49,18 @@ class RecordedVision(Vision):
     def see(self, frame: Frame, camera: Camera | None = None) -> Sight:
         assert self._bridge.current.sight is not None
         return self._bridge.current.sight
+
+
+class RecordedNetwork:
+    """Stands in for the team's radio or the referee's channel: gives what was recorded, and sends nothing."""
+
+    def __init__(self) -> None:
+        self.waiting: deque[Any] = deque()
+
+    def receive(self) -> Any:
+        return self.waiting.popleft() if self.waiting else None
+
+    def ignore(self, *arguments: Any, **named: Any) -> None:
+        pass
+
+    listen = send = ignore

@@ -124,21 +124,15 @@ def _messages(tick: Tick, stamp: int) -> Iterator[tuple[str, Any]]:
         if event[0] == "command":
             yield "/command", {"client": event[2], "command": event[3], "arguments": _json(event[4]).decode()}
     senses, sight, outcome, picture = tick.senses, tick.sight, tick.outcome, tick.picture
-    yield (
-        "/senses",
-        senses._asdict() | {"camera": senses.camera._asdict(), "odometry": senses.odometry._asdict()},
-    )
+    poses = {"camera": senses.camera._asdict(), "odometry": senses.odometry._asdict()}
+    yield "/senses", senses._asdict() | poses
     if sight is not None:
         posts = [{"colour": post.colour} | _seen(post) for post in sight.posts]
         robots = [_known({"jersey": each.jersey, "width": each.width}) | _seen(each) for each in sight.robots]
         ball, rows = sight.ball and _seen(sight.ball), sight.rows.tolist()
         yield "/sight", {"ball": ball, "posts": posts, "robots": robots, "free_rows": rows}
     if picture is not None:
-        frame, jpeg = (
-            np.frombuffer(picture.pixels, np.uint8).reshape(picture.height, picture.width, 2),
-            BytesIO(),
-        )
-        to_picture(frame).save(jpeg, "JPEG", quality=90)
+        to_picture(np.asarray(picture.frame)).save(jpeg := BytesIO(), "JPEG", quality=90)
         time, data = _named("sec nsec", divmod(stamp, 10**9)), b64encode(jpeg.getvalue()).decode()
         yield "/camera", {"timestamp": time, "frame_id": "camera", "data": data, "format": "jpeg"}
     motion = {

@@ -171,11 +171,9 @@ class Recording:
                 "temperature": this.senses.temperature,
                 "decision": self.decisions[place - 1] if place else status["decision"],
             }
-            if shown is None:
-                return Moment(tick, seconds, status, None, None, status["decision"])
-            return Moment(
-                tick, seconds, status, self._tick(first + shown).picture, first + shown, status["decision"]
-            )
+            picture_tick = None if shown is None else first + shown
+            picture = None if picture_tick is None else self._tick(picture_tick).picture
+            return Moment(tick, seconds, status, picture, picture_tick, status["decision"])
 
     def correction(self, tick: int, choice: Choice, point: str | None = None) -> Correction:
         """What the latest decision at `tick`, or the latest of `point`, should have been.

@@ -24,8 +24,7 @@ from touchline.runtime.referee.settings import RefereeSettings
 from touchline.runtime.settings import Settings
 from touchline.runtime.team.formation import TeamSettings
 from touchline.runtime.world import Field
-from touchline.tools.recordings.bridge import RecordedVision, ReplayBridge
-from touchline.tools.recordings.network import RecordedChannel, RecordedRadio
+from touchline.tools.recordings.bridge import RecordedNetwork, RecordedVision, ReplayBridge
 from touchline.tools.recordings.recording import Recording
 from touchline.tools.recordings.ticks import Event, Tick
 
@@ -62,7 +61,7 @@ class Replay(ExitStack):
     def __init__(self, recording: Recording, trust: bool = False, bundle: bytes | None = None) -> None:
         super().__init__()
         self._recording, self._bundle = recording, bundle
-        self._clock, self._radio, self._channel = SteppedClock(), RecordedRadio(), RecordedChannel()
+        self._clock, self._radio, self._channel = SteppedClock(), RecordedNetwork(), RecordedNetwork()
         self.fresh = True  # whether it had to start without the state that the robot was in
         with ExitStack() as resources, recording.reading():
             self._clock.wait_needed(recording.about["time"])

@@ -51,10 +51,8 @@ def _sight(ball: Any, posts: Any, rows: bytes, boundary: bytes, lines: bytes, ro
 def _picture(sight: Sight, step: int, width: int, height: int, pixels: bytes) -> Picture:
     if len(pixels) != 2 * width * height or not pixels:
         raise ValueError("a picture has the wrong size")
-    ball, posts = (
-        sight.ball and list(sight.ball[:3]),
-        [(str(post.colour), post.column, post.row) for post in sight.posts],
-    )
+    ball = sight.ball and list(sight.ball[:3])
+    posts = [(str(post.colour), post.column, post.row) for post in sight.posts]
     return Picture(width, height, step, pixels, sight.rows.tolist(), ball, posts, 0)
 
 

@@ -4,6 +4,7 @@ import asyncio
 from functools import lru_cache
 from typing import Annotated, Any
 
+import numpy as np
 from msgspec import Meta
 
 from touchline.runtime.errors import TouchlineError
@@ -11,7 +12,7 @@ from touchline.runtime.vision import Colour, ColourTable, Vision
 from touchline.runtime.vision.taught import MAX_SAMPLES
 from touchline.tools.client import Client
 from touchline.tools.client.robot import Picture
-from touchline.tools.console.camera import draw, frame_of
+from touchline.tools.console.camera import draw
 from touchline.tools.console.tabs import PageRequest
 from touchline.tools.frames.teaching import Sample, sample_at, teach_colours
 
@@ -44,7 +45,7 @@ async def sample_colour(request: PageRequest, number: int, x: Share, y: Share, c
     column, row = (
         min(int(share * side), side - 1) for share, side in ((x, picture.width), (y, picture.height))
     )
-    return sample_at(frame_of(picture), column, row, colour)
+    return sample_at(np.asarray(picture.frame), column, row, colour)
 
 
 async def preview_colours(request: PageRequest, number: int, samples: Samples) -> dict[str, Any]:
