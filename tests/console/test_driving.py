@@ -1,5 +1,7 @@
 """Seeing and driving, through Chromium, the console, ZeroMQ and the runtime."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -178,3 +180,11 @@ def test_the_simulated_ball_can_be_dragged_before_the_camera(tabs, tmp_path, ope
     expect(page.locator("#camera-picture .ball")).to_be_visible()
     served.process.terminate()
     assert served.process.wait() == 0
+
+
+def test_the_simulated_ball_can_be_dragged_to_the_goal_of_a_larger_field(tabs, tmp_path, opened):
+    (config := tmp_path / "robot.toml").write_text("[field]\nlength = 9\nwidth = 6\n")
+    options = "--sim", "--config", config, "--data-dir", tmp_path / "robot"
+    page = tabs(opened(ConsoleProcess(tmp_path / "library", *options)).address)
+    page.drag_and_drop("#true-ball", "#field-map .blue")
+    expect(page.locator("#true-ball")).to_have_attribute("transform", re.compile(r"translate\(-4\.[5-9]"))

@@ -5,7 +5,7 @@ import { act, surroundings } from "./link.js";
 import { isLive, paints, state } from "./state.js";
 
 const ROBOT_RADIUS = 0.2, BALL_RADIUS = 0.11; // m; larger than life, to be seen from afar
-const SIMULATED_CARPET = [3.4, 2.3]; // how far from the centre things can be dragged
+const BEYOND_LINES = [0.4, 0.3]; // m past the goal line and the touchline that things can be dragged
 
 const map = $("field-map");
 const [ground, truth, beliefs] = [svg("g"), svg("g"), svg("g")];
@@ -53,7 +53,8 @@ async function dragTo(event) {
   if (event.type !== "pointermove") drag = null;
   if (!moving || (moving.busy && drag)) return;
   const { x, y } = pointIn(map, event);
-  const [length, width] = SIMULATED_CARPET;
+  const { field } = surroundings();
+  const [length, width] = [field.length / 2 + BEYOND_LINES[0], field.width / 2 + BEYOND_LINES[1]];
   moving.busy = true;
   await moving.place({ x: Math.min(Math.max(x, -length), length), y: Math.min(Math.max(-y, -width), width) });
   moving.busy = false;
