@@ -23,7 +23,7 @@ _CAUSES = {
 }
 
 
-class Eye(Protocol):
+class FrameSource(Protocol):
     """What the bridge needs of a camera."""
 
     fault: str | None
@@ -35,10 +35,10 @@ class Eye(Protocol):
 
 
 class UsbCamera:
-    """Opening takes up to a second or two. After that no call waits: another thread reopens a lost camera."""
+    """Gives a USB camera's frames. Only opening waits, up to 2 s: a thread reopens a lost camera."""
 
     def __init__(self, path: Path, width: int = 320, height: int = 240, **controls: int | None) -> None:
-        """`controls` are exposure, gain and white_balance. The first two are metered unless given."""
+        """Opens it. `controls` are exposure, gain (both metered unless given) and white_balance."""
         self._path, self._size = path, (width, height)
         self.fault: str | None = None
         self.controls = self._given = {name: value for name, value in controls.items() if value is not None}

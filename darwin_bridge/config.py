@@ -110,7 +110,7 @@ def lift(gait: dict[str, float]) -> float:
 
 
 def read_config(path: Path | None) -> Config:
-    """What the file leaves out has the maker's default."""
+    """The gait and offsets in a config.ini. What it leaves out has the maker's default."""
     values = {} if path is None else _values(path)
     gait = {name: values.get(name, key.default) * key.unit for name, key in WALK.items()}
     if lift(gait) > HIGHEST_LIFT:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from touchline.darwin_bridge.camera import Eye
+from touchline.darwin_bridge.camera import FrameSource
 from touchline.darwin_bridge.joints import name_servos
 from touchline.darwin_bridge.options import DarwinOptions
 from touchline.darwin_bridge.process import CycleProcess, Pacer
@@ -15,7 +15,7 @@ WATCHING_TIME = 1.0  # s
 USB_SERIAL = Path("/sys/bus/usb-serial/devices")
 
 
-def examine(motor: Motor, pacer: Pacer, eye: Eye, options: DarwinOptions) -> Iterator[Finding]:
+def examine(motor: Motor, pacer: Pacer, source: FrameSource, options: DarwinOptions) -> Iterator[Finding]:
     before = motor.report()
     pacer.wait(WATCHING_TIME)
     after = motor.report()
@@ -40,6 +40,6 @@ def examine(motor: Motor, pacer: Pacer, eye: Eye, options: DarwinOptions) -> Ite
     detail = str(options.config or "there is no config.ini, so no joint has an offset")
     cure = "name the robot's own as `config` in [robot_options]"
     yield judge("tuning", options.config is not None, detail, cure, Verdict.WARNING)
-    held = ", ".join(f"{name} = {value}" for name, value in eye.controls.items())
+    held = ", ".join(f"{name} = {value}" for name, value in source.controls.items())
     cure = "use a camera whose exposure can be fixed"
-    yield judge("camera controls", "exposure" in eye.controls, held or "none", cure, Verdict.WARNING)
+    yield judge("camera controls", "exposure" in source.controls, held or "none", cure, Verdict.WARNING)

@@ -66,7 +66,7 @@ def fix_controls(stream: Stream, given: dict[str, int]) -> dict[str, int]:
 
 
 def _search(stream: Stream, control: int, least: int, most: int) -> int:
-    """Bisection asks only that more is brighter: every camera has its own scale."""
+    """Finds the value that gives WANTED_LUMA, by bisection, since every camera has its own scale."""
     for _ in range(ROUNDS):
         value = (least + most) // 2
         v4l2.set_control(stream.file, control, value)

@@ -26,8 +26,8 @@ class Pacer(Protocol):
         """Return when the robot is still and the bus is free."""
 
 
-def refuse_rivals(device: Path) -> None:
-    """The factory's demo takes no lock on the bus, and two masters would throw the robot about."""
+def require_unused(device: Path) -> None:
+    """Refuses a bus in use. The factory's demo takes no lock, and two masters would throw the robot about."""
     target = device.resolve()
     for file in Path("/proc").glob("[0-9]*/fd/*"):
         with suppress(OSError):  # it has ended, or belongs to somebody else
@@ -49,7 +49,7 @@ class CycleProcess:
         time.sleep(seconds)
 
     def rescue(self) -> None:
-        """A pose from mid-step would topple the robot, so a new process ends the step, and no more."""
+        """Replaces a killed cycle with one that only ends the step: a mid-step pose topples the robot."""
         if self._lifeline is not None and self._has_ended():
             self._cut_lifeline()
             os.close(self._fork())

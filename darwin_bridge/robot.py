@@ -8,11 +8,11 @@ from math import radians
 from typing import Any
 
 from touchline.darwin_bridge import diagnosis
-from touchline.darwin_bridge.camera import Eye, UsbCamera
+from touchline.darwin_bridge.camera import FrameSource, UsbCamera
 from touchline.darwin_bridge.config import read_config
 from touchline.darwin_bridge.options import DarwinOptions, read_options
 from touchline.darwin_bridge.pages import MotionFile
-from touchline.darwin_bridge.process import CycleProcess, Pacer, refuse_rivals
+from touchline.darwin_bridge.process import CycleProcess, Pacer, require_unused
 from touchline.darwin_bridge.scripts import KICKS, read_scripts
 from touchline.darwin_bridge.troubles import describe_trouble
 from touchline.ext import v4l2
@@ -35,7 +35,10 @@ _EYES = {Driver.SAFETY: _RED, Driver.REFEREE: _RED | _GREEN, Driver.COACH: _BLUE
 
 
 class Darwin:
-    """Opening it powers the servos and checks them. No joint moves or stiffens until `act` asks for that."""
+    """The bridge to a DARwIn-OP.
+
+    Opening powers and checks the servos; none moves or stiffens before `act`.
+    """
 
     def __init__(self, clock: Clock, **given: Any) -> None:
         self._clock, self._options = clock, (options := read_options(given))
@@ -52,7 +55,7 @@ class Darwin:
         with ExitStack() as resources:
             self._pacer = resources.enter_context(closing(self._start_cycle(self._motor, options)))
             self._await_servos()
-            self._eye = resources.enter_context(closing(self._open_camera(options)))
+            self._source = resources.enter_context(closing(self._open_camera(options)))
             self._resources = resources.pop_all()
         present = self._motor.camera_at(float("inf"))
         assert present is not None
@@ -61,14 +64,14 @@ class Darwin:
 
     def sense(self) -> Senses:
         self._pacer.rescue()
-        shot, report, now = self._eye.newest(), self._motor.report(), self._clock.now()
+        shot, report, now = self._source.newest(), self._motor.report(), self._clock.now()
         frame = None
         if shot is not None and (pose := self._motor.camera_at(shot.time)):
             frame = v4l2.turn(shot.frame) if self._options.upside_down else shot.frame
             self._camera = Camera(*pose, *self._view)
         if (cycles := report.cycles) != self._cycles:
             self._cycles, self._reported_at = cycles, now
-        fault = describe_trouble(report, self._options.device) if report.troubled else self._eye.fault
+        fault = describe_trouble(report, self._options.device) if report.troubled else self._source.fault
         if now - self._reported_at > STALL_TIME:
             fault = "the motion cycle has stopped: restart touchline"
         earlier_presses, self._presses = self._presses, report.start_presses
@@ -95,13 +98,13 @@ class Darwin:
         self._resources.close()
 
     def diagnose(self) -> Iterator[Finding]:
-        yield from diagnosis.examine(self._motor, self._pacer, self._eye, self._options)
+        yield from diagnosis.examine(self._motor, self._pacer, self._source, self._options)
 
     def _start_cycle(self, motor: Motor, options: DarwinOptions) -> Pacer:
-        refuse_rivals(options.device)
+        require_unused(options.device)
         return CycleProcess(motor)
 
-    def _open_camera(self, options: DarwinOptions) -> Eye:
+    def _open_camera(self, options: DarwinOptions) -> FrameSource:
         controls = {name: getattr(options, name) for name in ("exposure", "gain", "white_balance")}
         return UsbCamera(options.camera, options.width, options.height, **controls)
 

@@ -22,7 +22,7 @@ _HIP, _KNEE, _PAN = map(NAMES.index, ("right hip pitch", "right knee", "head pan
 
 
 def mirror(frame: KeyFrame) -> KeyFrame:
-    """Left for right. Each pair of servos turns in opposite senses; the head is left as it is."""
+    """Swaps left and right. Each pair of servos turns in opposite senses; the head is left as it is."""
     targets, gains = list(frame.targets), list(frame.gains)
     for joint in range(_PAN):
         target = frame.targets[joint ^ 1]
@@ -44,7 +44,7 @@ def soften(script: list[KeyFrame], slowing: float) -> list[KeyFrame]:
 
 
 def last_pose(script: list[KeyFrame]) -> list[int]:
-    """In ticks. A joint that the script never moves counts as centred."""
+    """Where a script leaves the joints, in ticks. One that it never moves counts as centred."""
     paths = zip(*(frame.targets for frame in reversed(script)), strict=True)
     return [next((target for target in path if target != KEEP), 2048) for path in paths]
 
@@ -63,7 +63,7 @@ def read_scripts(
     sit_page: int = SIT,
     get_up_pages: Sequence[int] = GET_UPS,
 ) -> list[list[KeyFrame]]:
-    """In the order that the motion cycle takes them, which ends with that of KICKS."""
+    """The scripts that sit, get up and kick, in the motion cycle's order, which ends with that of KICKS."""
 
     def read(page: int, option: str, ending: str = "standing") -> list[KeyFrame]:
         try:

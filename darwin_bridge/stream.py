@@ -22,7 +22,7 @@ class Shot(NamedTuple):
 
 
 class Stream:
-    """Raises OSError. A frame's memory stays mapped for as long as anything refers to it."""
+    """One open camera. It raises OSError. A frame stays mapped for as long as anything refers to it."""
 
     def __init__(self, path: Path, width: int, height: int) -> None:
         self.file = os.open(path, os.O_RDWR | os.O_NONBLOCK)

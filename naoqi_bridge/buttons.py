@@ -5,7 +5,7 @@ DOUBLE_PRESS = 0.5  # s between a release and the next press
 
 
 class Buttons:
-    """Any press stops an active robot at once. Only a single short one starts a halted robot."""
+    """Tells which presses count: any stops an active robot, and only a single short one starts it."""
 
     def __init__(self) -> None:
         self._chest = self._head = False
@@ -13,7 +13,7 @@ class Buttons:
         self._may_start = False
 
     def pressed(self, now: float, chest: bool, head: bool, halted: bool) -> bool:
-        """`head` is a hand on all three touch sensors."""
+        """Whether the robot is to stop or start now. `head` is a hand on all three touch sensors."""
         since = now - self._changed
         stops = head and not self._head and not halted
         starts = self._may_start and not self._chest and since >= DOUBLE_PRESS

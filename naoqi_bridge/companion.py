@@ -68,7 +68,7 @@ Order = collections.namedtuple("Order", "walk head camera colour job kind halted
 
 
 class Trouble(Exception):
-    """Its text is for the user."""
+    """A failure of NAOqi or the robot, in words for the user."""
 
 
 def plain(error):
@@ -96,7 +96,7 @@ class NaoqiSession(object):
             self.pending = None
 
     def attempt(self, *call):
-        """None if the call fails."""
+        """Makes a call, and gives None if it fails."""
         try:
             return self(*call)
         except Trouble:
@@ -146,7 +146,7 @@ class Poses(object):
         self._samples.appendleft((moment, pose))
 
     def at(self, moment):
-        """None for a moment before the first sample."""
+        """The pose at a moment, or None before the first sample."""
         later, after = self._samples[0]
         for earlier, before in self._samples:
             if earlier <= moment:
@@ -160,7 +160,7 @@ class Poses(object):
         return None
 
 
-class Eyes(object):
+class Cameras(object):
     """Subscribes to the cameras, and shares each frame with the pose that it was taken from."""
 
     def __init__(self, settings, call, report):
@@ -176,7 +176,7 @@ class Eyes(object):
         self._poses = Poses()
 
     def run(self, wanted_camera):
-        """Until `wanted_camera()` is None."""
+        """Streams frames until `wanted_camera()` is None."""
         self.unsubscribe()
         while wanted_camera() is not None:
             try:
@@ -189,11 +189,11 @@ class Eyes(object):
         self.unsubscribe()
 
     def meter_again(self):
-        """From any thread. Frames keep coming meanwhile."""
+        """Asks for the light to be metered again, from any thread. Frames keep coming meanwhile."""
         self._is_metering_due = True
 
     def unsubscribe(self):
-        """Also those of a companion that was killed: NAOqi keeps them, and refuses a seventh."""
+        """Ends our subscriptions, also a killed companion's: NAOqi keeps them, and refuses a seventh."""
         for handle in self._call("ALVideoDevice", "getSubscribers") or ():
             if handle.startswith(SUBSCRIBER):
                 self._call("ALVideoDevice", "unsubscribe", handle)
@@ -228,7 +228,7 @@ class Eyes(object):
         return True
 
     def _fix_levels(self):
-        """Any one may be refused."""
+        """Fixes exposure, gain and white balance, and reports those that a camera refuses."""
         cameras, given, put = self._settings["cameras"], self._settings["levels"], self._put
         levels, refused = {}, set()
         for name, number in LEVELS.items():
@@ -269,7 +269,7 @@ class Eyes(object):
                 due = time.time()
 
     def _fetch(self, camera):
-        """Whether there was a new frame."""
+        """Fetches and shares a frame, and says whether there was a new one."""
         if camera != self._camera:
             self._camera, self._poses = camera, Poses()
             self._sample_pose()
@@ -334,7 +334,7 @@ def footstep(side, walk):
 
 
 class Legs(object):
-    """Keeps one step planned beyond those that NAOqi has fixed, which begin within 0.8 s."""
+    """Walks, by keeping one step planned beyond those that NAOqi has fixed, which begin within 0.8 s."""
 
     def __init__(self, call, wanted_walk):
         self._call, self._wanted_walk = call, wanted_walk
@@ -383,7 +383,7 @@ class Jobs(object):
         self._settings, self._call, self._version, self._is_halted = settings, call, version, is_halted
 
     def run(self, kind):
-        """Whether the robot stands afterwards."""
+        """Carries out a job, and says whether the robot stands afterwards."""
         if kind >= FIRST_KICK:
             return self._kick(kind)
         unfinished = self._call.attempt("ALMemory", "getData", KICK_KEY)
@@ -502,7 +502,7 @@ class Companion(object):
         return thread
 
     def run(self):
-        """The main thread only reads orders, so that no call can keep it from noticing their end."""
+        """Reads orders and does nothing else, so that no call can keep it from noticing their end."""
         self.start(self.begin)
         while True:
             ready = select.select([0, self.failures], [], [], LEASE)[0]
@@ -539,7 +539,7 @@ class Companion(object):
             self.start(self.leave).join(QUICK_CALL)
 
     def leave(self):
-        """On a new connection, in case it is an old one that failed."""
+        """Gives up the claim to the robot, on a new connection, in case it is an old one that failed."""
         self.is_owner = False
         time.sleep(SENSING_PERIOD)  # for a last pulse to pass
         NaoqiSession(self.settings)("ALMemory", "insertData", OWNER_KEY, "")
@@ -565,9 +565,9 @@ class Companion(object):
         self.finishers.append((self.start(self.walk, self.connect(2 * QUICK_CALL)), QUICK_CALL))
         self.finishers.append((self.start(self.look, self.connect()), 1.0))
         self.report(version=text, mounts=[self.measure_mount(call, camera) for camera in CAMERAS])
-        eyes = Eyes(self.settings, self.connect(2 * QUICK_CALL), self.report)
-        self.finishers.append((self.start(eyes.run, self.wanted_camera), QUICK_CALL))
-        self.finishers.append((self.start(self.work, self.connect(BLOCKING_CALL), version, eyes), 20.0))
+        cameras = Cameras(self.settings, self.connect(2 * QUICK_CALL), self.report)
+        self.finishers.append((self.start(cameras.run, self.wanted_camera), QUICK_CALL))
+        self.finishers.append((self.start(self.work, self.connect(BLOCKING_CALL), version, cameras), 20.0))
         self.sense(call)
 
     def claim(self, call):
@@ -593,7 +593,7 @@ class Companion(object):
         return self.settings["cameras"][-1] if self.order is None else self.order.camera
 
     def rounds(self, event):
-        """Once at first, whenever woken, and once more after the end has begun."""
+        """Yields once at first, whenever woken, and once more after the end has begun."""
         while True:
             event.clear()
             is_last = self.ending
@@ -617,7 +617,7 @@ class Companion(object):
                 self.wake_jobs.set()
 
     def look(self, call):
-        """The head and the eyes' colour."""
+        """Keeps the head and the eyes' colour as ordered."""
         sent = self.sent
         for _ in self.rounds(self.wake_head):
             order = self.order
@@ -632,8 +632,8 @@ class Companion(object):
                 sent["colour"] = order.colour
                 call.attempt("ALLeds", "fadeRGB", "FaceLeds", order.colour, 0.0)
 
-    def work(self, call, version, eyes):
-        """Jobs, and between them the slow readings, which so always follow the last job."""
+    def work(self, call, version, cameras):
+        """Runs the jobs, and between them takes the slow readings, which so always follow the last job."""
         jobs = Jobs(self.settings, call, version, lambda: self.order.halted)
         heat_keys = known_keys(call, [KEY % (joint + "/Temperature") for joint in JOINTS])
         battery_keys = known_keys(call, [BATTERY_KEY])
@@ -648,7 +648,7 @@ class Companion(object):
                     outcome = str(error)
                 if outcome is True and not has_stood:
                     has_stood = True
-                    eyes.meter_again()  # it may have been switched on away from the field
+                    cameras.meter_again()  # it may have been switched on away from the field
                 self.job = order.job
                 self.sent.pop("colour", None)  # Autonomous Life sets the eyes as it ends
                 self.wake_head.set()
@@ -662,7 +662,7 @@ class Companion(object):
             self.report(health=[self.job, outcome, jobs.is_stiff(), jobs.is_lively(), lean, battery, heat])
 
     def sense(self, call):
-        """The quick readings. Their reports are also the sign that NAOqi answers."""
+        """Takes the quick readings. Their reports are also the sign that NAOqi answers."""
         keys = [OWNER_KEY] + BODY_KEYS + known_keys(call, TOUCH_KEYS)
         name, count, previous = self.settings["name"], 0, None
         while self.is_owner:
@@ -690,7 +690,7 @@ class Companion(object):
 
 
 def known_keys(call, keys):
-    """Asking for a key that this robot lacks is an error, so each is tried once."""
+    """Those of the keys that this robot has. Asking for another is an error, so each is tried once."""
     return [key for key in keys if isinstance(call.attempt("ALMemory", "getData", key), (int, float))]
 
 

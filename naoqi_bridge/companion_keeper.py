@@ -58,7 +58,7 @@ class CompanionKeeper:
                 self.fault = None
         if companion.has_ended:
             if "link" not in news and self.fault != NO_ANSWER:
-                self.fault = f"the NAOqi companion ended: {companion.last_words or 'it was killed'}"
+                self.fault = f"the NAOqi companion ended: {companion.last_output or 'it was killed'}"
             if "body" in news or now - self._started > RESTART_GAP:
                 self._start(now)
                 companion.close()

@@ -24,7 +24,7 @@ def pitch_limits(yaw: float) -> tuple[float, float]:
 
 
 class Head:
-    """Keeps to one camera for as long as that can look where it should."""
+    """Aims the head, and keeps to one camera for as long as that can look where it should."""
 
     def __init__(self, cameras: Sequence[int]) -> None:
         self._cameras = cameras

@@ -47,14 +47,14 @@ class Stance:
             return f"{self._failure}; then press the chest button"
         return self._failure if self._failures and now < self._retry_time else None
 
-    def forgive(self) -> None:
+    def reset_failures(self) -> None:
         self._failures = 0
 
-    def feel(self, tilt: float) -> None:
+    def note_tilt(self, tilt: float) -> None:
         self.lying = not tilt < (UPRIGHT if self.lying else FALLEN)
         self.standing &= not self.lying
 
-    def learn(self, health: Health, now: float) -> None:
+    def note_health(self, health: Health, now: float) -> None:
         if self.standing and not health.stiff:
             self._landing_time = now + FALLING_TIME
         self.health = health

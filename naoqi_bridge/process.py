@@ -27,7 +27,7 @@ class Interpreter(NamedTuple):
 
 
 def find_interpreter(options: NaoOptions) -> Interpreter:
-    """The one that the options name, else ours if it has `qi`, else the robot's."""
+    """The companion's Python: the one that the options name, else ours if it has `qi`, else the robot's."""
     if options.python is None and find_spec("qi") is not None:
         return Interpreter(sys.executable, {**os.environ, **options.environment})
     path = shutil.which(Path(options.python or "python2.7").expanduser())
@@ -44,14 +44,14 @@ def find_interpreter(options: NaoOptions) -> Interpreter:
 
 
 class CompanionProcess:
-    """Only `close` ever waits for it."""
+    """Starts a companion, sends it orders and reads its reports. Only `close` ever waits for it."""
 
     def __init__(
         self, interpreter: Interpreter, settings: Mapping[str, object], size: tuple[int, int]
     ) -> None:
         self.frames = SharedFrames(*size)
         self.has_ended = False
-        self.last_words = ""  # the last line that was no report, such as the end of a traceback
+        self.last_output = ""  # the last line that was no report, such as the end of a traceback
         self._unfinished = b""
         self._process = subprocess.Popen(
             [interpreter.path, "-B", SCRIPT, repr({**settings, "memory": self.frames.descriptor})],
@@ -87,14 +87,14 @@ class CompanionProcess:
                 with suppress(ValueError):
                     reports.append(json.loads(line))
             elif line.strip():
-                self.last_words = line.decode(errors="replace").strip()[:300]
+                self.last_output = line.decode(errors="replace").strip()[:300]
         return reports
 
     def kill(self) -> None:
         self._process.kill()
 
     def close(self) -> None:
-        """The end of its input tells it to stop the walk, release the cameras and go."""
+        """Ends the companion: the end of its input tells it to stop the walk and release the cameras."""
         for pipe in self._pipes:
             pipe.close()
         try:

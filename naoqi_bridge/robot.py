@@ -30,7 +30,7 @@ NO_WALK, HOLD_HEAD = (nan, nan, nan), (nan, nan)
 
 
 class Nao:
-    """Until the first `act` it only watches. docs/nao.md lists the options."""
+    """The bridge to a NAO. Until the first `act` it only watches. docs/nao.md lists the options."""
 
     def __init__(self, clock: Clock, **options: Any) -> None:
         self._clock, self._options = clock, read_options(options)
@@ -72,15 +72,15 @@ class Nao:
         )
 
     def _take_in(self, report: dict[str, Any], now: float) -> bool:
-        """Whether it tells of a press of the button."""
+        """Takes in a report, and says whether it tells of a press of the button."""
         if "body" in report:
             moment, chest, head, tilt = report["body"]
-            self._stance.feel(tilt)
+            self._stance.note_tilt(tilt)
             driver = self._driver
             halted = self._halted or driver is Driver.REFEREE
             # Whoever carries a robot that does not play may well hold it by the head.
             if self._buttons.pressed(moment, chest, head and driver in MOVERS, halted):
-                self._stance.forgive()
+                self._stance.reset_failures()
                 return True
         elif "health" in report:
             health = Health(*report["health"])
@@ -88,7 +88,7 @@ class Nao:
                 self._head.lean = health.lean
             else:
                 self._head.lean += 0.2 * (health.lean - self._head.lean)  # the torso sways with each step
-            self._stance.learn(health, now)
+            self._stance.note_health(health, now)
         elif "mounts" in report:
             self._head.mounts = [
                 sum(pair) for pair in zip(report["mounts"], self._options.pitch_offsets, strict=True)
@@ -132,7 +132,7 @@ class Nao:
         )
 
     def _limited(self, motion: Motion) -> tuple[float, float, float]:
-        """Rounded, so that a speed too small to matter takes no steps."""
+        """The speeds within the body's limits, rounded so that one too small to matter takes no steps."""
         body = self.body
         return (
             round(clamp(motion.forward, body.max_forward), 3),

@@ -20,7 +20,7 @@ IN_MEMORY = Path("/dev/shm")  # the robots' kernels predate memfd_create
 
 
 class SharedFrames:
-    """The file has no name, so nothing is left behind however the processes end."""
+    """Memory that the companion puts frames in. Its file has no name, so no crash leaves it behind."""
 
     def __init__(self, width: int, height: int) -> None:
         size = PIXELS_START + 2 * width * height
@@ -47,5 +47,5 @@ class SharedFrames:
         return self._frames[slot], HEADER.unpack_from(self._memory, self._starts[slot])
 
     def close(self) -> None:
-        """The mapping lasts as long as any frame is in use."""
+        """Closes the file. The mapping lasts as long as any frame is in use."""
         self._file.close()

@@ -45,11 +45,13 @@ def _run(self_test: bool, doctor: bool, checkup: bool, json: bool, **options: An
 
     from touchline.runtime.checkup import Person
     from touchline.runtime.checkup.computer import check_computer
-    from touchline.runtime.checkup.visit import present, report_name, visit
+    from touchline.runtime.checkup.report import present, report_name, run_checkup
 
     if self_test:
         return present(check_computer(settings, processor), settings, json)
-    return visit(settings, Person(), json, report_name()) if checkup else visit(settings, None, json)
+    return (
+        run_checkup(settings, Person(), json, report_name()) if checkup else run_checkup(settings, None, json)
+    )
 
 
 if __name__ == "__main__":

@@ -26,10 +26,10 @@ from touchline.runtime.control.telemetry import Telemetry
 from touchline.runtime.corrections import Corrections, MatchSettings, table
 from touchline.runtime.data import schema
 from touchline.runtime.data.store import Store
-from touchline.runtime.link.gate import Gate
 from touchline.runtime.link.handlers import Handler, handlers_of
 from touchline.runtime.link.listener import Listener
 from touchline.runtime.link.server import Link
+from touchline.runtime.link.sockets import SocketFactory
 from touchline.runtime.process import own_code
 from touchline.runtime.recording.folder import folder_in
 from touchline.runtime.recording.journal import Journal, Noted
@@ -153,11 +153,13 @@ def open_runtime(
 
         folder = settings.data_dir.expanduser()
         store = opened(Store(folder))  # first, since it turns away a second copy
-        gate = opened(Gate((settings.keys or folder / "keys").expanduser(), always=settings.keys is not None))
-        listener = Listener(gate, settings.listen)
+        sockets = opened(
+            SocketFactory((settings.keys or folder / "keys").expanduser(), always=settings.keys is not None)
+        )
+        listener = Listener(sockets, settings.listen)
         colours = settings.colours and settings.colours.read()
         if settings.team and not radio:
-            radio = SocketRadio(gate, settings.player, settings.team.players)
+            radio = SocketRadio(sockets, settings.player, settings.team.players)
         if settings.referee and not channel:
             channel = opened(UdpChannel(settings.referee, settings.simulated))
         limit = int(settings.recording.megabytes * 1e6)

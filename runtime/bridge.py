@@ -102,14 +102,14 @@ class Motion:
 
 
 class Bridge(Protocol):
-    """Made as `Class(clock, **options)`. `sense` and `act` must return at once."""
+    """A robot's senses and motors. Made as `Class(clock, **options)`; `sense` and `act` return at once."""
 
     body: Body
 
     def sense(self) -> Senses: ...
 
     def act(self, motion: Motion) -> None:
-        """After a kick is started here, `sense` reports `busy` from its next call until the kick ends."""
+        """Carry out a motion. From the `sense` after a kick's start until its end, report `busy`."""
 
     def close(self) -> None:
         """Leave the robot at rest and release its devices."""

@@ -15,7 +15,7 @@ class Clock(Protocol):
 
 
 class RealClock:
-    """Monotonic, so setting the date disturbs nothing."""
+    """Real time. It is monotonic, so setting the date disturbs nothing."""
 
     def now(self) -> float:
         return time.monotonic()
@@ -39,7 +39,7 @@ class SteppedClock:
 
 
 class HeldClock:
-    """Stands still at `held`, so that all of a tick or command happens at one time, which can be replayed."""
+    """A clock that stands still at `held`, so that a tick or command has one time, which can be replayed."""
 
     def __init__(self, source: Clock) -> None:
         self.source = source

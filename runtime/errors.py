@@ -36,7 +36,7 @@ def last_own_line(calls: Iterable[tuple[FrameType, int]]) -> str:
 
 
 def printable(text: str) -> str:
-    """Text from a robot or a device must not steer the terminal."""
+    """Blanks out control characters: text from a robot or a device must not steer the terminal."""
     if text.isprintable():
         return text
     return "".join(character if character.isprintable() else " " for character in text)

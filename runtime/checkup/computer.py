@@ -29,7 +29,7 @@ from touchline.runtime.geometry import Pose
 from touchline.runtime.settings import Settings
 from touchline.runtime.vision import Vision
 
-OLDEST_SUPPORTED_LINUX = "3.2"  # by the bundle's C library
+OLDEST_SUPPORTED_LINUX = "3.2"  # by the robot bundle's C library
 REPEATS = 30
 BALL = 1.0, 0.1  # m
 SHAPES = [
@@ -42,10 +42,10 @@ SHAPES = [
 ]
 
 
-class StillLife:
+class FixedScene:
     """A bridge that shows one drawn frame: a ball, a line, a robot and a goal."""
 
-    body = Body("still life", 0.12, 0.05, 0.35, 2.0, (0.18, 0.05), dict.fromkeys(Kick, 1.0))
+    body = Body("fixed scene", 0.12, 0.05, 0.35, 2.0, (0.18, 0.05), dict.fromkeys(Kick, 1.0))
 
     def __init__(self) -> None:
         camera = Camera(0.0, 0.0, 0.5, 0.0, 0.35, 0.0, 1.06, 0.83)
@@ -82,7 +82,7 @@ def _numbers(release: str) -> list[int]:
 
 
 def _kernels() -> str:
-    frame, camera, *_ = StillLife().sense()
+    frame, camera, *_ = FixedScene().sense()
     sight = Vision().see(frame, camera)
     _require(sight.ball and sight.ball.position and dist(sight.ball.position, BALL) < 0.1, "no ball was seen")
     _require(len(sight.posts) == 2, "no goal was seen")
@@ -139,7 +139,7 @@ def _link() -> str:
 
 
 def _stages() -> dict[str, Callable[[], object]]:
-    clock, bridge = SteppedClock(), StillLife()
+    clock, bridge = SteppedClock(), FixedScene()
     runtime, senses = bare_runtime(bridge, clock), bridge.sense()
     runtime.supervisor.go()
     sight = runtime.agent.vision.see(senses.frame, senses.camera)
@@ -168,7 +168,7 @@ def check_computer(settings: Settings, processor: str) -> Generator[Finding, Non
     yield Finding("processor", Verdict.PASSED, processor)
     yield _linux()
     checks: list[tuple[str, Callable[[], str], str]] = [
-        ("kernels", _kernels, "build the bundle afresh, and copy all of it"),
+        ("kernels", _kernels, "build the robot bundle afresh, and copy all of it"),
         ("clock", _clock, "end the programs that load the processor, or boot with another clocksource"),
         ("storage", partial(_storage, settings.data_dir), "name a data folder on a writable disk with room"),
         ("link", _link, "bring up the loopback interface"),

@@ -148,7 +148,7 @@ def walk(probe: Probe, operator: Operator, name: str) -> Iterator[Finding]:
 
 
 def kick(probe: Probe, operator: Operator, foot: Foot) -> Iterator[Finding]:
-    """The gentlest first; each harder one needs leave of its own."""
+    """Tries a foot's kicks, the gentlest first. Each harder one needs leave of its own."""
     figures: dict[str, float] = {}
     at_once = True
     for strength in sorted(Kick, key=probe.body.kick_lengths.__getitem__):

@@ -6,7 +6,7 @@ from touchline.runtime.geometry import Pose
 
 
 class Operator:
-    """Allows nothing and sees nothing. A test overrides what its simulation can do."""
+    """Allows and watches a checkup's motions. This one does neither; a test overrides what it can do."""
 
     def allows(self, motion: str) -> bool:
         return False
@@ -29,7 +29,7 @@ class Operator:
 
 
 class Person(Operator):
-    """Answers at the terminal. Anything but yes is no."""
+    """An operator who answers at the terminal. Anything but yes is no."""
 
     def allows(self, motion: str) -> bool:
         return self._ask(f"{motion} Go ahead?")

@@ -54,7 +54,7 @@ class Probe:
     def wait_for(
         self, what: str, seconds: float, motion: Motion | None, until: Callable[[Senses], object]
     ) -> float:
-        """The seconds that it took. Raises if it took longer than `seconds`."""
+        """Runs until the robot reports something, and gives the seconds taken. Raises after `seconds`."""
         took = self.run(seconds * self.slack, motion, until)[-1].time
         if not until(self.senses):
             raise TouchlineError(self.senses.fault or f"no {what} within {seconds * self.slack:g} s")

@@ -48,7 +48,7 @@ def check_bridge(
     limits: SafetyLimits | None = None,
     slack: float = 1.0,
 ) -> Iterator[Finding]:
-    """Findings as they come. Without an operator `act` is never called; after a failure nothing more moves.
+    """Checks a bridge. Without an operator `act` is never called; after a failure nothing more moves.
 
     `slack` stretches the limits of time, for a simulation on a busy machine.
     """

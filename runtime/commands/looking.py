@@ -16,7 +16,7 @@ LONGEST_SIDE = 320  # pixels
 
 
 class Looking:
-    """Taught colours outrank the `configured` table of the settings."""
+    """The picture and colour commands. Taught colours outrank the `configured` table of the settings."""
 
     def __init__(self, world: World, vision: Vision, store: Store, configured: ColourTable | None) -> None:
         self._world, self._vision, self._store, self._configured = world, vision, store, configured
@@ -28,7 +28,7 @@ class Looking:
 
     @command(Effect.READS, {"size": schema.integer(16, LONGEST_SIDE)})
     def picture(self, request: Request, size: int = LONGEST_SIDE // 2) -> Result:
-        """Runs no vision: that would cost time, and change what the robot believes of the carpet."""
+        """The latest frame. Running vision here would cost time, and change what it holds for carpet."""
         senses, sight = self._world.senses, self._world.sight
         if sight is None:
             return {"picture": None}

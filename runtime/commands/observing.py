@@ -31,4 +31,4 @@ class Observing:
 
     @command(Effect.READS)
     def watch(self, request: Request) -> None:
-        """Returning nothing leaves the link to answer with the status after the next tick."""
+        """The status after the next tick, which the link sends because this returns nothing."""

@@ -26,7 +26,7 @@ NO_READINGS = Senses(None, Camera(0.0, 0.0, 0.5, 0.0, 0.0, 0.0, 1.0, 0.8), Pose(
 
 @dataclass(eq=False)
 class Agent(Stateful):
-    """`save` gives all that it remembers while no skill runs, apart from what was taught."""
+    """All that senses, decides and acts. `save` gives what an idle one remembers, but not what was taught."""
 
     clock: HeldClock
     bridge: Bridge

@@ -14,7 +14,10 @@ MAX_SIT_TIME = 5.0  # s
 
 
 class Runtime:
-    """A running robot. `touchline.runtime.assembly` makes one."""
+    """A running robot: an agent with its timing, link and recorder.
+
+    `touchline.runtime.assembly` makes one.
+    """
 
     def __init__(
         self, agent: Agent, telemetry: Telemetry, link: Link | None = None, recorder: Recorder | None = None

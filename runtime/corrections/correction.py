@@ -68,7 +68,10 @@ def check_offered(point: str, choice: Choice, choices: Mapping[str, Sequence[Cho
 def check_correction(
     value: Any, where: str, choices: Mapping[str, Sequence[Choice]] | None = None
 ) -> Correction:
-    """With `choices`, by decision point, the correction must also be one that the robot can use."""
+    """Checks a correction from outside.
+
+    With `choices`, by decision point, the robot must be able to use it.
+    """
     correction = Correction(**_check_fields(value, where))
     if choices is not None:
         check_offered(correction.point, correction.choice, choices, where)

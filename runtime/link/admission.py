@@ -31,7 +31,7 @@ class Admission:
         self._stopped_at = float("-inf")
 
     def check_rate(self, connection: bytes) -> None:
-        """Each request books a slice of time, and a connection may book one second ahead."""
+        """Limits a connection's rate: each request books a slice of time, at most one second ahead."""
         now = self._clock.now()
         booked = max(self._booked_until.get(connection, now), now)
         if booked - now >= 1.0:
@@ -39,7 +39,7 @@ class Admission:
         _remember(self._booked_until, connection, booked + 1 / MAX_REQUESTS_PER_SECOND, CLIENTS_KEPT)
 
     def check_reading(self, connection: bytes) -> None:
-        """A rate that suits a laptop would swamp a robot, so reading is also limited by what it costs."""
+        """Limits reading by what it costs, since a rate that suits a laptop would swamp a robot."""
         if self._read_until.get(connection, 0.0) - self._clock.now() >= 1.0:
             raise TouchlineError(
                 f"reading takes more than {MAX_READING_SHARE:.0%} of the robot's time", "busy"

@@ -30,7 +30,7 @@ _NAME = re.compile(r"[a-z0-9][a-z0-9_.@-]{0,99}")
 
 
 class Role(StrEnum):
-    """Each is a subfolder. A robot's key lets it talk to its team, but not command it."""
+    """What a key allows, and its subfolder. A robot's key lets it talk to its team, but not command it."""
 
     COACH = "coaches"
     ROBOT = "robots"
@@ -129,7 +129,7 @@ class Keys:
         write_private(path, peer.file_text)
 
     def peers(self, role: Role) -> list[Peer]:
-        """Read afresh each time, so pairing needs no restart. One bad file locks nobody else out."""
+        """The trusted keys, read afresh so that pairing needs no restart. A bad file locks out no other."""
         peers = []
         for path in sorted((self.folder / role).glob("*.key")):
             try:

@@ -102,7 +102,7 @@ class Link:
         return {"id": id if any(caller.request.key == key for caller, _ in self._waiting) else None}
 
     def _read_frames(self) -> None:
-        """ZeroMQ sets no limit to the frames of a message, so a long one is skipped a few at a time."""
+        """Reads a message. ZeroMQ sets no limit to its frames, so a long one is skipped a few at a time."""
         frames = [self._socket.recv()]
         if not self._skipping:
             if (frame := self._receive_frame()) is None:  # the sender's address never comes alone
@@ -169,7 +169,7 @@ class Link:
         return True
 
     def _recall(self, request: Request) -> Steps:
-        """A request for an earlier run is never carried out, but it may have been stored back then."""
+        """Answers a request for an earlier run: never carried out now, it may have been stored back then."""
         result: Result | None = yield lambda: self._receipt(request.key)
         if result is None:
             raise TouchlineError("the robot has restarted, and did not carry this out", "restarted")

@@ -12,7 +12,7 @@ from touchline.runtime.settings import Settings, read_settings
 
 
 def chosen_settings(config: Path | None, **options: Any) -> Settings:
-    """The options that were given outrank the file."""
+    """The settings of a file and a command line. The options that were given outrank the file."""
     sys.path.append(str(Path.cwd()))  # for a user's own bridge or behaviour
     settings = Settings() if config is None else read_settings(config)
     settings = settings._replace(**{name: value for name, value in options.items() if value is not None})

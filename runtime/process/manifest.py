@@ -1,4 +1,4 @@
-"""What a cross-built bundle says about itself, and whether this processor can run it."""
+"""What a robot bundle says about itself, and whether this processor can run it."""
 
 import json
 import re
@@ -23,7 +23,7 @@ class Manifest(NamedTuple):
 
 
 def read_manifest(folder: Path) -> Manifest | None:
-    """None if the folder is no bundle."""
+    """The manifest of a robot bundle, or None if the folder is none."""
     path = folder / MANIFEST
     if not path.exists():
         return None
@@ -45,7 +45,7 @@ def check_processor(manifest: Manifest | None) -> str:
         return name
     if lacking := [flag for flag in manifest.needs if flag not in facts.get("flags", "").split()]:
         raise TouchlineError(
-            f"this bundle was built with --cpu {manifest.cpu}, and the processor ({name}) "
+            f"this robot bundle was built with --cpu {manifest.cpu}, and the processor ({name}) "
             f"lacks {', '.join(lacking)}. A bundle built with --cpu geode asks for the least"
         )
-    return f"{name}; the bundle was built with --cpu {manifest.cpu}"
+    return f"{name}; the robot bundle was built with --cpu {manifest.cpu}"

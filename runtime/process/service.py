@@ -9,19 +9,19 @@ from contextlib import suppress
 from touchline.runtime.assembly import open_runtime
 from touchline.runtime.clock import Clock, RealClock
 from touchline.runtime.control.loop import Runtime
-from touchline.runtime.process.logbook import Logbook
+from touchline.runtime.process.log import BackgroundLog
 from touchline.runtime.process.shutdown import Interrupted, Shutdown
 from touchline.runtime.process.watchdog import Watchdog
 from touchline.runtime.settings import Settings
-
-# A tick lets go of the interpreter about ten times. While another thread compiles a bundle, Python's own 5 ms
-# for getting it back would add up to more than the tick's period.
+# A tick lets go of the interpreter about ten times. While another thread compiles a behaviour bundle,
+# Python's own 5 ms for getting it back would add up to more than the tick's period.
+# own 5 ms for getting it back would add up to more than the tick's period.
 SWITCH_INTERVAL = 0.0005  # s
 
 
 def serve(settings: Settings, clock: Clock, on_ready: Callable[[Runtime], None]) -> None:
     layout = "%(asctime)s %(levelname)s: %(message)s"
-    logging.basicConfig(format=layout, datefmt="%H:%M:%S", level=logging.INFO, handlers=[Logbook()])
+    logging.basicConfig(format=layout, datefmt="%H:%M:%S", level=logging.INFO, handlers=[BackgroundLog()])
     shutdown, watchdog = Shutdown(), Watchdog(RealClock())
 
     def carry_on() -> bool:

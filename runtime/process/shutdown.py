@@ -28,7 +28,7 @@ class Interrupted(BaseException):
 
 
 class Shutdown:
-    """A signal sets `asked`, so that a tick can finish. A start or a stalled tick is interrupted."""
+    """Handles signals: one sets `asked`, so that a tick can finish, and interrupts a start or a stall."""
 
     def __init__(self) -> None:
         self.asked = False

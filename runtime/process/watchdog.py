@@ -14,7 +14,7 @@ FEEDING_PERIOD = 0.25
 
 
 class Watchdog:
-    """Under systemd, it notifies. Under the init script, it keeps putting off an alarm.
+    """Shows that the loop runs: it notifies systemd, or under the init script keeps putting off an alarm.
 
     The kernel delivers that alarm, so it also ends a process that hangs in C with the interpreter locked.
     Started in any other way, it does nothing.
@@ -36,7 +36,7 @@ class Watchdog:
         self._tell(b"READY=1\nSTATUS=running", PATIENCE)
 
     def feed(self) -> None:
-        """Call this from the loop itself, and from nowhere else."""
+        """Says that the loop still runs. Call it from the loop itself, and from nowhere else."""
         if (now := self._clock.now()) >= self._due:
             self._due = now + FEEDING_PERIOD
             self._tell(b"WATCHDOG=1", PATIENCE)

@@ -30,7 +30,7 @@ def read_first_line(file: BinaryIO, where: str) -> None:
 
 
 def read_block(file: BinaryIO) -> bytes | None:
-    """None where the whole blocks end. Power loss leaves half a block there, or zeros."""
+    """The next block, or None where the whole ones end. Power loss leaves half a block there, or zeros."""
     head = file.read(_HEAD.size)
     if len(head) < _HEAD.size:
         return None

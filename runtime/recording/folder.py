@@ -55,7 +55,7 @@ class GrowingFile:
             self._synced = time.monotonic()
 
     def _make_room(self, size: int) -> None:
-        """Only the limit deletes recordings, and only if that lets this one go on."""
+        """Deletes the oldest recordings, only for the limit, and only if that lets this one go on."""
         excess = sum(self._older.values()) + self._size + size - self._limit
         freed, oldest = 0, []
         for name, older_size in self._older.items():

@@ -7,7 +7,7 @@ import msgpack
 
 from touchline.runtime.corrections import Correction, State
 from touchline.runtime.errors import describe
-from touchline.runtime.recording.writer import Tape, Writer
+from touchline.runtime.recording.writer import OpenRecording, Writer
 from touchline.runtime.referee.channel import Channel
 from touchline.runtime.team.radio import Radio
 
@@ -17,19 +17,19 @@ readings_of = attrgetter(*READINGS)
 
 
 def _plain(value: Any) -> Any:
-    """A user's bridge may report numpy's numbers, and a user's behaviour anything."""
+    """Makes a value packable: a user's bridge may report numpy's numbers, and a behaviour anything."""
     return value.tolist() if hasattr(value, "tolist") else repr(value)
 
 
 class Journal:
     def __init__(self, writer: Writer) -> None:
-        self.writer, self.tape = writer, Tape()
+        self.writer, self.recording = writer, OpenRecording()
         self._pack = msgpack.Packer(default=_plain, unicode_errors="replace").pack
         self.events: list[bytes] = []  # of the block under way
         self.in_force: dict[int, bytes] = {}  # the event of each active correction
 
     def fail(self, cause: str) -> None:
-        self.writer.fail(self.tape, cause)
+        self.writer.fail(self.recording, cause)
 
     def note(self, *event: object) -> None:
         try:

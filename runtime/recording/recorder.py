@@ -19,7 +19,7 @@ from touchline.runtime.errors import describe
 from touchline.runtime.link.handlers import Effect, Handler, Steps
 from touchline.runtime.link.protocol import Request
 from touchline.runtime.recording.journal import Journal, readings_of
-from touchline.runtime.recording.writer import MAX_BACKLOG, Tape
+from touchline.runtime.recording.writer import MAX_BACKLOG, OpenRecording
 from touchline.runtime.settings import Settings
 
 BLOCK_TICKS = 30
@@ -47,7 +47,7 @@ class Recorder:
 
     def _begin(self, now: float) -> None:
         agent, journal = self._agent, self._journal
-        journal.tape, journal.events = Tape(), []
+        journal.recording, journal.events = OpenRecording(), []
         self._began, self._whole = now, agent.supervisor.idle
         self._blocks: list[list[bytes]] = []  # that the writer has not got
         self._commanded = 0  # bytes of commands among them
@@ -113,7 +113,7 @@ class Recorder:
             self._commanded += sum(map(len, self._journal.events[-1:]))
 
     def begin_tick(self, now: float) -> None:
-        """Also before a command. Notes what earlier commands did once the disk had answered."""
+        """Holds the clock for a tick or command, and notes what earlier ones did once the disk answered."""
         self._clock.held = now
         host, decision = self._agent.host, self._decision
         if host.installed is not self._installed:
@@ -169,28 +169,28 @@ class Recorder:
             journal.events = []
         if self._played_at is not None:
             for block in self._blocks:
-                self.writer.write(journal.tape, block)
+                self.writer.write(journal.recording, block)
             self._blocks, self._commanded = [], 0
 
     def _end_block(self, now: float) -> None:
-        idle, tape = self._agent.supervisor.idle, self._journal.tape
+        idle, recording = self._agent.supervisor.idle, self._journal.recording
         self._block_ends += BLOCK_TICKS
         if not idle:
             self._played_at = now
         self.flush()
         if self._played_at is None:
             ended = now - self._began >= LEAD_IN
-        elif tape.failed:
+        elif recording.failed:
             ended = now - self._began >= RETRY
         elif idle:
-            long = tape.size > LONG * self.writer.limit
+            long = recording.size > LONG * self.writer.limit
             ended = long or not self._whole or now - self._played_at >= LINGER
         else:
-            ended = tape.size > LONGEST * self.writer.limit
+            ended = recording.size > LONGEST * self.writer.limit
         if ended:
-            self.writer.finish(tape)
+            self.writer.finish(recording)
             self._begin(now)
 
     def close(self) -> None:
         self.flush()
-        self.writer.finish(self._journal.tape)
+        self.writer.finish(self._journal.recording)

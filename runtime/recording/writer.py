@@ -20,7 +20,7 @@ PATIENCE = 2.0  # s that a reader, or the end of the program, waits for it
 _numbers = count()
 
 
-class Tape:
+class OpenRecording:
     """One recording. After a block has been lost it takes no more, so a file never has a gap."""
 
     def __init__(self) -> None:
@@ -43,27 +43,27 @@ class Writer:
         self._thread = Thread(target=self._work, name="recording", daemon=True)
         self._thread.start()
 
-    def write(self, tape: Tape, parts: list[bytes]) -> None:
+    def write(self, recording: OpenRecording, parts: list[bytes]) -> None:
         """Add one block."""
         if self._taken - self._written > MAX_BACKLOG:
-            self.fail(tape, "the disk is too slow")
-        if not tape.failed:
+            self.fail(recording, "the disk is too slow")
+        if not recording.failed:
             size = sum(map(len, parts))
             # The first block may be large with corrections, which are in memory anyway.
-            backlog = size if tape.size else 0
-            tape.size += size
+            backlog = size if recording.size else 0
+            recording.size += size
             self._taken += backlog
-            self._jobs.put(partial(self._append, tape, parts, backlog))
+            self._jobs.put(partial(self._append, recording, parts, backlog))
 
-    def finish(self, tape: Tape) -> None:
-        if tape.size:
-            self._jobs.put(partial(self._close, tape))
+    def finish(self, recording: OpenRecording) -> None:
+        if recording.size:
+            self._jobs.put(partial(self._close, recording))
 
-    def fail(self, tape: Tape, cause: str) -> None:
-        if not tape.failed:
+    def fail(self, recording: OpenRecording, cause: str) -> None:
+        if not recording.failed:
             if cause != self.problem:
                 log.warning("not recording: %s", cause)
-            tape.failed, self._last_failed, self.problem = True, tape.number, cause
+            recording.failed, self._last_failed, self.problem = True, recording.number, cause
 
     def catch_up(self) -> None:
         """Wait until the files hold all that was handed over. Not for the deciding thread."""
@@ -79,20 +79,20 @@ class Writer:
         while job := self._jobs.get():
             job()
 
-    def _append(self, tape: Tape, parts: list[bytes], backlog: int) -> None:
+    def _append(self, recording: OpenRecording, parts: list[bytes], backlog: int) -> None:
         try:
-            if tape.writable:
-                tape.file = tape.file or GrowingFile(self.folder, self.limit)
-                tape.file.append(b"".join(parts))
-                if tape.number > self._last_failed:
+            if recording.writable:
+                recording.file = recording.file or GrowingFile(self.folder, self.limit)
+                recording.file.append(b"".join(parts))
+                if recording.number > self._last_failed:
                     self.problem = None
         except Exception as error:
-            tape.writable = False
+            recording.writable = False
             cause = error.strerror if isinstance(error, OSError) else describe(error)
-            self.fail(tape, f"cannot write in {self.folder}: {cause}")
+            self.fail(recording, f"cannot write in {self.folder}: {cause}")
         self._written += backlog
 
-    def _close(self, tape: Tape) -> None:
+    def _close(self, recording: OpenRecording) -> None:
         with suppress(OSError):
-            if tape.file is not None:
-                tape.file.close()
+            if recording.file is not None:
+                recording.file.close()

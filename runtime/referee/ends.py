@@ -63,7 +63,7 @@ class EndsFile:
         return Ends()
 
     def save(self, ends: Ends) -> None:
-        """Never waits for the disk. While that is busy, the saving is left to the next call."""
+        """Saves without waiting for the disk. While that is busy, the saving is left to the next call."""
         busy = self._writer is not None and self._writer.is_alive()
         if ends != self._saved and ends.first_half_side is not None and not busy:
             self._saved, self._writer = ends, Thread(target=self._write, args=(ends,), name="ends")

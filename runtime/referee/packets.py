@@ -86,7 +86,7 @@ class Ruling(NamedTuple):
 
 
 def read_control(packet: bytes, team: int, player: int) -> Ruling:
-    """Raises an error that completes "the sender ..." for a packet that does not tell this robot's game."""
+    """What a packet tells this robot. If it tells nothing, the error completes "the sender ..."."""
     if len(packet) < 5 or not packet.startswith(CONTROL_MAGIC):
         raise TouchlineError("sends something other than GameController packets")
     if (dialect := DIALECTS.get(packet[4])) is None:
@@ -124,7 +124,7 @@ def read_control(packet: bytes, team: int, player: int) -> Ruling:
 
 
 def write_return(team: int, player: int, fallen: bool, pose: Pose, ball: Place | None) -> bytes:
-    """Lengths go in millimetres, and an age of -1 says that there is no ball."""
+    """The robot's answer. Lengths go in millimetres, and an age of -1 says that there is no ball."""
     x, y, age = ball or Place(0.0, 0.0, -1.0)
     measures = 1000 * pose.x, 1000 * pose.y, pose.heading, age, 1000 * x, 1000 * y
     return _RETURN.pack(RETURN_MAGIC, RETURN_VERSION, player, team, bool(fallen), *measures)

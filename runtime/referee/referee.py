@@ -80,7 +80,7 @@ class Referee(Stateful):
         self._replaced = []  # GameControllers that the button gave up, earliest first
 
     def update(self, world: World) -> None:
-        """Once a tick. A silent GameController's last call stays in force."""
+        """Reads packets and answers, once a tick. A silent GameController's last call stays in force."""
         try:
             for _ in range(PACKETS_PER_TICK):
                 if (received := self.channel.receive()) is None:
@@ -160,7 +160,7 @@ class Referee(Stateful):
             self._note(f"the robot missed the halves, so it cannot tell the goals apart: {advice}", now)
 
     def _hear_newcomer(self, newcomer: Newcomer, now: float) -> None:
-        """It may be another field's, so it can forbid, but neither allow nor change anything else."""
+        """Lets a newcomer forbid, but neither allow nor change anything else: it may be another field's."""
         self._held = _stricter(self._held or self._called, newcomer.call.game)
         earlier = self._live_newcomer(now)
         self._newcomer = earlier if earlier and earlier.address != newcomer.address else newcomer

@@ -11,7 +11,7 @@ from typing import Annotated, NamedTuple
 from touchline.runtime.data.state import Stateful
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.team.formation import Formation, players_in
-from touchline.runtime.team.messages import Directive, Order, Report, topic_of
+from touchline.runtime.team.messages import Directive, MemberReport, Order, topic_of
 
 SILENCE = 1.2  # s, or six reports in a row, after which a member counts as gone
 ORDERS_LAST = 2.5  # s; bridges the time until a lost leader is replaced
@@ -24,7 +24,7 @@ News = tuple[int | None, int | None, Order | None, str | None, int]
 
 class Heard(NamedTuple):
     member: str
-    report: Report
+    report: MemberReport
     time: float  # when it was sent, by this robot's clock
     offset: float  # this clock less the sender's, plus the quickest delivery so far
 
@@ -61,14 +61,14 @@ class Group(Stateful):
         self.orders, self._last = {}, {}
 
     def use(self, bundle: str | None) -> None:
-        """Orders name the behaviours of one bundle, and mean nothing under another."""
+        """Changes the behaviour bundle, and drops the orders: they mean nothing under another."""
         if bundle != self.bundle:
             self.bundle, self.directive = bundle, None
 
     def void_orders(self, now: float) -> None:
         self.directive, self._orders_since = None, now
 
-    def hear(self, report: Report, now: float) -> None:
+    def hear(self, report: MemberReport, now: float) -> None:
         if report.player not in self.members or report.player == self.player:
             raise TouchlineError(f"a robot that calls itself player {report.player} has other team settings")
         last, offset = self._last.get(report.player), now - report.time
@@ -94,7 +94,7 @@ class Group(Stateful):
         return None if (rival := _strongest(self.company)) is None else rival.report.player
 
     def has_listened(self, now: float) -> bool:
-        """Long enough to have heard a leader, if there is one."""
+        """Whether it has listened long enough to have heard a leader, if there is one."""
         return self.joined is not None and now - self.joined >= SILENCE
 
     def elect(self, now: float) -> None:
@@ -139,7 +139,7 @@ class Group(Stateful):
         }
 
     def outcomes(self) -> dict[str, str | None]:
-        """Of those members' present orders; None while under way."""
+        """How each member's present order ended; None while under way."""
         ends = {each.member: each.report.outcome for each in self.company} | {self.member: self.outcome}
         return {member: ends[member] if obeys else None for member, obeys in self.obeying().items()}
 

@@ -58,7 +58,7 @@ class Directive(NamedTuple):
         return Order(self.orders[member], self.serial) if member in self.orders else None
 
 
-class Report(NamedTuple):
+class MemberReport(NamedTuple):
     """What a player tells its group about itself, or about the subgroup that it leads."""
 
     player: Annotated[int, schema.integer(1, MAX_PLAYERS)]
@@ -75,7 +75,7 @@ class Report(NamedTuple):
     directive: Annotated[Directive | None, schema.or_none(_row(Directive))]
 
 
-_check_report = _row(Report)
+_check_report = _row(MemberReport)
 
 
 def topic_of(path: Sequence[str]) -> bytes:
@@ -83,12 +83,12 @@ def topic_of(path: Sequence[str]) -> bytes:
     return "/".join(("team", *path)).encode() + b"\n"
 
 
-def pack(topic: bytes, report: Report) -> bytes:
+def pack(topic: bytes, report: MemberReport) -> bytes:
     data: bytes = topic + bytes([VERSION]) + msgpack.packb(report)
     return data
 
 
-def unpack(data: bytes) -> tuple[bytes, Report]:
+def unpack(data: bytes) -> tuple[bytes, MemberReport]:
     if len(data) > MAX_BYTES:
         raise TouchlineError(f"a team message has {len(data):,} bytes; the limit is {MAX_BYTES:,}", "limit")
     topic, end, rest = data.partition(b"\n")

@@ -26,7 +26,7 @@ def best_sighting(sightings: Sequence[Sighting | None]) -> Sighting | None:
 
 
 class Tally(NamedTuple):
-    """Only robots that play are counted: not those that are stopped or penalised."""
+    """Counts and sums over the robots that play: not those that are stopped or penalised."""
 
     playing: int = 0
     fallen: int = 0

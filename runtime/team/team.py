@@ -11,7 +11,7 @@ from touchline.runtime.geometry import Pose
 from touchline.runtime.team import messages
 from touchline.runtime.team.formation import Formation, players_in
 from touchline.runtime.team.group import Group
-from touchline.runtime.team.messages import Report
+from touchline.runtime.team.messages import MemberReport
 from touchline.runtime.team.radio import Radio
 from touchline.runtime.team.statistics import Sighting, Tally, best_sighting, combine
 from touchline.runtime.world import Place, World
@@ -63,7 +63,7 @@ class Team(Stateful):
         self._run = int.from_bytes(os.urandom(4))
 
     def follow(self, level: int, bundle: str) -> None:
-        """Called in each tick in which the robot plays under controllers, from this level down."""
+        """Says, in each such tick, that the robot plays under controllers from this level down."""
         self._following = self.world.now, level, bundle
 
     def listen(self, world: World) -> None:
@@ -130,9 +130,9 @@ class Team(Stateful):
         location = self.world.location
         return None if location is None or location.confidence < LOCATED else location.pose
 
-    def _report(self, group: Group) -> Report:
+    def _report(self, group: Group) -> MemberReport:
         directive = group.directive if self.playing and group.term is not None else None
-        return Report(
+        return MemberReport(
             self.player,
             self._run,
             self.world.now,
@@ -148,7 +148,7 @@ class Team(Stateful):
         )
 
     def own_tally(self, group: Group) -> Tally:
-        """Of the member that this robot speaks for in the group."""
+        """The tally of the member that this robot speaks for in the group."""
         if group is not self.groups[-1]:
             return combine(list(self.tallies(self.groups[self.groups.index(group) + 1]).values()))
         if not self.playing:
@@ -163,7 +163,7 @@ class Team(Stateful):
         return Tally(1, fallen, 1, x, y, x * x + y * y, distance, sighting, signals)
 
     def tallies(self, group: Group) -> dict[str, Tally]:
-        """By member, as of now."""
+        """Each member's tally, as of now."""
         now, tallies = self.world.now, {}
         for member, report, time, _ in group.heard.values():
             ball = report.tally.ball
@@ -177,7 +177,7 @@ class Team(Stateful):
 
     @contextmanager
     def directing(self, group: Group) -> Iterator[None]:
-        """Around any use of a controller."""
+        """Makes this the group that features are about. Put it around any use of a controller."""
         before, self._directed = self._directed, group
         try:
             yield
@@ -193,7 +193,7 @@ class Team(Stateful):
         return min(distances)[1] if distances else None
 
     def hears(self, signal: str) -> bool:
-        """A robot hears the others. A controller hears every member that has taken up its present order."""
+        """Whether a signal is up: among the others, or for a controller among those that obey its order."""
         group = self.group
         sources = group.obeying() if self._directed else {each.member: True for each in group.heard.values()}
         return any(

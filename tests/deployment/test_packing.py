@@ -32,7 +32,7 @@ def test_a_bundle_is_named_after_its_contents(folder):
     assert RobotBundle(folder).name == name
     (folder / "bin/touchline-robot").write_text("two")
     assert RobotBundle(folder).name != name
-    with pytest.raises(TouchlineError, match="is no bundle"):
+    with pytest.raises(TouchlineError, match="is no robot bundle"):
         RobotBundle(folder / "bin")
 
 

@@ -14,9 +14,9 @@ import pytest
 import zmq
 
 from tests.support.rigs import ANY_PORT, BENCH, PATIENCE, ROOT, WALKER, RobotProcess, wait_until
-from touchline.runtime.link.gate import Gate
 from touchline.runtime.link.keys import Role
 from touchline.runtime.link.listener import Listener
+from touchline.runtime.link.sockets import SocketFactory
 from touchline.runtime.team.radio import SocketRadio
 from touchline.tools.client import Client
 
@@ -64,14 +64,14 @@ def flood_and_reset(peer, kind, count):
 
 
 def unread_sockets(folder):
-    with closing(Gate(Path(folder))) as gate, socket.create_server(("127.0.0.1", 0)) as server:
+    with closing(SocketFactory(Path(folder))) as factory, socket.create_server(("127.0.0.1", 0)) as server:
         far = f"tcp://127.0.0.1:{server.getsockname()[1]}"
-        listener = Listener(gate, ANY_PORT)
+        listener = Listener(factory, ANY_PORT)
         port = int(listener.endpoint.rpartition(":")[2])
         flood_and_reset(socket.create_connection(("127.0.0.1", port)), b"DEALER", 200)
         with Client(far):
             flood_and_reset(server.accept()[0], b"ROUTER", 3000)
-            radio = SocketRadio(gate, 1, {1: ANY_PORT, 2: far})
+            radio = SocketRadio(factory, 1, {1: ANY_PORT, 2: far})
             radio.listen(b"", [2])
             flood_and_reset(server.accept()[0], b"PUB", 1000)
             time.sleep(1.2)
@@ -87,10 +87,10 @@ def vanishing_peers(folder):
         subprocess.run(["ip", "link", "set", "lo", state], check=True)
 
     cable("up")
-    with closing(Gate(Path(folder))) as gate:
-        talker, hearer = gate.socket(zmq.PUB), gate.socket(zmq.SUB)
+    with closing(SocketFactory(Path(folder))) as factory:
+        talker, hearer = factory.socket(zmq.PUB), factory.socket(zmq.SUB)
         hearer.subscribe(b"")
-        gate.connect(hearer, gate.bind(talker, ANY_PORT, Role.ROBOT), None)
+        factory.connect(hearer, factory.bind(talker, ANY_PORT, Role.ROBOT), None)
         wait_until(lambda: talker.send(b"x") or hearer.poll(0))
         monitors = [each.get_monitor_socket(zmq.EVENT_DISCONNECTED) for each in (talker, hearer)]
         cable("down")

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from touchline.runtime.checkup import Person
-from touchline.runtime.checkup.visit import report_name, visit
+from touchline.runtime.checkup.report import report_name, run_checkup
 from touchline.runtime.settings import Settings, read_settings
 
 
@@ -17,4 +17,4 @@ def test_the_real_robot(pytestconfig):
     if pytestconfig.getoption("capture") != "no":
         pytest.fail("add -s, so that the checkup can ask before it moves the robot", pytrace=False)
     settings = read_settings(Path(robot)) if robot.endswith(".toml") else Settings(robot=robot)
-    assert visit(settings, Person(), as_json=False, report=report_name())
+    assert run_checkup(settings, Person(), as_json=False, report=report_name())

@@ -8,15 +8,15 @@ import pytest
 
 from tests.support.rigs import PATIENCE, Rig, touchline_json, wait_until
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.link.gate import Gate
 from touchline.runtime.link.keys import Keys, Peer, Role
+from touchline.runtime.link.sockets import SocketFactory
 from touchline.runtime.team.radio import SocketRadio
 from touchline.tools.client import Client
 
 
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
-    monkeypatch.setattr("touchline.runtime.link.gate.DEAD_AFTER", 2)
+    monkeypatch.setattr("touchline.runtime.link.sockets.DEAD_AFTER", 2)
 
 
 @pytest.fixture
@@ -81,7 +81,9 @@ def test_a_revoked_teammate_neither_hears_nor_is_heard(opened, tmp_path, laptop_
     two = Peer("two", Keys(folders[2]).own.public, endpoints[2])
     Keys(folders[1]).trust(Role.ROBOT, two)
     Keys(folders[2]).trust(Role.ROBOT, Peer("one", Keys(folders[1]).own.public, endpoints[1]))
-    radios = [SocketRadio(opened(closing(Gate(folders[n], always=True))), n, endpoints) for n in folders]
+    radios = [
+        SocketRadio(opened(closing(SocketFactory(folders[n], always=True))), n, endpoints) for n in folders
+    ]
     for radio in radios:
         radio.listen(b"", [1, 2])
 

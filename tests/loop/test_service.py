@@ -12,7 +12,7 @@ import pytest
 from tests.support.doubles import Walker
 from tests.support.rigs import BENCH, ROOT, TOUCHLINE, RobotProcess, wait_until
 from touchline.runtime.process.launch import chosen_settings
-from touchline.runtime.process.logbook import BURST, Logbook
+from touchline.runtime.process.log import BURST, BackgroundLog
 
 
 class Chatterbox(Walker):
@@ -33,11 +33,11 @@ def test_a_log_that_nobody_reads_holds_up_no_tick(opened, tmp_path):
 
 
 def test_a_flood_of_messages_is_cut_short(capfd):
-    logbook = Logbook()
+    handler = BackgroundLog()
     for number in range(4 * BURST):
-        logbook.handle(logging.makeLogRecord({"msg": f"fault {number}"}))
+        handler.handle(logging.makeLogRecord({"msg": f"fault {number}"}))
         time.sleep(0.0005)  # for the writer to keep up
-    logbook.close()
+    handler.close()
     assert BURST <= capfd.readouterr().err.count("fault") < 2 * BURST
 
 

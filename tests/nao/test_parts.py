@@ -180,9 +180,9 @@ def test_a_python_without_naoqi_is_named_with_the_cure(opened, tmp_path):
 def test_motors_that_were_cut_stay_off_until_a_fall_would_be_over():
     stance, stiff = Stance(), Health(1, True, True, False, 0.1, 1.0, 30.0)
     stance.follow(Motion(), 0.0)
-    stance.learn(stiff, 1.0)
+    stance.note_health(stiff, 1.0)
     assert stance.standing
-    stance.learn(stiff._replace(stiff=False), 5.0)
+    stance.note_health(stiff._replace(stiff=False), 5.0)
     stance.follow(Motion(), 6.9)
     assert not stance.busy
     stance.follow(Motion(), 7.1)

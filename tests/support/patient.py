@@ -5,12 +5,12 @@ from contextlib import closing
 from pathlib import Path
 
 from touchline.runtime.bridge import Senses
-from touchline.runtime.checkup.computer import StillLife
+from touchline.runtime.checkup.computer import FixedScene
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.skills import Skill, Status
 
 
-class Patient(StillLife):
+class Patient(FixedScene):
     """A file in its folder names each trouble. It notes each change of motion in "motions"."""
 
     def __init__(self, clock, folder):

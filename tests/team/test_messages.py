@@ -11,12 +11,12 @@ from tests.support.swarm import Swarm, automaton, bundle, fours
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.settings import read_settings
 from touchline.runtime.team import messages
-from touchline.runtime.team.messages import Directive, Order, Report
+from touchline.runtime.team.messages import Directive, MemberReport, Order
 from touchline.runtime.team.statistics import Sighting, Tally, combine
 
 TOPIC = messages.topic_of(())
 DIRECTIVE = Directive("plays", ["left"], 3, {"a": "walk forward"}, None, Sighting(1.0, 0.5, 0.1, 2.0))
-REPORT = Report(
+REPORT = MemberReport(
     2,
     7,
     1.0,

@@ -31,7 +31,7 @@ def random_corrections(count: int, seed: int = 0) -> list[Correction]:
 
 
 def random_samples(count: int) -> list[dict[str, Any]]:
-    """Of a coach who steers towards the ball, and errs once in twenty times."""
+    """Samples of a coach who steers towards the ball, and errs once in twenty times."""
     random, samples = Random(0), []
     for _ in range(count):
         distance, bearing, clear = random.uniform(0, 4), random.uniform(-pi, pi), random.random() < 0.8

@@ -25,7 +25,7 @@ def command(*arguments: object) -> None:
 
 @contextmanager
 def _serving(*arguments: object) -> Iterator[Any]:
-    """Gives what the command prints once it is ready."""
+    """Runs a command in the background, and gives what it prints once it is ready."""
     with subprocess.Popen([*COMMAND, *map(str, arguments), "--json"], stdout=subprocess.PIPE) as process:
         try:
             if process.stdout is None or not (line := process.stdout.readline()):

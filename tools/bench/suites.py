@@ -126,7 +126,7 @@ def training(folder: Path) -> Iterator[Case]:
 
 
 def _correct(trainer: Trainer, states: Iterator[str]) -> None:
-    """Up to the first tick of the new automaton. The samples are then taken back, which is timed too."""
+    """Corrects, waits for the new automaton's first tick, and takes the samples back; all is timed."""
     trainer.correct(next(states))
     trainer.watch()
     trainer.library.undo(trainer.name)

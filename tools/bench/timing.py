@@ -27,7 +27,7 @@ class Timing(NamedTuple):
 
 
 def measure(case: Case, seconds: float) -> Timing:
-    """Once to warm up, and then for this long, but at least three times."""
+    """Times a case: once to warm up, and then for this long, but at least three times."""
     timer = Timer(case.run, "import gc; gc.enable()")
     late_before = case.late_ticks() if case.late_ticks else 0
     calls = max(1, int(BATCH / max(timer.timeit(1), 1e-7)))

@@ -13,8 +13,8 @@ import zmq
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link import protocol
 from touchline.runtime.link.endpoints import is_private
-from touchline.runtime.link.gate import configure
 from touchline.runtime.link.keys import Keys
+from touchline.runtime.link.sockets import configure
 
 FIRST_RETRY = 0.25  # s; doubles with each further one, up to a third of the timeout
 PROBE_ID = 0  # of `under_way`, which is asked while another request waits for its reply
@@ -29,7 +29,7 @@ def key_folder() -> Path:
 
 
 class Connection:
-    """For one thread. Failures raise TouchlineError; with the code "timeout", the outcome is unknown.
+    """One thread's link to a robot. Failures raise TouchlineError; after a "timeout" the outcome is unknown.
 
     `timeout` limits the robot's silence, not its work: a request is waited for while the robot says that it
     is under way. A caller that must stay responsive clears `patient`, and then gets the code "under_way".
@@ -157,7 +157,7 @@ class Connection:
         return remaining > 0 and bool(self._socket.poll(ceil(remaining * 1000), event))
 
     def close(self) -> None:
-        """A robot that this client still drives is stopped, and so is free for the next."""
+        """Disconnects. A robot that this client still drives is stopped, and so is free for the next."""
         if self._took_over and not self._socket.closed:
             self.timeout, self.patient = min(self.timeout, PARTING_TIME), False
             with suppress(TouchlineError):  # without a link, its last order runs out

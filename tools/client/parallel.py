@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 def at_once(job: Callable[[Each], T], robots: Collection[Each]) -> list[T | TouchlineError]:
-    """Each one's result, or why it failed, once all have finished."""
+    """Runs a job for all robots at once, and gives each one's result, or why it failed."""
 
     def attempt(robot: Each) -> T | TouchlineError:
         try:

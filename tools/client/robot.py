@@ -49,7 +49,7 @@ class Colours(NamedTuple):
 
 
 class Client(Connection):
-    """`with Client("tcp://127.0.0.1:5750") as robot: ...`"""
+    """A robot's commands as methods: `with Client("tcp://127.0.0.1:5750") as robot: ...`"""
 
     def status(self) -> StatusReport:
         return cast("StatusReport", self.ask("status"))
@@ -155,15 +155,15 @@ class Client(Connection):
         return cast("Offer", self.ask("offer"))
 
     def install(self, bundle: bytes) -> int:
-        """Have the robot check, store and run a bundle from `Library.bundle`. Returns its version there."""
+        """Have the robot check, store and run a behaviour bundle from `Library.bundle`; gives its version."""
         return int(self.change("install", bundle=bundle)["version"])
 
     def roll_back(self, version: int | None = None) -> int:
-        """Go back to the bundle before, or to any version. Version 0 is the behaviour of the settings."""
+        """Go back to the behaviour bundle before, or to any version; 0 is the behaviour of the settings."""
         return int(self.change("roll_back", version=version)["version"])
 
     def bundle(self) -> bytes | None:
-        """The installed bundle."""
+        """The installed behaviour bundle."""
         return cast("bytes | None", self.ask("get_bundle")["bundle"])
 
     def picture(self, size: int = 160) -> Picture | None:

@@ -23,7 +23,7 @@ from touchline.tools.cross.robot_bundle import make_robot_bundle
 )
 @json_option
 def command(cpu: str, out: Path, include: tuple[Path, ...], as_json: bool) -> None:
-    """Cross-compile a folder that runs touchline on a robot, with its own Python."""
+    """Cross-compile a robot bundle: a folder that runs touchline on a robot, with its own Python."""
     make_robot_bundle(cpu, out, include, lambda step: click.echo(f"{step}...", err=True))
     size = sum(path.stat().st_size for path in out.rglob("*") if path.is_file())
     print_result(

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from touchline.runtime.checkup import Person
-from touchline.runtime.checkup.visit import report_name, visit
+from touchline.runtime.checkup.report import report_name, run_checkup
 from touchline.runtime.process.launch import chosen_settings
 from touchline.tools.cli.options import json_option
 from touchline.tools.cli.robot_settings import robot_options
@@ -21,4 +21,4 @@ from touchline.tools.cli.robot_settings import robot_options
 @json_option
 def command(report: Path | None, as_json: bool, **options: Any) -> None:
     """Test a robot's senses, head, walk and kicks. It asks before it moves anything."""
-    sys.exit(not visit(chosen_settings(**options), Person(), as_json, report or report_name()))
+    sys.exit(not run_checkup(chosen_settings(**options), Person(), as_json, report or report_name()))

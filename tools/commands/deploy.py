@@ -47,7 +47,7 @@ def command(
     ssh_config: Path | None,
     as_json: bool,
 ) -> None:
-    """Install a bundle, settings and keys on robots over SSH, and run it as a service.
+    """Install a robot bundle, settings and keys on robots over SSH, and run it as a service.
 
     A robot that is running sits down first. One that does not come up healthy returns to its earlier
     release. What a robot was taught is kept.

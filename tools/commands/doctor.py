@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from touchline.runtime.checkup.visit import visit
+from touchline.runtime.checkup.report import run_checkup
 from touchline.runtime.process.launch import chosen_settings
 from touchline.tools.cli.options import json_option
 from touchline.tools.cli.robot_settings import robot_options
@@ -14,4 +14,4 @@ from touchline.tools.cli.robot_settings import robot_options
 @json_option
 def command(as_json: bool, **options: Any) -> None:
     """Check a robot without moving it, and name the cure for each failure."""
-    sys.exit(not visit(chosen_settings(**options), None, as_json))
+    sys.exit(not run_checkup(chosen_settings(**options), None, as_json))

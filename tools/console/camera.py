@@ -26,7 +26,7 @@ def _data_url(image: Image.Image, kind: str, **options: Any) -> str:
 
 
 def draw(picture: Picture, vision: Vision, own_findings: bool = False) -> dict[str, Any]:
-    """The classes come from `vision`. Free space, ball and posts are the robot's, unless `own_findings`."""
+    """A picture for the page, classed by `vision`. The findings are the robot's, unless `own_findings`."""
     frame = np.asarray(picture.frame)
     classes = Image.fromarray(np.asarray(vision.segment(frame)))
     classes.putpalette(PALETTE.tobytes())
@@ -46,7 +46,7 @@ def draw(picture: Picture, vision: Vision, own_findings: bool = False) -> dict[s
     }
 
 
-class Camera:
+class PictureSource:
     """Fetches one robot's pictures, on the thread of `client`. To spare the robot, the laptop segments."""
 
     def __init__(self, client: Threaded[Client]) -> None:

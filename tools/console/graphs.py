@@ -39,7 +39,7 @@ def _points(text: str) -> list[tuple[float, float]]:
 
 @lru_cache(maxsize=512)
 def _lay_out(widths: tuple[float, ...], arrows: tuple[tuple[int, int, int, int], ...], way: str) -> Any:
-    """Only numbers reach Graphviz. An arrow is its two ends, and the letters and lines of its label."""
+    """Has Graphviz place a graph, given only numbers: an arrow is two ends, and its label's size."""
     graph = pygraphviz.AGraph(directed=True, strict=False, rankdir=way, nodesep=0.22, ranksep=0.3, nslimit=20)
     graph.node_attr["label"] = ""
     for number, width in enumerate(widths):
@@ -60,7 +60,7 @@ def _lay_out(widths: tuple[float, ...], arrows: tuple[tuple[int, int, int, int],
 
 
 def _graph(names: Sequence[str], arrows: Arrows) -> dict[str, Any]:
-    """Laid out both across and down, for the page to take whichever fills its panel better."""
+    """A graph laid out both across and down, for the page to take whichever fills its panel better."""
     shown = list(arrows.items())[:MOST_ARROWS]
     labels = [_label(conditions) if len(shown) <= MOST_LABELLED else [] for _, conditions in shown]
     widths = tuple(BOX_LETTER * len(_cut(name)) + 20 for name in names)
@@ -83,7 +83,7 @@ def _graph(names: Sequence[str], arrows: Arrows) -> dict[str, Any]:
 
 
 def _can_hold(rule: Rule, model: Model) -> bool:
-    """A tree also has branches for a flag that is missing, or neither true nor false."""
+    """Whether a rule can apply. A tree also has branches for a flag that is neither true nor false."""
     for place, taken in rule.steps:
         node = model.trees[rule.state][place]
         is_flag = model.features[node["feature"]]["name"] in ENDINGS

@@ -104,7 +104,7 @@ class Sockets:
 
 
 async def _controls(request: web.Request) -> web.Response:
-    """The page takes the keys that it shares with teleop from here."""
+    """Serves the keys that the page shares with teleop, as a script."""
     shared = (each for each in vars(controls).items() if each[0].endswith(("_KEYS", "_PERIOD")))
     lines = (f"export const {name} = {json.dumps(value)};\n" for name, value in shared)
     return web.Response(text="".join(lines), content_type="text/javascript")
@@ -120,7 +120,7 @@ async def _add_headers(request: web.Request, response: web.StreamResponse) -> No
 
 @asynccontextmanager
 async def open_console(setup: Setup, port: int) -> AsyncIterator[str]:
-    """Gives the address to open. Port 0 takes any free one."""
+    """Serves the console, and gives the address to open. Port 0 takes any free one."""
     async with AsyncExitStack() as resources:
         console = Console(setup, resources.enter_context(ExitStack()))
         sockets, application = Sockets(console), web.Application()

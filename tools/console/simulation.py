@@ -27,7 +27,7 @@ class Member(NamedTuple):
 
 
 class Simulation:
-    """Changes to the field take effect between two ticks."""
+    """Plays simulated robots, and lets the coach change their field between two ticks."""
 
     def __init__(self, members: Mapping[str, Member]) -> None:
         self.endpoints = {name: member.link.endpoint for name, member in members.items()}
@@ -46,7 +46,7 @@ class Simulation:
         self._jobs.put(lambda: self._truth.blockers.__setitem__(number, (x, y)))
 
     def place_robot(self, name: str, pose: Pose) -> None:
-        """It forgets where things were, so that a lesson does not start from stale beliefs."""
+        """Moves a robot. It forgets where things were, so that no lesson starts from stale beliefs."""
         self._jobs.put(lambda: self._members[name].robot.put(pose))
         self._jobs.put(self._members[name].runtime.world.forget)
 
@@ -58,7 +58,7 @@ class Simulation:
             self.place_robot(name, pose)
 
     def play(self, clock: Clock, ended: Event) -> None:
-        """The robots share a field, so one thread ticks them all, and serves all their links."""
+        """Ticks all robots and serves their links. They share a field, so one thread does it all."""
         switchboard = Switchboard(member.runtime for member in self._members.values())
         deadline = clock.now()
         while not ended.is_set():
@@ -73,7 +73,7 @@ class Simulation:
 
 
 def _team(settings: Settings) -> dict[str, Settings]:
-    """That of the settings, or else that of the team demo."""
+    """Each player's settings, in the formation of the settings or else of the team demo."""
     shared = settings._replace(robot_options={"layout": "open", **settings.robot_options})
     return team_settings(shared, settings.team.formation if settings.team else FORMATION)
 

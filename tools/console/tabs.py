@@ -14,7 +14,7 @@ from touchline.tools.coaching.remote import Connect, RemoteRobot, follow
 from touchline.tools.coaching.session import Gesture, Session
 from touchline.tools.coaching.threads import Threaded
 from touchline.tools.coaching.wording import each_outcome
-from touchline.tools.console.camera import Camera
+from touchline.tools.console.camera import PictureSource
 from touchline.tools.console.simulation import Simulation
 from touchline.tools.library import Library
 from touchline.tools.recordings import Recording, Situation
@@ -46,7 +46,7 @@ class Console:
         self.library = resources.enter_context(closing(Threaded(Library(setup.library))))
         # For whatever is slow and moves nothing.
         self.clients = {name: threaded(connect) for name, connect in setup.robots.items()}
-        self.cameras = {name: Camera(threaded(connect)) for name, connect in setup.robots.items()}
+        self.cameras = {name: PictureSource(threaded(connect)) for name, connect in setup.robots.items()}
         wake = partial(asyncio.get_running_loop().call_soon_threadsafe, self._wake)
         self.robots = resources.enter_context(follow(setup.robots, STATUS_PERIOD, wake))
 

@@ -1,4 +1,4 @@
-"""The processors that a bundle can be built for."""
+"""The processors that a robot bundle can be built for."""
 
 from typing import NamedTuple
 

@@ -28,7 +28,7 @@ def require_tools() -> None:
 
 
 def run(purpose: str, *command: str | Path, cwd: Path | None = None, **environment: str) -> str:
-    """The program's output."""
+    """Runs a program for a `purpose`, which an error names, and gives its output."""
     done = subprocess.run(
         command,
         cwd=cwd,

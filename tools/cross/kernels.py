@@ -21,7 +21,7 @@ CONFIGURATION = f"_sysconfigdata__{ARCHITECTURE}"
 
 
 def fingerprint(cpu: Cpu, sysroot: Path) -> str:
-    """Changes with anything that could change the compiled kernels."""
+    """A name that changes with anything that could change the compiled kernels."""
     tools = run("run the cross-compiler", GXX, "--version"), *map(version, BUILD_LIBRARIES)
     sources = [
         path for each in robot_folders() for pattern in KERNEL_PATTERNS for path in each.rglob(pattern)

@@ -1,4 +1,4 @@
-"""Lays out a bundle: Python, its libraries, the robot's side of touchline, launchers and licences."""
+"""Lays out a robot bundle: Python, its libraries, the robot's side of touchline, launchers and licences."""
 
 import json
 import shutil
@@ -38,7 +38,7 @@ LAUNCHERS = {"python": "", "touchline-robot": "-m touchline.runtime "}
 
 
 def make_robot_bundle(cpu: str, out: Path, own_code: Sequence[Path], announce: Callable[[str], None]) -> None:
-    """An earlier bundle at `out` is replaced, once the new one is complete."""
+    """Builds a robot bundle at `out`. An earlier one is replaced once the new one is complete."""
     out = out.resolve()
     _require_replaceable(out)
     require_tools()
@@ -78,8 +78,8 @@ def _require_replaceable(out: Path) -> None:
     if not out.is_dir():
         raise TouchlineError(f"{out} is a file; name a folder for the bundle")
     ours = {"bin", "lib", "libexec", "licences", MANIFEST} if read_manifest(out) else set()
-    if strangers := sorted(path.name for path in out.iterdir() if path.name not in ours):
-        raise TouchlineError(f"{out} holds {strangers[0]}, which is no part of a bundle; name another folder")
+    if foreign := sorted(path.name for path in out.iterdir() if path.name not in ours):
+        raise TouchlineError(f"{out} holds {foreign[0]}, which is no part of a bundle; name another folder")
     if (out / CHECKSUMS).exists():
         built = set((out / CHECKSUMS).read_bytes().splitlines(keepends=True))
         if changed := [path for line, path in _checksums(out).items() if line not in built]:
@@ -148,12 +148,12 @@ def _add_own_code(bundle: Path, paths: Sequence[Path]) -> None:
 
 
 def _precompile(bundle: Path, paths: Sequence[Path], mode: str) -> None:
-    """A robot would take seconds over it at each start, as its user cannot write to the bundle."""
+    """Compiles to bytecode: a robot would take seconds at each start, as its user cannot write there."""
     options = "-q", "-f", "--invalidation-mode", mode, "-s", str(bundle)
     run("compile for the robot's Python", bundle / "bin/python", "-B", "-m", "compileall", *options, *paths)
 
 
 def _open_to_all(bundle: Path) -> None:
-    """The service runs as another user, whatever the laptop's umask."""
+    """Lets everybody read it, whatever the laptop's umask: the service runs as another user."""
     for path in (bundle, *bundle.rglob("*")):
         path.chmod(0o755 if path.stat().st_mode & 0o100 else 0o644)

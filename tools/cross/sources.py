@@ -1,4 +1,4 @@
-"""The sources that a bundle is built from. An installed touchline holds them as a checkout does."""
+"""The sources that a robot bundle is built from. An installed touchline holds them as a checkout does."""
 
 from pathlib import Path
 

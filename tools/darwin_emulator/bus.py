@@ -14,7 +14,7 @@ BOOT_TIME = 0.25  # s from power until a servo listens
 
 
 class Bus:
-    """`link` becomes the name of the serial device."""
+    """The board and the servos, behind a serial device that gets the name `link`."""
 
     def __init__(self, link: Path, seed: int = 0) -> None:
         self.link = link

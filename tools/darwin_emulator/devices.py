@@ -26,7 +26,7 @@ class Device:
         self.table[address], self.table[address + 1] = value & 0xFF, value >> 8
 
     def write(self, address: int, data: bytes) -> int:
-        """The error bits of the reply."""
+        """Writes registers, and gives the error bits of the reply."""
         if not self.WRITABLE.issuperset(range(address, address + len(data))):
             return Error.RANGE
         self.table[address : address + len(data)] = data

@@ -9,8 +9,8 @@ import numpy as np
 from touchline.runtime.field import DEFAULT_FIELD, Field
 from touchline.runtime.geometry import Pose
 from touchline.tools.darwin_emulator.bus import BOOT_TIME, Bus
+from touchline.tools.darwin_emulator.camera import EmulatedCamera
 from touchline.tools.darwin_emulator.devices import Board, Servo
-from touchline.tools.darwin_emulator.eye import Lens
 from touchline.tools.darwin_emulator.physics import Physics
 from touchline.tools.simulator import challenge
 
@@ -23,7 +23,7 @@ LEGS = slice(6, 18)
 
 
 class Emulator:
-    """The robot stands, as an earlier program left it. Given `kneeling` ticks, it was just switched on so."""
+    """An emulated robot. It stands as a program left it or, given `kneeling` ticks, was just switched on."""
 
     def __init__(
         self,
@@ -34,7 +34,7 @@ class Emulator:
         field: Field = DEFAULT_FIELD,
     ) -> None:
         self.physics = Physics(model, field)
-        self.lens = Lens(self.physics, seed)
+        self.camera = EmulatedCamera(self.physics, seed)
         self.bus = Bus(device, seed)
         self.time = 0.0
         self._random = np.random.default_rng(seed)

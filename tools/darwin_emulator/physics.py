@@ -112,7 +112,7 @@ class Physics:
         self._root.qvel[:2] += (speed * cos(direction), speed * sin(direction))
 
     def drive(self, goals: ArrayLike, stiffness: Floats, strength: Floats) -> None:
-        """The last two are shares of the model's own."""
+        """Sets the servos' goals. Stiffness and strength are shares of the model's own."""
         model = self._model
         self._data.ctrl = goals
         model.actuator_gainprm[:, 0] = gain = self._stiffness * stiffness * (strength > 0)

@@ -43,7 +43,7 @@ class LockStep:
             if emulator.time >= self._frame_due:
                 self._frame_due += FRAME_TIME
                 if self.sees and self._frame_due + CYCLE > self._played - FRAME_TIME:
-                    self._shot = Shot(emulator.lens.photograph(), emulator.time)
+                    self._shot = Shot(emulator.camera.photograph(), emulator.time)
             emulator.advance()
 
     def rescue(self) -> None:
@@ -60,7 +60,10 @@ class LockStep:
 
 
 class EmulatedDarwin(Darwin):
-    """Time passes only in `sense`, up to the clock's present. It starts kneeling and limp."""
+    """The bridge on an emulator, at first kneeling and limp.
+
+    Time catches up with the clock only in `sense`.
+    """
 
     def __init__(
         self,

@@ -27,7 +27,7 @@ class Attempt(NamedTuple):
 
 
 def seeded_start(seed: int) -> tuple[Pose, Point]:
-    """The ball is up to 30 degrees off the goal's axis. The robot is behind it, facing anywhere."""
+    """A start: the ball up to 30 degrees off the goal's axis, and the robot behind it, facing anywhere."""
     random = Random(seed)
     off_axis, behind = random.uniform(-pi / 6, pi / 6), random.uniform(-pi / 3, pi / 3)
     x, y = DEFAULT_FIELD.length / 2 - GOAL_DISTANCE * cos(off_axis), GOAL_DISTANCE * sin(off_axis)

@@ -1,1 +1,1 @@
-"""Getting keys, bundles and settings onto robots. See docs/deployment.md."""
+"""Getting keys, robot bundles and settings onto robots. See docs/deployment.md."""

@@ -30,7 +30,7 @@ class Fleet:
             self.reports[target.name].update(news or {})
 
     def pair(self, keys: Keys) -> None:
-        """With this computer, and with one another."""
+        """Pairs the robots with this computer, and with one another."""
         team = []
         self.each(lambda target: team.append(pairing.pair(keys, target)))
         self.each(lambda target: pairing.introduce(target, team))

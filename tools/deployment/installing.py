@@ -41,38 +41,38 @@ def send(target: Target, release: Release) -> None:
 
 
 def switch(target: Target, release: str, timeout: float) -> dict[str, str]:
-    """`release` is a name, or "previous". On any failure the robot rolls itself back."""
+    """Runs a release, or the "previous" one, and checks it. On any failure the robot rolls itself back."""
     script = resources.files("touchline.runtime").joinpath("boot/restore").read_text()
     script += resources.files(__package__).joinpath("switch.sh").read_text()
     command = target.command(script, release, str(ceil(timeout) + GRACE))
     with (
-        tempfile.TemporaryFile("w+", errors="replace") as complaints,
+        tempfile.TemporaryFile("w+", errors="replace") as errors,
         subprocess.Popen(
             command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=complaints,
+            stderr=errors,
             text=True,
             errors="replace",
         ) as shell,
     ):
         assert shell.stdout is not None
-        verdict = sickness = ""
+        verdict = problem = ""
         if "started\n" in iter(shell.stdout.readline, ""):
             try:
                 check_health(target.name, timeout)
                 verdict = "keep\n"
             except TouchlineError as error:
-                sickness = f"the new release is not healthy: {error}\n"
+                problem = f"the new release is not healthy: {error}\n"
         facts, _ = shell.communicate(verdict)
         if shell.returncode:
-            complaints.seek(0)
-            raise failure(shell.returncode, sickness + complaints.read())
+            errors.seek(0)
+            raise failure(shell.returncode, problem + errors.read())
     return dict(line.split("=", 1) for line in facts.splitlines() if "=" in line)
 
 
 def check_health(name: str, timeout: float) -> None:
-    """The locked link answers, and the loop runs for a second on end with working senses."""
+    """Raises unless the locked link answers, and the loop runs a second on end with working senses."""
     give_up = time.monotonic() + timeout
     with Client(name, timeout) as robot:
         status = robot.status()

@@ -1,4 +1,4 @@
-"""What is sent to a robot: a bundle, and a release, which joins a bundle to settings and service files."""
+"""What is sent to a robot: a robot bundle, and a release, which joins one to settings and service files."""
 
 import hashlib
 import io
@@ -37,11 +37,11 @@ def _undated(member: tarfile.TarInfo) -> tarfile.TarInfo:
 
 
 class RobotBundle:
-    """Named after its contents, so a robot that has it is not sent it again."""
+    """A robot bundle to send. It is named after its contents, so a robot that has it is not sent it again."""
 
     def __init__(self, folder: Path) -> None:
         if read_manifest(folder) is None or not (folder / "bin/touchline-robot").is_file():
-            raise TouchlineError(f"{folder} is no bundle; `touchline bundle` makes one")
+            raise TouchlineError(f"{folder} is no robot bundle; `touchline bundle` makes one")
         digest = hashlib.sha256()
         for path in sorted(folder.rglob("*")):
             content = path.read_bytes() if path.is_file() else b""
@@ -62,7 +62,7 @@ class RobotBundle:
 
 
 class Release:
-    """One robot's. Its settings are checked here, before any robot is touched."""
+    """A robot bundle with one robot's settings, which are checked here, before any robot is touched."""
 
     def __init__(self, bundle: RobotBundle, config: Path, extras: Sequence[Path], port: int) -> None:
         self.bundle, self._port = bundle, port

@@ -26,13 +26,13 @@ _LIST = 'cd -- "$1" && ls'
 
 
 def coach_name(keys: Keys) -> str:
-    """Says whose key it is. The digits keep apart two laptops that were set up alike."""
+    """The name of this computer's key. The digits keep apart two laptops that were set up alike."""
     owner = f"{getpass.getuser()}@{socket.gethostname()}".lower()
     return f"{re.sub(r'[^a-z0-9@.-]', '', owner).lstrip('@.-')[:64] or 'coach'}-{keys.own.public[:4].hex()}"
 
 
 def _store(target: Target, files: Mapping[str, str]) -> str:
-    """Returns the public part of the robot's own key file."""
+    """Writes key files on a robot, and gives the public part of its own."""
     text = "".join(f"{name}\n{content}.\n" for name, content in files.items())
     return target.run(_STORE, target.data_dir, given=text.encode())
 

@@ -26,7 +26,7 @@ class Target(NamedTuple):
     ssh: Sequence[str] = ()  # the command that opens a shell there; empty for a folder on this computer
 
     def command(self, script: str, *arguments: str) -> list[str]:
-        """Arguments reach the script as $1, $2, ..., whatever they contain and whatever the login shell."""
+        """The command that runs a script there. Arguments arrive whole as $1, $2, ..., in any login shell."""
         words = ["sh", "-c", script, "sh", *arguments]
         return [*self.ssh, shlex.join(words)] if self.ssh else words
 
@@ -46,7 +46,7 @@ def failure(code: int, complaint: str) -> TouchlineError:
 def open_targets(
     texts: Sequence[str], port: int, ssh_config: Path | None, data_dir: str = DATA_DIR
 ) -> Iterator[list[Target]]:
-    """Each text is [NAME=]DESTINATION. A robot's commands share a connection, so a password is asked once."""
+    """Opens each [NAME=]DESTINATION. A robot's commands share a connection, so a password is asked once."""
     # Not in TMPDIR, which on macOS is too long for a socket's path.
     with tempfile.TemporaryDirectory(prefix="touchline-", dir="/tmp") as sockets:
         targets = []
@@ -81,7 +81,7 @@ def _read_target(text: str, port: int, ssh: list[str], data_dir: str) -> Target:
 
 
 def _real_host(ssh: list[str]) -> str:
-    """The destination may be an alias from the SSH configuration."""
+    """The host of a destination, which may be an alias from the SSH configuration."""
     done = subprocess.run(["ssh", "-G", *ssh[1:]], capture_output=True, text=True, stdin=subprocess.DEVNULL)
     if not (found := re.search(r"^hostname (\S+)$", done.stdout, re.MULTILINE)):
         raise failure(done.returncode, done.stderr)

@@ -14,7 +14,7 @@ _GREY = memoryview(bytes([128] * 4)).cast("B", (1, 2, 2))
 
 
 class ReplayBridge:
-    """Each `sense` gives the next tick's readings, with the latest recorded picture. It never moves."""
+    """A bridge that never moves. Each `sense` gives the next tick's readings and the latest picture."""
 
     def __init__(self, clock: Clock, file: Recording | Path | str) -> None:
         recording = file if isinstance(file, Recording) else Recording(file)
@@ -40,7 +40,7 @@ class ReplayBridge:
 
 
 class RecordedVision(Vision):
-    """Whole frames are too large to record, so a replay starts from what the robot found in them."""
+    """Gives what the robot found in each frame, since whole frames are too large to record."""
 
     def __init__(self, bridge: ReplayBridge) -> None:
         super().__init__()

@@ -17,7 +17,7 @@ def fetch(
     name: str | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Path:
-    """By default the newest. Recordings only grow, so a second call fetches only what the copy lacks."""
+    """Copies a recording, by default the newest. They only grow, so a second call fetches only the rest."""
     sizes = robot.recordings()
     if not sizes:
         raise TouchlineError("the robot has no recordings; it makes one when it plays")

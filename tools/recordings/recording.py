@@ -32,7 +32,7 @@ class Moment(NamedTuple):
 
 
 class Stretch(NamedTuple):
-    """Lasts until the next one."""
+    """A span of ticks with one driver and activity, which lasts until the next."""
 
     tick: int
     driver: str
@@ -49,7 +49,7 @@ def _latest(ticks: list[int], tick: int) -> int | None:
 
 
 class Recording:
-    """Reads the file through once, and afterwards only the second that is asked for."""
+    """An open recording. It reads the file through once, and then only the second that is asked for."""
 
     def __init__(self, path: Path | str) -> None:
         self.path = Path(path)
@@ -152,7 +152,7 @@ class Recording:
         return self._times[tick - self.first_tick] - self._times[0]
 
     def at(self, tick: int) -> Moment:
-        """The driver, activity, walk, ball, health and decision are those of this very tick."""
+        """A tick as it was. Its driver, activity, walk, ball, health and decision are of this very tick."""
         seconds, first = self.seconds(tick), self.first_tick
         with self.reading():
             this, shown = self._tick(tick), _latest(self._pictures, tick - first)

@@ -89,7 +89,7 @@ class Replay(ExitStack):
             yield tick
 
     def prepared(self) -> Iterator[Tick]:
-        """Stops just before each tick, which the caller must then run."""
+        """Yields each tick with its inputs in place, for the caller to run."""
         while (tick := self._bridge.upcoming) is not None:
             with self._recording.reading():
                 for event in tick.inputs:
@@ -129,7 +129,7 @@ class Replay(ExitStack):
             agent.load(new)
 
     def _command(self, request: Request) -> None:
-        """A command runs until it needs the disk. What it did afterwards has events of its own."""
+        """Runs a command until it needs the disk. What it did afterwards has events of its own."""
         if request.command not in self._handlers:
             raise schema.unknown(f"command in {self._recording.path}:", request.command, self._handlers)
         function, _, check = self._handlers[request.command]
@@ -144,5 +144,5 @@ class Replay(ExitStack):
 
     @property
     def decisions(self) -> list[DecisionReport]:
-        """Those of the latest tick."""
+        """The decisions of the latest tick."""
         return [each.report() for each in self.runtime.corrections.made_in(self.runtime.ticks)]

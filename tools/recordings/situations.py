@@ -39,8 +39,8 @@ def watching(replay: Replay, watcher: Watcher, lessons: bool) -> Iterator[Tick]:
     """Run a replay in which the watcher is called just before each choice of an automaton."""
     watched: list[Program | None] = []
     for tick in replay.prepared():
-        players = replay.runtime.supervisor.behaviour, replay.host.lesson if lessons else None
-        if (programs := [getattr(each, "program", None) for each in players]) != watched:
+        behaviours = replay.runtime.supervisor.behaviour, replay.host.lesson if lessons else None
+        if (programs := [getattr(each, "program", None) for each in behaviours]) != watched:
             watched = programs
             for program in filter(None, programs):
                 for trees in program.trees.values():
@@ -50,7 +50,7 @@ def watching(replay: Replay, watcher: Watcher, lessons: bool) -> Iterator[Tick]:
 
 
 def situations(recording: Recording, trust: bool = False) -> dict[int, list[Situation]]:
-    """By tick, from the top automaton down. It takes one replay, so keep the result.
+    """Each tick's situations, from the top automaton down. It takes one replay, so keep the result.
 
     It ends where the replay first departs from the recording: later values would not be the robot's.
     """

@@ -1,4 +1,4 @@
-"""The decisions that other corrections, or another bundle, would change.
+"""The decisions that other corrections, or another behaviour bundle, would change.
 
 Each is asked again in the very situation that the robot was in. What would have followed from a change is
 not in the recording.
@@ -46,7 +46,7 @@ def with_corrections(
     matching: Mapping[str, Any] | None = None,
     trust: bool = False,
 ) -> list[ChangedDecision]:
-    """These are in force throughout, in place of the recorded ones, and no coach overrules."""
+    """The decisions that would change with these in force in place of the recorded ones, and no coach."""
     if len({each.id for each in corrections}) < len(corrections):
         corrections = [each._replace(id=place) for place, each in enumerate(corrections, 1)]
     with Replay(recording, trust) as replay:
@@ -71,7 +71,7 @@ def with_corrections(
 
 
 def with_bundle(recording: Recording, bundle: bytes, trust: bool = False) -> list[ChangedTransition]:
-    """Before each choice of a recorded automaton, the bundle's automaton of that name is asked too."""
+    """The transitions that a behaviour bundle would change. Its automata are asked beside the recorded."""
     changes: list[ChangedTransition] = []
     latest: dict[Machine, int] = {}  # the place in `changes` of each machine's last one
     rivals: dict[Machine, Machine | None] = {}
@@ -118,7 +118,7 @@ def with_bundle(recording: Recording, bundle: bytes, trust: bool = False) -> lis
 
 
 def _as_a_whole(recording: Recording, bundle: bytes, trust: bool) -> list[ChangedTransition]:
-    """The robot played something else altogether, so the bundle runs on the recorded inputs by itself."""
+    """Runs the bundle on the recorded inputs by itself, for a robot that played something else altogether."""
     changes: list[ChangedTransition] = []
     with Replay(recording, trust, bundle) as replay:
         for tick in replay:

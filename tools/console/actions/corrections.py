@@ -10,7 +10,7 @@ PAGE = 100  # corrections in the list at a time
 
 
 async def corrections(request: PageRequest, page: int) -> dict[str, Any]:
-    """Newest first."""
+    """One page of the robot's corrections, newest first."""
     stored, fired = await request.read(Client.corrections)
     shown = stored[::-1][page * PAGE : (page + 1) * PAGE]
     return {

@@ -53,7 +53,7 @@ def define(
 
 
 def automaton(library: Library, name: str) -> dict[str, Any]:
-    """Its graph, rules and samples, as its present samples make it."""
+    """An automaton's graph, rules and samples, as its present samples make it."""
     model = library.model(name)
     hierarchy = library.hierarchy(name, as_automaton(library.entry(name).definition, model))
     samples = [(each, active) for active in (True, False) for each in library.samples(name, not active)]

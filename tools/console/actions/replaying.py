@@ -46,7 +46,7 @@ async def _situations(request: PageRequest, tick: int) -> list[Situation]:
 
 
 async def recordings(request: PageRequest) -> dict[str, list[str]]:
-    """Newest first."""
+    """The recordings on the robot and on the laptop, newest first."""
     on_robot = await _on_robot(request)
     return {
         "robot": list(on_robot)[::-1],
@@ -55,7 +55,7 @@ async def recordings(request: PageRequest) -> dict[str, list[str]]:
 
 
 async def open_recording(request: PageRequest, name: str) -> dict[str, Any]:
-    """One that the robot has is first copied to the laptop, or brought up to date there."""
+    """Opens a recording. One that the robot has is first copied to the laptop, or brought up to date."""
 
     def copy() -> Path:
         with request.robot.connect() as client:  # its own, because a long copy must not hold corrections up
@@ -102,7 +102,7 @@ async def moment(request: PageRequest, tick: int) -> dict[str, Any]:
 
 
 async def correct_moment(request: PageRequest, tick: int, point: str, choice: Choice) -> str:
-    """The situation is that of the decision on show, whichever point is corrected in it."""
+    """Stores a correction in the situation of the decision on show, whichever point it corrects."""
     correction = _recording(request).correction(tick, choice)._replace(point=point, created=time.time())
     ids = await request.change(lambda client: client.import_corrections([correction]))
     return f"Stored correction {ids[0]} on {request.robot.name}: {point} {choice}."

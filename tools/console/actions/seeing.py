@@ -46,7 +46,7 @@ async def picture(request: PageRequest, size: Literal[160, 320]) -> dict[str, An
 
 
 async def robot_graph(request: PageRequest) -> dict[str, Any] | None:
-    """Of what the robot really runs, which the library may not hold."""
+    """The graph of what the robot really runs, which the library may not hold."""
     data = await request.read(Client.bundle)
     # Graphviz is not made for threads, so all drawing takes the library's thread.
     if data is None:

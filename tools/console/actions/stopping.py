@@ -15,5 +15,5 @@ async def hold(request: PageRequest, keys: list[str], sticks: Sticks, teaching: 
 
 
 async def release(request: PageRequest) -> None:
-    """The page has lost the focus, or turns to another robot."""
+    """Stops driving, as the page has lost the focus or turns to another robot."""
     await asyncio.wrap_future(request.tab.session.release())

@@ -6,29 +6,29 @@ import zmq
 
 from tests.support.rigs import ANY_PORT, wait_until
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.link.gate import Gate
 from touchline.runtime.link.keys import Keys, Peer, Role
+from touchline.runtime.link.sockets import SocketFactory
 
 
 @pytest.fixture
-def gates(opened, tmp_path):
+def factories(opened, tmp_path):
     """Three robots that know one another."""
     keys = {name: Keys.make(tmp_path / name) for name in "abc"}
     for own in keys.values():
         for number, (name, other) in enumerate(keys.items(), 1):
             own.trust(Role.ROBOT, Peer(name, other.own.public, f"tcp://127.0.0.{number}:5750"))
-    return [opened(closing(Gate(each.folder, always=True))) for each in keys.values()]
+    return [opened(closing(SocketFactory(each.folder, always=True))) for each in keys.values()]
 
 
-def test_one_subscriber_hears_several_teammates(gates):
-    listener = gates[0].socket(zmq.SUB)
+def test_one_subscriber_hears_several_teammates(factories):
+    listener = factories[0].socket(zmq.SUB)
     listener.subscribe(b"")
     speakers, heard = {}, set()
     for number in (2, 3):
-        gate = gates[number - 1]
-        speakers[number] = gate.socket(zmq.PUB)
-        endpoint = gate.bind(speakers[number], f"tcp://127.0.0.{number}:*", Role.ROBOT)
-        gates[0].connect(listener, endpoint, gates[0].partner(endpoint))
+        factory = factories[number - 1]
+        speakers[number] = factory.socket(zmq.PUB)
+        endpoint = factory.bind(speakers[number], f"tcp://127.0.0.{number}:*", Role.ROBOT)
+        factories[0].connect(listener, endpoint, factories[0].partner(endpoint))
 
     def both_heard():
         for number, speaker in speakers.items():
@@ -40,9 +40,11 @@ def test_one_subscriber_hears_several_teammates(gates):
     wait_until(both_heard)
 
 
-def test_a_teammate_is_no_coach(gates, caplog):
-    server, client = gates[0].socket(zmq.PULL), gates[1].socket(zmq.PUSH)
-    gates[1].connect(client, gates[0].bind(server, ANY_PORT, Role.COACH), gates[1].keys.robot("a"))
+def test_a_teammate_is_no_coach(factories, caplog):
+    server, client = factories[0].socket(zmq.PULL), factories[1].socket(zmq.PUSH)
+    factories[1].connect(
+        client, factories[0].bind(server, ANY_PORT, Role.COACH), factories[1].keys.robot("a")
+    )
     client.send(b"go")
     wait_until(lambda: "its key is not among the coaches" in caplog.text)
     assert not server.poll(50)

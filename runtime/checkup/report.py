@@ -26,7 +26,7 @@ BRIDGE_CURE = "cure that, or check `robot` and [robot_options] in the settings, 
 
 
 def check_robot(settings: Settings, operator: Operator | None) -> Generator[Finding, None, None]:
-    """The store comes first, as in a run: its lock keeps this away from a robot that is playing."""
+    """Opens and checks the robot. The store comes first: its lock keeps this from a robot that is playing."""
     folder, clock = settings.data_dir.expanduser().absolute(), RealClock()
     with ExitStack() as resources:
         check, cure = "store", STORE_CURE
@@ -65,14 +65,16 @@ def _report(settings: Settings, findings: Sequence[Finding], complete: bool) -> 
     }
 
 
-def visit(settings: Settings, operator: Operator | None, as_json: bool, report: Path | None = None) -> bool:
+def run_checkup(
+    settings: Settings, operator: Operator | None, as_json: bool, report: Path | None = None
+) -> bool:
     return present(check_robot(settings, operator), settings, as_json, report)
 
 
 def present(
     checks: Generator[Finding, None, None], settings: Settings, as_json: bool, report: Path | None = None
 ) -> bool:
-    """Print the findings, and say whether all passed. An interrupted visit still writes its report."""
+    """Print the findings, and say whether all passed. An interrupted checkup still writes its report."""
     findings: list[Finding] = []
     complete = False
     with ExitStack() as resources:

@@ -1,4 +1,4 @@
-"""All of a robot's sockets come from its gate, which lets no unpaired computer through."""
+"""Makes all of a robot's sockets, so that none lets an unpaired computer through."""
 
 import errno
 import os
@@ -34,15 +34,18 @@ def configure(socket: zmq.Socket[bytes]) -> None:
 
 @cache
 def _has_user_timeout() -> bool:
-    """Linux before 2.6.37 has not, as on a stock DARwIn-OP. ZeroMQ would then refuse every connection."""
+    """Whether Linux has TCP_USER_TIMEOUT.
+
+    A stock DARwIn-OP's, before 2.6.37, has not. Setting it would make ZeroMQ refuse every connection.
+    """
     with suppress(OSError, AttributeError), plain.socket() as probe:
         probe.setsockopt(plain.IPPROTO_TCP, plain.TCP_USER_TIMEOUT, 1)
         return True
     return False
 
 
-class Gate:
-    """Uses CURVE on every endpoint that another computer can reach, and with `always` on the rest too."""
+class SocketFactory:
+    """Makes sockets, with CURVE wherever another computer can reach, and with `always` everywhere."""
 
     def __init__(self, key_folder: Path, always: bool = False) -> None:
         self._key_folder, self._always = key_folder, always
@@ -56,7 +59,7 @@ class Gate:
         return Keys(self._key_folder)
 
     def socket(self, kind: int) -> zmq.Socket[bytes]:
-        """A socket that is closed with the gate. Set its options, then pass it to `bind` or `connect`."""
+        """A socket that is closed with the factory. Set its options, then pass it to `bind` or `connect`."""
         socket: zmq.Socket[bytes] = self._context.socket(kind)
         self._sockets.append(socket)
         configure(socket)
@@ -85,7 +88,7 @@ class Gate:
         return self.keys.robot(endpoint) if not is_private(endpoint) or self._always else None
 
     def connect(self, socket: zmq.Socket[bytes], endpoint: str, partner: Peer | None) -> None:
-        """One socket may connect to several robots, but not to locked and unlocked endpoints at once."""
+        """Connects a socket. It may reach several robots, but not locked and unlocked ones at once."""
         if partner is not None:
             self.keys.secure_client(socket, partner)
         try:
@@ -119,7 +122,7 @@ def _bind(socket: zmq.Socket[bytes], endpoint: str) -> None:
 
 
 def _require_vacant(path: Path) -> None:
-    """ZeroMQ deletes whatever is at the path, be it a file or another robot's live socket."""
+    """Refuses a path in use: ZeroMQ would delete what is there, be it a file or a robot's live socket."""
     with plain.socket(plain.AF_UNIX) as probe:
         if path.exists() and (not path.is_socket() or probe.connect_ex(str(path)) == 0):
             raise OSError(errno.EADDRINUSE, "the path is in use")

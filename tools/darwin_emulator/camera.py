@@ -18,8 +18,8 @@ WIDE_SIDE, WIDE_VIEW = 448, radians(74)
 STEEPEST = radians(89.5) - WIDE_VIEW / 2
 
 
-class Lens:
-    """It is mounted upside down, as the real one is. It draws field and ball, but not the robot's body."""
+class EmulatedCamera:
+    """Draws field and ball, but not the robot's body. It is mounted upside down, as the real one is."""
 
     def __init__(self, physics: Physics, seed: int) -> None:
         random = Random(seed)

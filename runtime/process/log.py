@@ -14,7 +14,7 @@ GAP = 5.0  # s between messages after that, so that a fault in every tick cannot
 PATIENCE = 2.0  # s that the end of the program waits for them
 
 
-class Logbook(logging.Handler):
+class BackgroundLog(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self._records: SimpleQueue[logging.LogRecord | None] = SimpleQueue()
