@@ -57,3 +57,25 @@ def test_kernels_import_nothing_of_ours():
     assert "libc" in imported
     imported -= {path.parent.name for path in ROOT.glob("ext/*/*.pxd")}  # a kernel's own parts
     assert imported <= {"cython", "cpython", "libc", "libcpp", "posix", *sys.stdlib_module_names}
+
+
+def diagram():
+    """The paths in the architecture page's tree. Each level is indented by two more spaces."""
+    tree = (ROOT / "docs/architecture.md").read_text().split("```")[1]
+    path = []
+    for indent, name in re.findall(r"^( *)(\S+) ", tree, re.MULTILINE):
+        path[len(indent) // 2 :] = [name]
+        yield ROOT.joinpath(*path)
+
+
+def test_the_diagram_names_every_folder_and_loose_module_and_nothing_else():
+    sources = [
+        path
+        for folder in (*MAY_IMPORT, "ext", "tools")
+        for path in (ROOT / folder).rglob("*")
+        if path.suffix in (".py", ".pyx", ".pxd", ".hpp", ".js", ".service") and path.stem != "__init__"
+    ]
+    loose = {path for path in sources if path.parent in (ROOT / "runtime", ROOT / "ext")}
+    named = set(diagram())
+    assert ({path.parent for path in sources} | loose) - named == set()
+    assert [path for path in named if not path.exists()] == []
