@@ -13,9 +13,9 @@ from touchline.runtime.process.log import BackgroundLog
 from touchline.runtime.process.shutdown import Interrupted, Shutdown
 from touchline.runtime.process.watchdog import Watchdog
 from touchline.runtime.settings import Settings
+
 # A tick lets go of the interpreter about ten times. While another thread compiles a behaviour bundle,
 # Python's own 5 ms for getting it back would add up to more than the tick's period.
-# own 5 ms for getting it back would add up to more than the tick's period.
 SWITCH_INTERVAL = 0.0005  # s
 
 

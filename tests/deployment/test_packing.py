@@ -38,7 +38,8 @@ def test_a_bundle_is_named_after_its_contents(folder):
 
 def test_the_colour_table_travels_with_the_settings(folder, tmp_path):
     (tmp_path / "tables").mkdir()
-    (tmp_path / "tables/venue.raw").write_bytes(bytes([3]) * 2**18)
+    orange = bytes(u < 24 and v > 40 for u in range(64) for v in range(64))
+    (tmp_path / "tables/venue.raw").write_bytes(orange * 64)
     packed = release(folder, '\ufeffrobot = "nao"\r\n[colours]\r\nfile = "tables/venue.raw"\r\n').archive(
         "nao"
     )
