@@ -333,7 +333,7 @@ def footstep(side, walk):
     return [forward - offset * math.sin(turn), sideways + offset * (1 + math.cos(turn)), turn]
 
 
-class Legs(object):
+class Walker(object):
     """Walks, by keeping one step planned beyond those that NAOqi has fixed, which begin within 0.8 s."""
 
     def __init__(self, call, wanted_walk):
@@ -604,7 +604,7 @@ class Companion(object):
 
     def walk(self, call):
         call("ALMotion", "ping")  # connect now, not when it matters
-        legs = Legs(call, lambda: self.order.walk)
+        legs = Walker(call, lambda: self.order.walk)
         for _ in self.rounds(self.wake_legs):
             order = self.order
             if order is None:

@@ -15,7 +15,7 @@ from touchline.runtime.world import World
 _speed = schema.number(-10, 10)
 
 
-class Steering(Skill):
+class CoachedMotion(Skill):
     """Does what the coach last said."""
 
     state = "steered"
@@ -37,12 +37,12 @@ class Steering(Skill):
 class Driving:
     def __init__(self, supervisor: Supervisor, world: World) -> None:
         self._supervisor, self._world = supervisor, world
-        self._steering = Steering()
+        self._steering = CoachedMotion()
 
-    def _order(self, request: Request) -> Steering:
+    def _order(self, request: Request) -> CoachedMotion:
         # A kick that was cut off before its tick must not come back with a later order.
         if not self._supervisor.obeys(self._steering):
-            self._steering = Steering()
+            self._steering = CoachedMotion()
         self._supervisor.order(request.client, self._steering)
         return self._steering
 

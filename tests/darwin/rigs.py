@@ -8,7 +8,7 @@ from touchline.ext.darwin_cycle import PERIOD
 from touchline.runtime.bridge import Driver, Motion
 from touchline.runtime.clock import SteppedClock
 from touchline.runtime.geometry import wrap_angle
-from touchline.tools.darwin_emulator.bus import Bus
+from touchline.tools.darwin_emulator.bus import EmulatedBus
 from touchline.tools.darwin_emulator.devices import Board, Servo
 
 TICK = 1 / 30
@@ -76,7 +76,7 @@ class Bench(Driven):
 
     def __init__(self, folder, motions):
         super().__init__()
-        self.bus, self.motions = Bus(folder / "bus"), motions
+        self.bus, self.motions = EmulatedBus(folder / "bus"), motions
         self.callback(self.bus.unplug)
         self.bus.heard, self.trace = [], []  # the trace has every cycle's positions
         self.board, self.servos, self._owed = self.bus.board, self.bus.servos, 0.0

@@ -13,7 +13,7 @@ BROADCAST = 254
 BOOT_TIME = 0.25  # s from power until a servo listens
 
 
-class Bus:
+class EmulatedBus:
     """The board and the servos, behind a serial device that gets the name `link`."""
 
     def __init__(self, link: Path, seed: int = 0) -> None:

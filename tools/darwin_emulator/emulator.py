@@ -8,7 +8,7 @@ import numpy as np
 
 from touchline.runtime.field import DEFAULT_FIELD, Field
 from touchline.runtime.geometry import Pose
-from touchline.tools.darwin_emulator.bus import BOOT_TIME, Bus
+from touchline.tools.darwin_emulator.bus import BOOT_TIME, EmulatedBus
 from touchline.tools.darwin_emulator.camera import EmulatedCamera
 from touchline.tools.darwin_emulator.devices import Board, Servo
 from touchline.tools.darwin_emulator.physics import Physics
@@ -35,7 +35,7 @@ class Emulator:
     ) -> None:
         self.physics = Physics(model, field)
         self.camera = EmulatedCamera(self.physics, seed)
-        self.bus = Bus(device, seed)
+        self.bus = EmulatedBus(device, seed)
         self.time = 0.0
         self._random = np.random.default_rng(seed)
         self._centres = 512 + np.append(self._random.normal(0, GYRO_BIAS, 3), (0, 0, 0))
