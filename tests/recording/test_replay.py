@@ -145,6 +145,8 @@ def test_a_lesson_replays(opened, tmp_path):
             lambda: trainer.pick("turn left"),
             lambda: trainer.pick("walk forward"),
             trainer.try_out,
+            trainer.undo,  # which retrains the running lesson
+            lambda: trainer.correct("turn left"),
         ):
             step()
             for _ in range(12 if step == trainer.try_out else 8):
