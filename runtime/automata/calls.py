@@ -25,15 +25,18 @@ class Call(NamedTuple):
         return Call(self.name, tuple(bindings.get(target, target) for target in self.targets))
 
 
+def plain_name(text: str) -> str:
+    """The one spelling of a name: composed, and with single spaces."""
+    return schema.composed(" ".join(text.split()))
+
+
 @lru_cache(maxsize=1024)
 def _parse(text: str) -> Call | None:
-    match = _CALL.fullmatch(text)
+    match = _CALL.fullmatch(schema.composed(text))
     if match is None:
         return None
     name, targets, tag = match.groups("")
-    name, *names = (
-        " ".join(word.split()) for word in [name, *(targets.split(",") if targets.strip() else [])]
-    )
+    name, *names = (plain_name(word) for word in [name, *(targets.split(",") if targets.strip() else [])])
     if len(names) > MAX_TARGETS or not all(map(schema.is_name, [name, *names])):
         return None
     return Call(name, tuple(names), tag)
@@ -42,5 +45,7 @@ def _parse(text: str) -> Call | None:
 def parse_call(text: Any, where: str = "a state or feature") -> Call:
     call = _parse(text) if isinstance(text, str) and len(text) <= 256 else None
     if call is None:
-        raise schema.invalid(where, "a name with any targets in brackets, such as 'go to(ball)'", text)
+        raise schema.invalid(
+            where, f"a name of {schema.NAME_RULE}, with any targets in brackets, such as 'go to(ball)'", text
+        )
     return call

@@ -1,9 +1,9 @@
 """Checks that a bundle's automata fit one another, and fit what a robot offers."""
 
-from collections.abc import Collection, Mapping
-from difflib import get_close_matches
+from collections.abc import Collection, Container, Mapping
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain, cycle, islice
+from typing import Any
 
 from touchline.ext.automata import OWN_STATES
 from touchline.runtime.automata.bundle import MAX_DEPTH, SOLO, Automaton, Bundle, require_distinct
@@ -14,7 +14,7 @@ from touchline.runtime.errors import TouchlineError
 from touchline.runtime.team.formation import ALL, NEAREST, Formation
 
 
-def nested(automaton: Automaton, among: Collection[str]) -> list[str]:
+def nested(automaton: Mapping[str, Any], among: Container[str]) -> list[str]:
     """The automata that this one uses as states, or orders others to run."""
     orders = automaton.get("orders", {})
     states = [state for state in automaton["states"] if parse_call(state).name not in orders]
@@ -22,7 +22,7 @@ def nested(automaton: Automaton, among: Collection[str]) -> list[str]:
     return list(dict.fromkeys(name for name in names if name in among))
 
 
-def bottom_up(automata: Mapping[str, Automaton]) -> list[str]:
+def bottom_up(automata: Mapping[str, Mapping[str, Any]]) -> list[str]:
     """Each name after those that it uses. Refuses cycles and too deep a nesting."""
     uses = {name: nested(automaton, automata) for name, automaton in automata.items()}
     try:
@@ -43,9 +43,7 @@ def _check_call(
 ) -> Call:
     call = parse_call(text, f"each {what} of {where}")
     if call.name not in arities:
-        error = schema.unknown(f"{what} in {where}:", call.name, arities)
-        near = get_close_matches(call.name.lower(), arities, 1, 0.75)  # the list of all is long
-        raise TouchlineError(f"{error}. Did you mean '{near[0]}'?", error.code) if near else error
+        raise schema.unknown(f"{what} in {where}:", call.name, arities)
     if len(call.targets) != arities[call.name]:
         count = arities[call.name]
         wanted = f"{count} target{'s' * (count > 1)} in brackets" if count else "no target"

@@ -98,6 +98,7 @@ class Correcting:
         def add(connection: Connection) -> dict[str, Any]:
             latest = table.latest_change(connection)
             number = change if change == latest else latest + 1
+            table.prepare_import(connection)
             added = []
             for place, fields in enumerate(corrections):
                 correction = check_correction(fields, f"corrections[{place}]", choices)

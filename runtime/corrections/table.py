@@ -81,6 +81,29 @@ def require_room(connection: Connection, known_to_fit: int = 0) -> int:
     return int(newest + MAX_CORRECTIONS - held)
 
 
+def without_repeats(corrections: Iterable[Correction]) -> list[Correction]:
+    """Of those that `holds` takes for the same, the one that decides: the last, or the last active one."""
+    kept: dict[object, Correction] = {}
+    for each in corrections:
+        same = _slots_text(each), each.point, each.choice, each.goal_slot, each.created
+        if same not in kept or each.state == State.ACTIVE or kept[same].state != State.ACTIVE:
+            kept.pop(same, None)
+            kept[same] = each
+    return list(kept.values())
+
+
+def prepare_import(connection: Connection) -> None:
+    """Let `holds` find a correction at once, however many have its slots.
+
+    This is no new format version, so a robot that goes back to an earlier release still opens its store.
+    """
+    connection.execute(
+        "CREATE INDEX IF NOT EXISTS corrections_by_content "
+        "ON corrections (slots, created, point, choice, goal_slot)"
+    )
+    connection.execute("DROP INDEX IF EXISTS corrections_by_slots")
+
+
 def holds(connection: Connection, correction: Correction) -> bool:
     """Whether the same demonstration, made at the same moment, is stored and not undone."""
     point, choice, _, goal_slot, created, _, _ = correction

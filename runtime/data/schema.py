@@ -6,6 +6,7 @@ A check takes a value and the place where it was found, and returns the value or
 import re
 import reprlib
 from collections.abc import Callable, Collection, Mapping
+from itertools import accumulate
 from typing import Any, TypeVar
 
 from touchline.runtime.errors import TouchlineError
@@ -14,16 +15,47 @@ T = TypeVar("T")
 Check = Callable[[Any, str], T]
 
 LARGEST_INTEGER = 2**63 - 1  # what SQLite holds
+LISTED = 500  # characters of choices in a message
+FEW = 6  # choices that are listed even after a suggestion
+NAME_RULE = "up to 64 letters of any script, digits, spaces, '_' or '-'"
 _NAME = re.compile(r"\w[\w -]{0,63}")
+_JOINERS = dict.fromkeys((0x200C, 0x200D))  # unseen, but part of the spelling in Persian and Indic scripts
+_WITHIN_WORDS = "\u200c\u200d\u00b7\u30fb\u0f0b"  # those, and the dots of Catalan, Japanese and Tibetan
+_repr = reprlib.Repr()
+_repr.maxstring = 70  # a whole name
+_quoted = _repr.repr
 
 
 def invalid(where: str, expected: str, value: object) -> TouchlineError:
-    return TouchlineError(f"{where} must be {expected}, not {reprlib.repr(value)}", "invalid")
+    return TouchlineError(f"{where} must be {expected}, not {_quoted(value)}", "invalid")
+
+
+def _suggestion(given: object, known: Collection[str]) -> str:
+    from difflib import get_close_matches  # only a mistake needs it
+
+    spellings = {each.casefold(): each for each in known}
+    near = get_close_matches(given[:256].casefold(), spellings, 1, 0.7) if isinstance(given, str) else []
+    return f" Did you mean '{spellings[near[0]]}'?" if near else ""
+
+
+def _listed(names: Collection[str], room: int) -> str:
+    """As many as fit in about `room` characters."""
+    shown = [
+        name
+        for name, used in zip(names, accumulate(len(each) + 2 for each in names), strict=True)
+        if used <= room
+    ]
+    more = len(names) - len(shown)
+    return ", ".join(shown + [f"and {more} more"] * bool(more)) or "none"
 
 
 def unknown(what: str, given: object, known: Collection[str]) -> TouchlineError:
-    choices = ", ".join(sorted(known)) or "none"
-    return TouchlineError(f"unknown {what} {reprlib.repr(given)}; known: {choices}", "invalid")
+    """With the nearest name if there is one, and then only a few of the others."""
+    start, suggestion = f"unknown {what} {_quoted(given)}", _suggestion(given, known)
+    if not suggestion:
+        return TouchlineError(f"{start}; known: {_listed(sorted(known), LISTED)}", "invalid")
+    rest = f" All known: {', '.join(sorted(known))}" if len(known) <= FEW else ""
+    return TouchlineError(f"{start}.{suggestion}{rest}", "invalid")
 
 
 def anything(value: Any, where: str) -> Any:
@@ -66,21 +98,43 @@ def integer(low: int = 0, high: int = LARGEST_INTEGER) -> Check[int]:
 
 def text(longest: int = 256) -> Check[str]:
     def check(value: Any, where: str) -> str:
-        if not isinstance(value, str) or not 0 < len(value) <= longest or not value.isprintable():
+        if (
+            not isinstance(value, str)
+            or not 0 < len(value) <= longest
+            or not (value.isprintable() or value.translate(_JOINERS).isprintable())
+        ):
             raise invalid(where, f"1 to {longest} printable characters", value)
         return value
 
     return check
 
 
+def composed(text: str) -> str:
+    """With each accent joined to its letter, so that a name is the same however it was typed."""
+    if text.isascii():
+        return text
+    import unicodedata  # large, and most robots never need it
+
+    return unicodedata.normalize("NFC", text)
+
+
 def is_name(value: object) -> bool:
-    return isinstance(value, str) and _NAME.fullmatch(value) is not None
+    if not isinstance(value, str) or len(value) > 256:
+        return False
+    if not value.isascii():
+        import unicodedata
+
+        # Many scripts write vowels as marks, which \w leaves out.
+        first, *rest = list(composed(value))
+        is_mark = (each in _WITHIN_WORDS or unicodedata.category(each)[0] == "M" for each in rest)
+        value = first + "".join("_" if mark else each for each, mark in zip(rest, is_mark, strict=True))
+    return _NAME.fullmatch(value) is not None
 
 
 def name(value: Any, where: str) -> str:
     if not is_name(value):
-        raise invalid(where, "a name of up to 64 letters, digits, spaces, '_' or '-'", value)
-    return str(value)
+        raise invalid(where, f"a name of {NAME_RULE}", value)
+    return composed(value)
 
 
 def one_of(choices: Collection[T]) -> Check[T]:
@@ -88,7 +142,11 @@ def one_of(choices: Collection[T]) -> Check[T]:
         for choice in choices:
             if isinstance(choice, type(value)) and choice == value:
                 return choice
-        raise invalid(where, "one of " + ", ".join(map(str, choices)), value)
+        names = list(map(str, choices))
+        if suggestion := _suggestion(value, names):
+            rest = f" It must be one of {', '.join(names)}" if len(names) <= FEW else ""
+            raise TouchlineError(f"{where} cannot be {_quoted(value)}.{suggestion}{rest}", "invalid")
+        raise invalid(where, f"one of {_listed(names, LISTED)}", value)
 
     return check
 

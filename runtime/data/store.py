@@ -3,7 +3,7 @@
 import fcntl
 import os
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -16,6 +16,7 @@ from touchline.runtime.errors import TouchlineError
 T = TypeVar("T")
 
 RECEIPTS_KEPT = 1000
+SHARED_WAIT = 30.0  # s for another program's change to end
 
 MIGRATIONS = {
     3: """
@@ -57,6 +58,8 @@ class Layout(NamedTuple):
     # Each script makes its format version from the one before, or from nothing. Released ones never change.
     migrations: dict[int, str]
     shared: bool = False  # whether several programs may have it open
+    # By version: what moves the data into the tables that its script has made.
+    conversions: Mapping[int, Callable[[sqlite3.Connection], None]] = {}
 
 
 ROBOT = Layout("touchline.db", 0x54434C4E, MIGRATIONS)  # "TCLN"
@@ -92,17 +95,23 @@ class Store:
         self.path, self._layout = folder / layout.file_name, layout
         with ExitStack() as resources, self._errors_named():
             resources.enter_context(_use_of(folder, layout.shared))
-            self._connection = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
+            self._connection = sqlite3.connect(
+                self.path,
+                SHARED_WAIT if layout.shared else 5.0,
+                isolation_level=None,
+                check_same_thread=False,
+            )
             resources.callback(self._connection.close)
             self._prepare()
             self._resources = resources.pop_all()
 
-    def _prepare(self) -> None:
-        def ask(question: str) -> Any:
-            return self._connection.execute(question).fetchone()[0]
+    def _ask(self, question: str) -> Any:
+        return self._connection.execute(question).fetchone()[0]
 
+    def _version(self) -> int:
+        ask = self._ask
         application_id, migrations = self._layout.application_id, self._layout.migrations
-        version, newest = ask("PRAGMA user_version"), max(migrations)
+        version: int = ask("PRAGMA user_version")
         if ask("PRAGMA application_id") != application_id and ask("SELECT count(*) FROM sqlite_master"):
             raise TouchlineError(f"{self.path} is not a touchline store; it was left untouched", "store")
         if version and version not in migrations:
@@ -111,17 +120,28 @@ class Store:
                 f"{', '.join(map(str, migrations))}: upgrade it. The file was left untouched",
                 "store",
             )
+        return version
+
+    def _prepare(self) -> None:
+        layout = self._layout
+        with self.transaction(writing=False):
+            version = self._version()
         self._connection.execute("PRAGMA cache_size = -128")  # KiB; the system caches the file as well
-        if (verdict := ask("PRAGMA quick_check(1)")) != "ok":
+        if (verdict := self._ask("PRAGMA quick_check(1)")) != "ok":
             raise sqlite3.DatabaseError(verdict)
         # A rollback journal keeps everything in one file, which also opens on a read-only disk.
         self._connection.executescript("PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL")
-        if version < newest:
-            scripts = "".join(script for made, script in migrations.items() if made > version)
-            self._connection.executescript(
-                f"BEGIN; {scripts} PRAGMA application_id = {application_id};"
-                f"PRAGMA user_version = {newest}; COMMIT"
-            )
+        if version == max(layout.migrations):
+            return
+        with self.transaction() as connection:
+            version = self._version()  # another program may have been quicker
+            for made in (each for each in layout.migrations if each > version):
+                for statement in layout.migrations[made].split(";"):  # executescript would commit
+                    connection.execute(statement)
+                if made in layout.conversions:
+                    layout.conversions[made](connection)
+                connection.execute(f"PRAGMA user_version = {made}")
+            connection.execute(f"PRAGMA application_id = {layout.application_id}")
 
     @contextmanager
     def _errors_named(self) -> Iterator[None]:
@@ -136,14 +156,36 @@ class Store:
                 "store",
             ) from error
 
+    @contextmanager
+    def transaction(self, writing: bool = True) -> Iterator[sqlite3.Connection]:
+        """Whole or not at all, and undisturbed by other programs. One may lie within another."""
+        connection = self._connection
+        with self._errors_named():
+            if not connection.in_transaction:
+                with connection:
+                    connection.execute("BEGIN IMMEDIATE" if writing and self._layout.shared else "BEGIN")
+                    yield connection
+            elif not writing:
+                yield connection
+            else:
+                connection.execute("SAVEPOINT part")
+                try:
+                    yield connection
+                except BaseException:
+                    if connection.in_transaction:  # a full disk ends it
+                        connection.execute("ROLLBACK TO part")
+                    raise
+                finally:
+                    if connection.in_transaction:
+                        connection.execute("RELEASE part")
+
     def read(self, query: Callable[[sqlite3.Connection], T]) -> T:
         with self._errors_named():
             return query(self._connection)
 
     def write(self, change: Callable[[sqlite3.Connection], T], request: str | None = None) -> T:
         """Make a change whole or not at all. With `request`, its result is kept for `receipt`."""
-        with self._errors_named(), self._connection as connection:
-            connection.execute("BEGIN IMMEDIATE" if self._layout.shared else "BEGIN")
+        with self.transaction() as connection:
             if request is not None and self.receipt(request) is not None:
                 raise TouchlineError("this request was carried out long ago, and has been replayed", "late")
             result = change(connection)

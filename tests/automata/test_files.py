@@ -106,7 +106,7 @@ def test_training_again_follows_the_edited_file_and_can_be_undone(run, train):
     assert (rule["to"], rule["samples"][0]["values"][0]) == (["done"], 0.4)
     run("library", "undo", "go to")
     assert run("library", "samples", "go to")["samples"][2]["values"][0] == 0.25
-    assert "not saved" in run("library", "check", "go to", fails=True)
+    assert "walk forward -> done when distance(X) <= 0.25" in str(run("library", "show", "go to")["rules"])
 
 
 def test_an_exported_hierarchy_imports_as_the_same_bundle(run, train, tmp_path):
@@ -119,8 +119,10 @@ def test_an_exported_hierarchy_imports_as_the_same_bundle(run, train, tmp_path):
     with Library(tmp_path / "library") as first, Library(tmp_path / "other") as second:
         assert first.bundle("top") == second.bundle("top")
         assert len(first.samples("go to")) == len(second.samples("go to")) == 4
-    file.write_text(file.read_text().replace('[0.25, -0.2, false], "to"', '[0.5, -0.2, false], "to"'))
+    file.write_text(file.read_text().replace('"distance(X)": 0.25', '"distance(X)": 0.5'))
     assert run("library", "import", file, library="third")["unsaved"] == ["go to"]
+    run("library", "import", file)
+    assert [each["values"][0] for each in run("library", "samples", "go to")["samples"]].count(0.25) == 0
 
 
 def test_text_in_a_diagram_stays_text(train, tmp_path):

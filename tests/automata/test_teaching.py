@@ -151,12 +151,11 @@ def test_a_saved_automaton_is_a_state_one_level_up_and_retraining_names_its_pare
     room.trainer.pick("walk back")
     room.trainer.save()
     assert [each.values for each in room.library.samples("top")][-1] == [False]  # the stay sample
+    room.library.record("cool", "walk forward", [30, False], "turn left")
     assert room.library.save("cool") == ["top"]
     assert "retrained child" in [finding.kind for finding in room.library.check("top")]
     with pytest.raises(TouchlineError, match="may not contain themselves"):
         room.library.define("cool", ["heat", "done"], [*STATES, "top"])
-    with pytest.raises(TouchlineError, match="recorded without 'timer'"):
-        room.library.define("cool", ["heat", "timer"], STATES)
 
 
 def test_the_robot_reports_a_situation_far_from_all_it_was_shown(room):

@@ -148,7 +148,10 @@ def import_library(path):
         import_automata(library, path)
 
 
-NEWER_JSON = replacing(b'"version": 1', b'"version": 99')
+def newer_json(path):
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 99}))
+
+
 NEWER = {
     "touchline.db": (newer_database, lambda path: Rig(path.parent).close()),
     "library.db": (newer_database, lambda path: Library(path.parent)),
@@ -156,8 +159,8 @@ NEWER = {
         replacing(msgpack.packb("version") + b"\x01", msgpack.packb("version") + b"\x63"),
         install,
     ),
-    "corrections.json": (NEWER_JSON, read_corrections),
-    "library.json": (NEWER_JSON, import_library),
+    "corrections.json": (newer_json, read_corrections),
+    "library.json": (newer_json, import_library),
     "venue.colours": (replacing(b" 1\n", b" 99\n"), lambda path: ColourTable.from_bytes(path.read_bytes())),
     "nao1.key": (
         replacing(b"version = 1", b"version = 99"),

@@ -136,10 +136,12 @@ class Client(Connection):
 
     def import_corrections(self, corrections: Sequence[Correction]) -> list[int]:
         """Add those that the robot does not have yet, as one step to undo. Returns their new ids."""
-        records = [correction._asdict() for correction in corrections]
+        from touchline.runtime.corrections.table import without_repeats  # it loads SQLite
+
         choices = self.decision_points().choices
-        for place, fields in enumerate(records):  # all of them, before the first page changes anything
-            check_correction(fields, f"corrections[{place}]", choices)
+        for place, each in enumerate(corrections):  # all of them, before the first page changes anything
+            check_correction(each._asdict(), f"corrections[{place}]", choices)
+        records = [each._asdict() for each in without_repeats(corrections)]
         added: list[int] = []
         change = None
         for start in range(0, len(records), PAGE):

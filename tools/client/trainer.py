@@ -201,7 +201,7 @@ class Trainer:
         return why(model, situation["state"], situation["values"] or [])
 
     def undo(self) -> list[int]:
-        ids = self.library.undo(self.name)
+        ids = self.library.undo(self.name, only_samples=True)
         self.review()
         return ids
 

@@ -116,7 +116,7 @@ def set_samples(library: Library, name: str, ids: list[int], active: bool) -> st
 
 
 def undo_samples(library: Library, name: str) -> str:
-    return f"Undid the latest change, to {numbers('sample', library.undo(name))}."
+    return f"Undid the latest change, to {numbers('sample', library.undo(name, only_samples=True))}."
 
 
 def save(library: Library, name: str) -> str:

@@ -1,5 +1,5 @@
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,13 +16,13 @@ from touchline.tools.client.recipients import Answer, Recipients, with_recipient
 from touchline.tools.learn import Sample
 from touchline.tools.learn.rules import all_rules, value_in_words, why
 from touchline.tools.library import Library
-from touchline.tools.library.diagrams import SUFFIXES, write_diagram
-from touchline.tools.library.exchange import describe_automaton, export_automata, import_automata
+from touchline.tools.library.exchange import describe_automaton, export_automata, import_file
 from touchline.tools.library.options import rule_lines, with_library
 
 name_argument = click.argument(
     "name", callback=lambda context, parameter, text: text and parse_call(text).name
 )
+DIAGRAMS = (".dot", ".gv", ".svg", ".png", ".pdf")
 ids_argument = click.argument("ids", type=int, nargs=-1, required=True)
 
 
@@ -82,18 +82,74 @@ def define(
     for state, member, behaviour in orders:
         if by_state.setdefault(state, {}).setdefault(member, behaviour) != behaviour:
             raise click.UsageError(f"'{member}' has two orders in '{state}'")
-    library.define(call.name, parameters=call.targets, orders=by_state, **options)
-    print_result(as_json, library.entry(call.name).definition, f"Defined '{call}'.")
+    notes = library.define(call.name, parameters=call.targets, orders=by_state, **options)
+    print_result(
+        as_json, {**library.entry(call.name).definition, "notes": notes}, f"Defined '{call}'.", *notes
+    )
+
+
+@command.command("rename")
+@name_argument
+@click.argument("new_name")
+@with_library
+@json_option
+def rename(library: Library, name: str, new_name: str, as_json: bool) -> None:
+    """Rename an automaton. Its samples and the automata that use it follow."""
+    new_name = parse_call(new_name, "the new name").name
+    library.rename(name, new_name)
+    print_result(as_json, {"name": new_name}, f"Renamed '{name}' to '{new_name}'.")
+
+
+@command.command("delete")
+@name_argument
+@with_library
+@json_option
+def delete(library: Library, name: str, as_json: bool) -> None:
+    """Delete an automaton that no other uses. Its samples are kept, for `undo` or `restore`."""
+    library.delete(name)
+    print_result(as_json, {"name": name}, f"Deleted '{name}'. `touchline library restore` brings it back.")
+
+
+def _add_reshaping(title: str, method: Callable[..., list[str] | None], summary: str, *parts: str) -> None:
+    def reshape(library: Library, name: str, as_json: bool, **arguments: str) -> None:
+        notes = method(library, name, **arguments) or []
+        result = {**library.entry(name).definition, "notes": notes}
+        print_result(as_json, result, *notes, f"Changed '{name}'. Save it to retrain it.")
+
+    function = with_library(json_option(reshape))
+    for part in reversed(parts):
+        function = click.argument(part)(function)
+    command.command(title, help=summary)(name_argument(function))
+
+
+_add_reshaping("add-feature", Library.add_feature, "Add a feature. Older samples have it missing.", "feature")
+_add_reshaping(
+    "remove-feature", Library.remove_feature, "Remove a feature. Samples keep their values.", "feature"
+)
+_add_reshaping("add-state", Library.add_state, "Add a state.", "state")
+_add_reshaping("remove-state", Library.remove_state, "Remove a state, and retire its samples.", "state")
+_add_reshaping(
+    "replace-state",
+    Library.replace_state,
+    "Rename or replace a state. Its samples follow.",
+    "state",
+    "new_state",
+)
 
 
 @command.command("list")
+@click.option("--deleted", is_flag=True, help="List the deleted ones.")
 @with_library
 @json_option
-def list_automata(library: Library, as_json: bool) -> None:
+def list_automata(library: Library, deleted: bool, as_json: bool) -> None:
     """List the automata."""
+    if deleted:
+        names = library.names(deleted=True)
+        print_result(as_json, {"automata": [{"name": each} for each in names]}, *names or ["There are none."])
+        return
     rows, lines = [], []
-    for name, (definition, _, _, unsaved) in library.entries().items():
-        parameters, samples = definition["parameters"], len(library.samples(name))
+    for name, (definition, _, unsaved, samples) in library.entries().items():
+        parameters = definition["parameters"]
         rows.append({"name": name, "parameters": parameters, "samples": samples, "unsaved": unsaved})
         lines.append(f"{Call(name, tuple(parameters))!s:30}{samples:5} samples{'  unsaved' * unsaved}")
     print_result(as_json, {"automata": rows}, *lines or ["The library is empty."])
@@ -159,10 +215,10 @@ def explain(
 @json_option
 def list_samples(library: Library, name: str, retired: bool, as_json: bool) -> None:
     """List an automaton's samples."""
-    samples = library.samples(name, retired)
+    samples, identities = library.samples(name, retired), library.identities(name)
     document = {
         "features": library.entry(name).definition["features"],
-        "samples": [each.fields() for each in samples],
+        "samples": [each.fields() | {"identity": identities[each.id]} for each in samples],
     }
     print_result(as_json, document, *_sample_lines(library, name, samples) or ["There are none."])
 
@@ -180,11 +236,17 @@ def retire(library: Library, name: str, ids: tuple[int, ...], as_json: bool) -> 
 
 @command.command("restore")
 @name_argument
-@ids_argument
+@click.argument("ids", type=int, nargs=-1)
 @with_library
 @json_option
 def restore(library: Library, name: str, ids: tuple[int, ...], as_json: bool) -> None:
-    """Bring back retired or undone samples."""
+    """Bring back retired or undone samples, or without IDS a deleted automaton."""
+    if not ids:
+        if name in library.names() and name not in library.names(deleted=True):
+            raise click.UsageError("give the ids of the samples to restore")
+        library.undelete(name)
+        print_result(as_json, {"name": name}, f"Restored '{name}'.")
+        return
     library.restore(name, ids)
     print_result(as_json, {"ids": ids}, f"Restored. Save '{name}' to retrain it.")
 
@@ -194,9 +256,17 @@ def restore(library: Library, name: str, ids: tuple[int, ...], as_json: bool) ->
 @with_library
 @json_option
 def undo(library: Library, name: str, as_json: bool) -> None:
-    """Take back the latest change to an automaton's samples."""
-    ids = library.undo(name)
-    print_result(as_json, {"ids": ids}, f"Undid a change to {len(ids)} samples. Save '{name}' to retrain it.")
+    """Take back the latest change to an automaton or its samples."""
+    with library.together():
+        step, ids = library.latest_change(name), library.undo(name)
+    assert step is not None
+    advice = (
+        f" Save '{name}' to retrain it." if name in library.names() and library.entry(name).unsaved else ""
+    )
+    touched = f", which touched {len(ids)} sample{'s' * (len(ids) > 1)}" if ids else ""
+    print_result(
+        as_json, {"ids": ids, "change": step.what}, f"Undid the latest '{step.what}'{touched}.{advice}"
+    )
 
 
 @command.command("save")
@@ -219,7 +289,7 @@ def save(library: Library, name: str, as_json: bool) -> None:
 @with_library
 @json_option
 def check(library: Library, name: str, as_json: bool) -> None:
-    """Look for unreachable states, dead ends, flips and retrained children. Exits with 1 if it finds any."""
+    """Look for unreachable states, dead ends, flips and changed children. Exits with 1 if it finds any."""
     findings = library.check(name)
     lines = [printable(str(finding)) for finding in findings] or ["Nothing found."]
     print_result(as_json, {"findings": [finding._asdict() for finding in findings]}, *lines)
@@ -227,37 +297,49 @@ def check(library: Library, name: str, as_json: bool) -> None:
 
 
 @command.command("export")
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", type=click.Path(path_type=Path))
 @click.argument("name", required=False)
 @click.option("--alone", is_flag=True, help="Leave out the automata that NAME uses.")
 @with_library
 @json_option
 def export(library: Library, file: Path, name: str | None, alone: bool, as_json: bool) -> None:
-    """Write NAME's hierarchy, or the whole library, as .json or as a diagram: .dot, .svg, .png or .pdf."""
-    names = (
-        list(library.entries())
-        if name is None
-        else library.family(parse_call(name).name)[: 1 if alone else None]
-    )
-    if file.suffix.lower() not in (".json", *SUFFIXES):
-        raise click.UsageError(f"the file must end in .json, {', '.join(SUFFIXES)}")
-    (export_automata if file.suffix.lower() == ".json" else write_diagram)(library, names, file)
+    """Write NAME's hierarchy, or the whole library, to a folder for git, a .json file or a diagram.
+
+    A diagram ends in .dot, .svg, .png or .pdf.
+    """
+    chosen = None if name is None else library.family(parse_call(name).name)[: 1 if alone else None]
+    names, suffix = chosen or library.names(), "" if file.is_dir() else file.suffix.lower()
+    if suffix not in ("", ".json", *DIAGRAMS):
+        raise click.UsageError(f"give a folder, or a file that ends in .json, {', '.join(DIAGRAMS)}")
+    if suffix not in DIAGRAMS:
+        export_automata(library, chosen, file)
+    elif names:
+        from touchline.tools.library.diagrams import write_diagram  # Graphviz is slow to import
+
+        write_diagram(library, names, file)
+    else:
+        raise TouchlineError(f"the library is empty, so {file} was left as it is")
     print_result(as_json, {"automata": names}, f"Wrote {len(names)} automata to {file}.")
 
 
 @command.command("import")
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", type=click.Path(path_type=Path))
 @with_library
 @json_option
-def import_file(library: Library, file: Path, as_json: bool) -> None:
-    """Read automata from an exported file. Samples that the library already has are kept."""
-    names, entries = import_automata(library, file), library.entries()
-    unsaved = [name for name in names if entries[name].unsaved]
-    notes = [
-        f"The samples of '{name}' are not those of its saved trees; save it to retrain it."
-        for name in unsaved
-    ]
-    print_result(as_json, {"automata": names, "unsaved": unsaved}, f"Imported {len(names)} automata.", *notes)
+def import_(library: Library, file: Path, as_json: bool) -> None:
+    """Merge an exported file or folder into the library: its samples, retirements and other changes."""
+    names, notes = import_file(library, file)
+    unsaved = [name for name in names if library.entry(name).unsaved]
+    print_result(
+        as_json,
+        {"automata": names, "unsaved": unsaved, "notes": notes},
+        f"Imported {len(names)} automata.",
+        *notes,
+        *(
+            f"The samples of '{name}' are not those of its saved trees; save it to retrain it."
+            for name in unsaved
+        ),
+    )
 
 
 @command.command("send")

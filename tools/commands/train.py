@@ -2,6 +2,8 @@ from pathlib import Path
 
 import click
 
+from touchline.runtime.automata.calls import plain_name
+from touchline.runtime.data import schema
 from touchline.tools.cli.options import json_option, print_result
 from touchline.tools.learn.rules import all_rules
 from touchline.tools.library import Library
@@ -27,10 +29,10 @@ def command(
     as_json: bool,
 ) -> None:
     """Learn an automaton from a JSON or CSV file of samples, and save it in the library."""
-    name = name or " ".join(file.stem.replace(".", " ").split())
-    library.take_in([read_samples(file, name, library, parameters)], str(file.resolve()))
-    model = library.learn(name, seed)
-    affected = library.save(name, model)
+    name = plain_name(name or file.stem.replace(".", " "))
+    schema.name(name, "the automaton's name, which --name can give,")
+    notes = library.train(read_samples(file, name, library, parameters), file, seed)
+    model, affected = library.model(name), library.users(name)
     rules, findings = all_rules(model), library.check(name)
     print_result(
         as_json,
@@ -42,9 +44,11 @@ def command(
             "rules": list(map(str, rules)),
             "findings": [finding._asdict() for finding in findings],
             "affected": affected,
+            "notes": notes,
         },
         *rule_lines(rules),
         *(f"warning: {finding}" for finding in findings),
+        *notes,
         f"Saved '{name}', from {len(model.samples)} samples."
         + (f" It is used by {', '.join(affected)}." if affected else ""),
     )

@@ -31,6 +31,8 @@ _check = schema.record(
 def export_corrections(robot: Client, path: Path) -> int:
     """Write all corrections but the undone ones. Returns how many."""
     kept = [each for each in robot.corrections().corrections if each.state != State.UNDONE]
+    if not kept and path.is_file():
+        raise TouchlineError(f"the robot has no corrections, so {path} was left as it is")
     write_corrections(path, kept, robot.decision_points().settings)
     return len(kept)
 

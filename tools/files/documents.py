@@ -33,21 +33,33 @@ def read_json(path: Path) -> Any:
         raise TouchlineError(f"{path} is not valid JSON: {error}", "invalid") from None
 
 
-def _lines(value: Any, indent: str) -> str:
+_readable = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+def json_line(value: Any) -> str:
+    """Text that `read_document` would change is escaped, so that it comes back as it was."""
+    text = _readable(value)
+    return text if unicodedata.is_normalized("NFC", text) else json.dumps(value)
+
+
+def _lines(value: Any, indent: str, depth: int) -> str:
     """JSON with one record to a line, which reads and compares better than one number to a line."""
+    if not depth:
+        return json_line(value)
     children = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     holds_records = any(
         isinstance(child, dict) or (isinstance(child, list) and child and isinstance(child[0], dict))
         for child in children
     )
     if not holds_records:
-        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+        return json_line(value)
     inner = indent + "  "
     if isinstance(value, list):
-        return "[\n" + ",\n".join(inner + _lines(child, inner) for child in value) + f"\n{indent}]"
-    fields = (f"{inner}{_lines(key, inner)}: {_lines(child, inner)}" for key, child in value.items())
+        return "[\n" + ",\n".join(inner + _lines(child, inner, depth - 1) for child in value) + f"\n{indent}]"
+    fields = (f"{inner}{json_line(key)}: {_lines(child, inner, depth - 1)}" for key, child in value.items())
     return "{\n" + ",\n".join(fields) + f"\n{indent}}}"
 
 
-def write_json(path: Path, document: Any) -> None:
-    write_whole(path, _lines(document, "") + "\n")
+def write_json(path: Path, document: Any, depth: int = 32) -> None:
+    """Whatever lies `depth` levels in takes one line."""
+    write_whole(path, _lines(document, "", depth) + "\n")

@@ -15,7 +15,7 @@ MOST_PAIRS = 2000  # of rules, compared for one pair of states
 
 class Flaw(NamedTuple):
     automaton: str
-    kind: str  # "unreachable", "dead end", "flip", "retrained child" or "unsaved"
+    kind: str  # "unreachable", "dead end", "flip", "retrained child", "unusable" or "unsaved"
     message: str
 
     def __str__(self) -> str:

@@ -22,6 +22,11 @@ class Sample(NamedTuple):
         return {"id": self.id, "from": self.state, "values": self.values, "to": self.to}
 
 
+def require_room(samples: int) -> None:
+    if samples > MAX_SAMPLES:
+        raise TouchlineError(f"an automaton may have at most {MAX_SAMPLES:,} samples", "limit")
+
+
 def _clean_value(value: Any, feature: FeatureSpec, where: str) -> Value:
     if hasattr(value, "item"):
         value = value.item()  # one of numpy's
@@ -48,8 +53,7 @@ def clean_samples(samples: Iterable[Mapping[str, Any]], features: Sequence[Featu
     cleaned = []
     for place, sample in enumerate(samples):
         where = f"samples[{place}]"
-        if place == MAX_SAMPLES:
-            raise TouchlineError(f"an automaton may have at most {MAX_SAMPLES:,} samples", "limit")
+        require_room(place + 1)
         if not isinstance(sample, Mapping) or not sample.keys() >= {"from", "values", "to"}:
             raise schema.invalid(where, "a table with 'from', 'values' and 'to'", sample)
         for key in ("from", "to"):

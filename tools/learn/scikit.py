@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from math import inf, nextafter
 from typing import Any
 
-import numpy as np
-
 from touchline.runtime.automata.bundle import FeatureSpec, Node
 from touchline.runtime.automata.repertoire import CATEGORY
 from touchline.runtime.errors import TouchlineError
@@ -14,6 +12,8 @@ from touchline.tools.learn.samples import Sample
 
 def _exact_limit(threshold: float) -> float:
     """The largest value that passes, given that scikit-learn rounds values to float32 before it compares."""
+    import numpy as np  # a model is often used without it
+
     below = np.float32(threshold)
     if float(below) > threshold:
         below = np.nextafter(below, np.float32(-inf))

@@ -11,7 +11,6 @@ from touchline.runtime.data.files import replacing, write_whole
 from touchline.tools.learn.rules import all_rules
 from touchline.tools.library.library import Library
 
-SUFFIXES = (".dot", ".gv", ".svg", ".png", ".pdf")
 MOST_CONDITIONS = 4  # on one arrow
 
 

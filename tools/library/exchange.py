@@ -1,22 +1,31 @@
-"""Automata with their samples as readable JSON that imports again. See docs/automata.md."""
+"""Automata with their samples in files that import again: one JSON file, or a folder. See docs/library.md."""
 
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
-from touchline.runtime.automata.bundle import MAX_AUTOMATA, check_automaton, require_distinct
+from touchline.runtime.automata.bundle import check_automaton, require_distinct
 from touchline.runtime.data import schema
+from touchline.runtime.errors import TouchlineError
+from touchline.tools import learn
 from touchline.tools.files.documents import read_json, write_json
-from touchline.tools.learn import Sample, learn_transitions
+from touchline.tools.learn import Model, Sample
 from touchline.tools.learn.rules import all_rules
 from touchline.tools.learn.samples import MAX_SAMPLES, clean_samples
-from touchline.tools.library.library import Library, Taught
-from touchline.tools.library.tables import Definition
+from touchline.tools.library import folders, lines
+from touchline.tools.library.definitions import Definition, Taught, same_shape
+from touchline.tools.library.history import History
+from touchline.tools.library.library import Library
 
-FORMAT, VERSION = "touchline-library", 1
+MAX_AUTOMATA = 100_000  # in one file
+
+
+class Imported(NamedTuple):
+    names: list[str]  # as the library now has them, without deleted automata
+    notes: list[str]  # what it changed besides adding
 
 
 def describe_automaton(library: Library, name: str) -> dict[str, Any]:
-    definition, saved, _, unsaved = library.entry(name)
+    definition, saved, unsaved, _ = library.entry(name)
     model = library.model(name)
     return {
         **definition,
@@ -30,9 +39,34 @@ def describe_automaton(library: Library, name: str) -> dict[str, Any]:
     }
 
 
-def export_automata(library: Library, names: list[str], path: Path) -> None:
-    automata = [describe_automaton(library, name) for name in names]
-    write_json(path, {"format": FORMAT, "version": VERSION, "automata": automata})
+def _saved_rules(library: Library, history: History) -> list[str]:
+    if history.get("deleted") or history.get("saved") is None:
+        return []
+    _, saved, unsaved, _ = library.entry(name := history.get("name"))
+    assert saved is not None
+    model = Model(saved["features"], saved["trees"], [] if unsaved else library.samples(name))
+    return list(map(str, all_rules(model)))
+
+
+def export_automata(library: Library, names: list[str] | None, path: Path) -> None:
+    """These automata, or all, as a .json file; any other path is a folder."""
+    with library.together(writing=False):
+        if not (histories := library.histories(names)):
+            raise TouchlineError(f"the library is empty, so {path} was left as it is")
+        if path.suffix.lower() != ".json":
+            folders.write_folder(path, histories)
+            return
+        automata = [
+            {
+                "name": history.get("name"),
+                "key": history.key,
+                "rules": _saved_rules(library, history),
+                "samples": lines.sample_records(history),
+                "facts": lines.fact_records(history),
+            }
+            for history in histories
+        ]
+    write_json(path, {"format": lines.FORMAT, "version": lines.VERSION, "automata": automata}, depth=4)
 
 
 _check_fields = schema.record(
@@ -49,6 +83,7 @@ _check_fields = schema.record(
 
 
 def _check_taught(value: Any, where: str) -> Taught:
+    """An automaton in format 1."""
     fields = _check_fields(value, where)
     shape = {
         key: fields[key] for key in ("name", "parameters", "features", "states", "orders") if key in fields
@@ -62,28 +97,62 @@ def _check_taught(value: Any, where: str) -> Taught:
     if saved is None:
         return Taught(definition, samples)
     schema.one_of([definition["name"]])(saved["name"], f"{where}.saved.name")
-    unsaved = any(saved.get(key) != shape[key] for key in shape)
+    unsaved = not same_shape(definition, saved)
     if fields.get("learned", True) and not unsaved:
-        learned = learn_transitions(saved["features"], map(Sample.fields, samples), seed=saved.get("seed"))
+        learned = learn.learn_transitions(
+            saved["features"], map(Sample.fields, samples), seed=saved.get("seed")
+        )
         unsaved = learned.trees != saved["trees"]
     return Taught(definition, samples, saved, unsaved)
 
 
-_check_file = schema.record(
-    {
-        "format": schema.anything,
-        "version": schema.anything,
-        "automata": schema.list_of(_check_taught, MAX_AUTOMATA),
-    }
+_records = schema.list_of(schema.anything, 2**31)
+_check_parts = schema.record(
+    {"name": schema.name, "key": lines.check_key, "samples": _records, "facts": _records},
+    {"rules": schema.anything},
 )
 
 
-def import_automata(library: Library, path: Path) -> list[str]:
-    """Returns their names. A bad file changes nothing."""
+def _check_history(value: Any, where: str) -> History:
+    fields = _check_parts(value, where)
+    history = History(fields["key"])
+    for part, read in (("facts", lines.read_fact), ("samples", lines.read_sample)):
+        for place, record in enumerate(fields[part]):
+            read(history, record, f"{where}.{part}[{place}]")
+    lines.require_whole(history, where)
+    if fields["name"] != history.get("name"):
+        raise TouchlineError(f"{where}.name was edited; use `touchline library rename` instead", "invalid")
+    return history
+
+
+def _read_document(path: Path) -> list[Any]:
     document = read_json(path)
-    schema.check_format(document, FORMAT, VERSION, str(path))
-    automata: list[Taught] = _check_file(document, str(path))["automata"]
-    names = [each.definition["name"] for each in automata]
-    require_distinct(names, str(path))
-    library.take_in(automata, str(path.resolve()))
-    return names
+    schema.check_format(document, lines.FORMAT, lines.VERSION, str(path))
+    automata = schema.list_of(_check_taught if document["version"] == 1 else _check_history, MAX_AUTOMATA)
+    check = schema.record({"format": schema.anything, "version": schema.anything, "automata": automata})
+    return list(check(document, str(path))["automata"])
+
+
+def import_file(library: Library, path: Path) -> Imported:
+    """From a .json file, a folder, or one file of a folder. A bad one changes nothing."""
+    automata: list[Any]
+    if path.is_dir():
+        automata = folders.read_folder(path)
+    else:
+        automata = (
+            [folders.read_file(path)] if path.suffix.lower() == folders.SUFFIX else _read_document(path)
+        )
+    if automata and isinstance(automata[0], Taught):
+        names = [each.definition["name"] for each in automata]
+        require_distinct(names, str(path))
+        return Imported(names, library.take_in(automata))
+    with library.together():
+        notes, known = library.merge(automata), library.names_by_key()
+    return Imported(
+        [known[key] for key in dict.fromkeys(each.key for each in automata) if key in known], notes
+    )
+
+
+def import_automata(library: Library, path: Path) -> list[str]:
+    """Returns their names."""
+    return import_file(library, path).names

@@ -1,96 +1,126 @@
 """Automata from their definition, through samples and learning, to a bundle for a robot."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
 from pathlib import Path
-from sqlite3 import Connection
-from typing import Any, NamedTuple
+from typing import Any
 
-from touchline.ext.automata import OWN_STATES
-from touchline.runtime.assembly import make_repertoire
 from touchline.runtime.automata.bundle import (
     SOLO,
     Automaton,
     FeatureSpec,
     Orders,
-    check_automaton,
     check_orders,
     check_values,
     pack_bundle,
 )
-from touchline.runtime.automata.calls import Call, parse_call
+from touchline.runtime.automata.calls import parse_call, plain_name
 from touchline.runtime.automata.linking import bottom_up, check_definition, nested
-from touchline.runtime.automata.repertoire import Offer
-from touchline.runtime.clock import SteppedClock
-from touchline.runtime.corrections import Corrections
+from touchline.runtime.automata.repertoire import CATEGORY, Offer
 from touchline.runtime.data import schema
 from touchline.runtime.data.store import Store
 from touchline.runtime.errors import TouchlineError
-from touchline.tools.learn import Model, Sample, learn_transitions
-from touchline.tools.learn.checks import Flaw, check_model
-from touchline.tools.learn.situations import shown_situations
-from touchline.tools.library import tables
-from touchline.tools.library.tables import Definition, Entry
+from touchline.tools import learn
+from touchline.tools.learn import Model, Sample
+from touchline.tools.learn.checks import ENDINGS, Flaw
+from touchline.tools.learn.samples import require_room
+from touchline.tools.library.checking import check_family, is_one_shot, require_sendable
+from touchline.tools.library.definitions import Definition, Entry, Taught, as_automaton
+from touchline.tools.library.editing import IMPORT, TRAIN, Edit, children, parents
+from touchline.tools.library.formats import LIBRARY
+from touchline.tools.library.history import History
+from touchline.tools.library.offers import known_offer
+from touchline.tools.library.rows import add_rows, follow_file
+from touchline.tools.library.samples import BY_HAND, Content, StoredSample, unique
+from touchline.tools.library.tables import Step, Tables
 
 DEFAULT_FOLDER = Path("~/.local/share/touchline/library")
 
 
-class Taught(NamedTuple):
-    """An automaton as a file holds it."""
-
-    definition: Definition
-    samples: list[Sample]
-    saved: Automaton | None = None
-    unsaved: bool = False
-
-
-def built_in_offer() -> Offer:
-    return make_repertoire(Corrections(SteppedClock())).offer
-
-
-def as_automaton(definition: Definition, model: Model | None = None) -> Automaton:
-    fields = {key: value for key, value in definition.items() if key != "one_shot"} | {"trees": {}}
-    if model is not None:
-        if model.features != definition["features"]:
-            raise TouchlineError(f"the model has other features than '{definition['name']}'")
-        fields["trees"] = model.trees
-        fields |= {"shown": shown_situations(model)} if model.samples else {}
-        fields |= {} if model.seed is None else {"seed": model.seed % 2**63}
-    return check_automaton(fields, "the automaton")
-
-
 class Library(AbstractContextManager["Library"]):
-    """Every change is on the disk when its method returns."""
+    """Every change is on the disk when its method returns, and a refused one leaves all as it was.
+
+    Changes that can have effects which were not asked for by name return those as sentences.
+    """
 
     def __init__(self, folder: Path | str = DEFAULT_FOLDER) -> None:
-        self._store = Store(Path(folder).expanduser(), tables.LIBRARY)
-        self.offer = built_in_offer()
-        if (adopted := self._store.read(tables.offer)) is not None:
-            self.offer = {
-                "features": self.offer["features"] | adopted["features"],
-                "skills": self.offer["skills"] | adopted["skills"],
-                "targets": list(dict.fromkeys(self.offer["targets"] + adopted["targets"])),
-            }
+        self._store = Store(Path(folder).expanduser(), LIBRARY)
+
+    def __exit__(self, *error: object) -> None:
+        self._store.close()
+
+    @contextmanager
+    def _tables(self, writing: bool = False) -> Iterator[Tables]:
+        with self._store.transaction(writing) as connection:
+            yield Tables(connection)
+
+    @contextmanager
+    def _edit(self, what: str | None) -> Iterator[Edit]:
+        with self._tables(writing=True) as tables:
+            edit = Edit(tables, what, lambda: self.offer["skills"])
+            yield edit
+            edit.finish()
+
+    def together(self, writing: bool = True) -> AbstractContextManager[object]:
+        """All calls within see one state of the library, and an error that leaves it takes them all back."""
+        return self._tables(writing)
+
+    @cached_property
+    def offer(self) -> Offer:
+        with self._tables() as tables:
+            return known_offer(tables.setting("offer"))
 
     def adopt(self, offer: Offer) -> None:
         """Remember a robot's own features, skills and targets, so that automata can be defined with them."""
         if offer != self.offer:
-            self._store.write(partial(tables.put_offer, offered=offer))
+            with self._tables(writing=True) as tables:
+                tables.put_setting("offer", offer)
             self.offer = offer
 
-    def __exit__(self, *error: object) -> None:
-        self._store.close()
+    # Reading
 
     def change_mark(self) -> object:
         """Differs after any change, by this program or another. Quick however large the library is."""
         return self._store.read(lambda db: (db.total_changes, db.execute("PRAGMA data_version").fetchone()))
 
+    def names(self, deleted: bool = False) -> list[str]:
+        with self._tables() as tables:
+            return list(tables.names(deleted).values())
+
+    def names_by_key(self) -> dict[str, str]:
+        with self._tables() as tables:
+            return tables.names()
+
     def entries(self) -> dict[str, Entry]:
-        return self._store.read(tables.entries)
+        with self._tables() as tables:
+            return {name: tables.entry(key) for key, name in tables.names().items()}
 
     def entry(self, name: str) -> Entry:
-        return self._store.read(partial(tables.entry, name=name))
+        with self._tables() as tables:
+            return tables.entry(tables.key(name))
+
+    def samples(self, name: str, retired: bool = False) -> list[Sample]:
+        with self._tables() as tables:
+            return tables.samples(tables.key(name), not retired)
+
+    def identities(self, name: str) -> dict[int, str]:
+        """For each sample's id, the identity that it has in every library."""
+        with self._tables() as tables:
+            return {number: identity for identity, number in tables.ids(tables.key(name)).items()}
+
+    def histories(self, names: Iterable[str] | None = None) -> list[History]:
+        """What `merge` takes: of these automata, or of all, the deleted ones too."""
+        with self._tables() as tables:
+            keys = [*tables.names(), *tables.names(deleted=True)] if names is None else map(tables.key, names)
+            return [tables.history(key).shared() for key in keys]
+
+    def latest_change(self, name: str) -> Step | None:
+        """What `undo` would take back."""
+        with self._tables() as tables:
+            return tables.latest_step(tables.key(name, or_deleted=True))
+
+    # Definitions
 
     def define(
         self,
@@ -100,216 +130,338 @@ class Library(AbstractContextManager["Library"]):
         parameters: Iterable[str] = (),
         one_shot: bool = False,
         orders: Orders | None = None,
-    ) -> None:
+    ) -> list[str]:
         """Make an automaton, or change one in a way that its samples allow. Saved automata can be states.
 
         With `orders` it is a controller, and each of them is a state: {"attack": {"nearest": "striker"}}.
         """
-        offered = self.offer["features"]
-        calls = [parse_call(feature, "a feature") for feature in features]
-        specs = [
-            FeatureSpec(
-                name=str(call), kind=offered[call.name]["kind"] if call.name in offered else "category"
-            )
-            for call in calls
-        ]
+        orders = check_orders(dict(orders or {}), "the orders")
         named = [str(parse_call(state, "a state")) for state in states]
-        named = [state for state in orders or () if state not in (SOLO, *named)] + named
+        named = [state for state in orders if state not in (SOLO, *named)] + named
         definition = Definition(
-            name=" ".join(name.split()),
-            parameters=list(parameters),
-            features=specs,
+            name=schema.name(plain_name(name), "an automaton's name"),
+            parameters=list(map(plain_name, parameters)),
+            features=list(map(self._feature, features)),
             states=["start", *(state for state in named if state != "start")],
             one_shot=one_shot,
         )
-        saved = self._saved(self.entries())
-        if orders or any("orders" in saved.get(parse_call(state).name, ()) for state in named):
-            definition["orders"] = {
-                state: {whom: str(parse_call(behaviour, "an order")) for whom, behaviour in order.items()}
-                for state, order in check_orders(dict(orders or {}), "the orders").items()
-            }
-        check_definition(as_automaton(definition), saved, self.offer)
-        self._store.write(partial(self._put_definition, definition=definition))
+        with self._edit("define") as edit:
+            if orders or any("orders" in each for each in self._saved_children(definition).values()):
+                definition["orders"] = {
+                    state: {whom: str(parse_call(behaviour, "an order")) for whom, behaviour in order.items()}
+                    for state, order in orders.items()
+                }
+            self._require_runnable(definition)
+            history = edit.open_or_make(definition["name"])
+            edit.define(history, definition)
+            if needed := [
+                each for each in edit.definition(history)["states"] if each not in definition["states"]
+            ]:
+                raise TouchlineError(
+                    f"samples of '{name}' need the state '{needed[0]}'. Retire them, or use "
+                    "`touchline library replace-state` or `remove-state`"
+                )
+        return edit.notes
 
-    def _put_definition(self, connection: Connection, definition: Definition) -> None:
-        tables.put_definition(connection, definition)
-        tables.require_fit(connection, definition)
-        bottom_up({name: as_automaton(each.definition) for name, each in tables.entries(connection).items()})
+    def _feature(self, text: str) -> FeatureSpec:
+        call, offered = parse_call(text, "a feature"), self.offer["features"]
+        return FeatureSpec(
+            name=str(call), kind=offered[call.name]["kind"] if call.name in offered else CATEGORY
+        )
 
-    def samples(self, name: str, retired: bool = False) -> list[Sample]:
-        return self._store.read(lambda db: tables.samples(db, tables.entry(db, name).definition, not retired))
+    def _saved_children(self, definition: Definition) -> dict[str, Automaton]:
+        with self._tables() as tables:
+            found = {name: tables.entry(key).saved for name, key in children(tables, definition).items()}
+        return {name: saved for name, saved in found.items() if saved}
 
-    def record(self, name: str, state: str, values: Sequence[Any], to: str) -> list[Sample]:
-        """Store what the coach did, with the stay sample that goes with it, as one step to undo."""
-        entries = self.entries()
-        definition = self.entry(name).definition
-        for each in (state, to):
-            schema.one_of(definition["states"])(each, f"a state of '{name}'")
-        values = check_values(values, definition["features"], "the sample")
-        new = []
-        if to != "start" and parse_call(state).name not in ("done", "failed"):
-            new.append(Sample(0, state, values, to))
-        if to != state and not self._is_one_shot(to, definition, entries):
-            features = definition["features"]
-            cleared = [
-                False if each["name"] in ("done", "failed") else value
-                for each, value in zip(features, values, strict=True)
-            ]
-            new.append(Sample(0, to, cleared, to))
+    def _require_runnable(self, definition: Definition) -> None:
+        automaton = as_automaton(definition)
+        try:
+            check_definition(automaton, self._saved_children(definition), self.offer)
+        except TouchlineError:
+            # Again with all automata, which takes longer, so that the error can suggest one of them.
+            saved = {name: entry.saved for name, entry in self.entries().items() if entry.saved}
+            check_definition(automaton, saved, self.offer)
+            raise
 
-        def add(connection: Connection) -> list[int]:
-            ids = tables.add_samples(connection, definition, new, "coach")
-            tables.change(connection, name, ids, [])
-            return ids
+    def _require_parts(self, definition: Definition, states: list[str], features: list[FeatureSpec]) -> None:
+        """Check only what is new, so that an automaton with two mistakes can be mended one at a time."""
+        parts = definition.copy()
+        parts["states"], parts["features"] = list(dict.fromkeys(["start", *states])), features
+        self._require_runnable(parts)
 
-        return [sample._replace(id=given) for sample, given in zip(new, self._store.write(add), strict=True)]
+    def rename(self, name: str, new_name: str) -> None:
+        """Its samples and its parents follow, and nothing needs saving again."""
+        with self._tables(writing=True) as tables:
+            key = tables.key(name)
+            with self._edit(None) as edit:  # a parent that is older than its child has only the name of it
+                for parent in tables.mentioning(key):
+                    edit.open_key(parent).respell(edit.stored)
+            with self._edit("rename") as edit:
+                edit.name(edit.open_key(key), plain_name(new_name))
 
-    def _is_one_shot(self, state: str, owner: Definition | Automaton, entries: Mapping[str, Entry]) -> bool:
-        name = parse_call(state).name
-        if name in owner.get("orders", ()):
-            return False
-        if name in entries and name not in OWN_STATES:
-            return entries[name].definition["one_shot"]
-        return name in self.offer["skills"] and self.offer["skills"][name]["one_shot"]
+    def delete(self, name: str) -> None:
+        """Hide an automaton that no other uses. `undo` or `undelete` brings it back with its samples."""
+        with self._edit("delete") as edit:
+            edit.open(name).put("deleted", True)
+
+    def undelete(self, name: str) -> None:
+        with self._edit("restore") as edit:
+            if not (keys := edit.tables.keys(plain_name(name), deleted=True)):
+                raise schema.unknown("deleted automaton", name, self.names(deleted=True))
+            edit.open_key(keys[0]).put("deleted", None)
+
+    def add_feature(self, name: str, feature: str) -> None:
+        """It is missing in the samples that were recorded without it."""
+        with self._edit("add-feature") as edit:
+            definition, spec = edit.definition(history := edit.open(name)), self._feature(feature)
+            self._require_parts(definition, [], [spec])
+            definition["features"].append(spec)
+            edit.define(history, definition)
+
+    def remove_feature(self, name: str, feature: str) -> None:
+        """Samples keep their values of it, which count again if it is added again."""
+        with self._edit("remove-feature") as edit:
+            definition = edit.definition(history := edit.open(name))
+            names = [each["name"] for each in definition["features"]]
+            del definition["features"][names.index(_among(feature, names, f"feature of '{name}':"))]
+            edit.define(history, definition)
+
+    def add_state(self, name: str, state: str) -> None:
+        with self._edit("add-state") as edit:
+            definition = edit.definition(history := edit.open(name))
+            definition["states"].append(str(parse_call(state, "a state")))
+            self._require_parts(definition, definition["states"][-1:], [])
+            edit.define(history, definition)
+
+    def remove_state(self, name: str, state: str) -> list[str]:
+        """Retires the samples that lead from it or to it."""
+        with self._edit("remove-state") as edit:
+            definition = edit.definition(history := edit.open(name))
+            state, keys = _state_keys(edit, history, state)
+            for identity, sample in history.active().items():
+                if sample.content.state in keys or sample.content.to in keys:
+                    history.samples[identity] = sample.retired_for([BY_HAND])
+            definition["states"].remove(state)
+            edit.define(history, definition)
+        return edit.notes
+
+    def replace_state(self, name: str, state: str, new_state: str) -> None:
+        """Its samples follow. If the automaton already has the new state, the two become one.
+
+        A state in which a controller gives orders keeps them under its new name.
+        """
+        with self._edit("replace-state") as edit:
+            definition = edit.definition(history := edit.open(name))
+            state, keys = _state_keys(edit, history, state)
+            old, new, orders = (
+                parse_call(state),
+                parse_call(new_state, "a state"),
+                definition.get("orders", {}),
+            )
+            if str(new) == "start":
+                raise TouchlineError("no state can become 'start'")
+            if old.name in orders and new.name not in orders:
+                orders[new.name] = orders[old.name]
+                if sum(parse_call(each).name == old.name for each in definition["states"]) == 1:
+                    del orders[old.name]
+                edit.define(history, definition)
+            self._require_parts(definition, [str(new)], [])
+            behaviour = str(new) if new.name in orders else edit.stored(str(new))
+            for key in keys:
+                history.put(f"state:{key}", {"is": behaviour, "kept": True})
+
+    # Samples
+
+    def record(
+        self, name: str, state: str, values: Sequence[Any] | Mapping[str, Any], to: str
+    ) -> list[Sample]:
+        """Store what the coach did, with the stay sample that goes with it, as one step to undo.
+
+        `values` are in the order of the features, or by their names; those left out are then missing.
+        """
+        with self._tables(writing=True) as tables:
+            history, needed, _, size = tables.summary(key := tables.key(name))
+            definition, keys = (
+                history.definition(needed, tables.shown),
+                history.keys_by_state(needed, tables.shown),
+            )
+            state, to = (_among(each, definition["states"], f"state of '{name}':") for each in (state, to))
+            names = [feature["name"] for feature in definition["features"]]
+            given = list(map(values.get, names)) if isinstance(values, Mapping) else values
+            seen, first = check_values(given, definition["features"], "the sample"), tables.next_order(key)
+            new = []
+            if to != "start" and parse_call(state).name not in ENDINGS:
+                new.append(Sample(first, state, seen, to))
+            if to != state and not is_one_shot(tables, self.offer, to, definition):
+                cleared = [
+                    False if each in ENDINGS else value for each, value in zip(names, seen, strict=True)
+                ]
+                new.append(Sample(first + len(new), to, cleared, to))
+            require_room(size + len(new))
+            stored = {}
+            for each in new:
+                content = Content.of(keys[each.state], zip(names, each.values, strict=True), keys[each.to])
+                stored[content.identity(unique())] = StoredSample(content, each.id)
+            if stored:
+                tables.append(key, needed, stored)
+                tables.add_step(key, Step("record", {}, dict.fromkeys(stored)))
+            return new
 
     def retire(self, name: str, ids: Iterable[int]) -> None:
-        self._store.write(partial(self._set_active, name=name, ids=ids, active=False))
+        self._set_active(name, ids, active=False)
 
     def restore(self, name: str, ids: Iterable[int]) -> None:
-        self._store.write(partial(self._set_active, name=name, ids=ids, active=True))
+        self._set_active(name, ids, active=True)
 
-    def _set_active(self, connection: Connection, name: str, ids: Iterable[int], active: bool) -> None:
-        definition, wanted = tables.entry(connection, name).definition, sorted(set(ids))
-        possible = {sample.id for sample in tables.samples(connection, definition, not active)}
-        if wrong := [each for each in wanted if each not in possible]:
-            kind = "retired" if active else "active"
-            raise TouchlineError(f"'{name}' has no {kind} sample {wrong[0]}; nothing was changed")
-        tables.change(connection, name, *((wanted, []) if active else ([], wanted)))
-        tables.require_fit(connection, definition)
+    def _set_active(self, name: str, ids: Iterable[int], active: bool) -> None:
+        with self._edit("restore" if active else "retire") as edit:
+            samples, identities = edit.open(name).samples, self.identities(name)
+            for each in sorted(set(ids)):
+                if each not in identities or (sample := samples[identities[each]]).active == active:
+                    kind = "retired" if active else "active"
+                    raise TouchlineError(f"'{name}' has no {kind} sample {each}; nothing was changed")
+                samples[identities[each]] = sample.retired_for([] if active else [BY_HAND])
 
-    def undo(self, name: str) -> list[int]:
-        """Take back the latest recording, retiring, restoring or import. Returns the samples touched."""
+    def undo(self, name: str, only_samples: bool = False) -> list[int]:
+        """Take back the latest change to an automaton, other than a save. Returns the samples touched.
 
-        def undo(connection: Connection) -> list[int]:
-            definition, ids = tables.entry(connection, name).definition, tables.undo(connection, name)
-            tables.require_fit(connection, definition)
-            return ids
+        With `only_samples`, as in a lesson, a change that did more than add or retire samples is refused.
+        """
+        with self._edit(None) as edit:
+            key = edit.tables.key(name, or_deleted=True)
+            step, touched = edit.undo(key)
+            if only_samples and step.facts:
+                raise TouchlineError(
+                    f"'{name}' has nothing to undo here; `touchline library undo` takes back its {step.what}"
+                )
+            return sorted(map(edit.tables.ids(key).__getitem__, touched))
 
-        return self._store.write(undo)
+    # Files
 
-    def take_in(self, automata: Sequence[Taught], source: str) -> None:
-        """Whole or not at all. Samples that came from this source before give way to its present ones."""
+    def train(self, taught: Taught, path: Path, seed: int | None = None) -> list[str]:
+        """Follow the sample file that `taught` was read from, learn and save, as one step to undo."""
+        with self._edit(TRAIN) as edit:
+            history = edit.open_or_make(name := taught.definition["name"])
+            follow_file(edit, history, taught, path.resolve(), self.offer)
+            edit.write(history)
+            self._save(edit, history, self.learn(name, seed))
+        return edit.notes
 
-        def take_in(connection: Connection) -> None:
-            saves = {}
-            for definition, samples, saved, unsaved in automata:
-                name = definition["name"]
-                if name in (known := tables.entries(connection)):
-                    definition = _merged(known[name].definition, definition)
-                earlier = tables.samples(connection, definition, source=source)
-                if [each[1:] for each in earlier] != [each[1:] for each in samples]:
-                    replaced = {each.id for each in earlier}
-                    held = {
-                        repr(each[1:])
-                        for each in tables.samples(connection, definition)
-                        if each.id not in replaced
-                    }
-                    new = [each for each in samples if repr(each[1:]) not in held]
-                    tables.change(
-                        connection,
-                        name,
-                        tables.add_samples(connection, definition, new, source),
-                        sorted(replaced),
-                    )
-                self._put_definition(connection, definition)
-                if saved is not None:
-                    same = [each[1:] for each in tables.samples(connection, definition)] == [
-                        each[1:] for each in samples
-                    ]
-                    saves[name] = saved, unsaved or not same
+    def merge(self, histories: Iterable[History]) -> list[str]:
+        """Take in what another library knows. It is one step to undo for each automaton that it changes."""
+        with self._edit(IMPORT) as edit:
+            edit.merge(histories)
+        return edit.notes
+
+    def take_in(self, automata: Sequence[Taught]) -> list[str]:
+        """As `merge`, for automata whose samples have no identity. It only adds."""
+        with self._edit(IMPORT) as edit:
+            histories = {
+                each.definition["name"]: edit.open_or_make(each.definition["name"]) for each in automata
+            }
+            by_name = {each.definition["name"]: each for each in automata}
             # Children first, or each would count as retrained after its parent.
-            for name in bottom_up({name: saved for name, (saved, _) in saves.items()}):
-                tables.put_saved(connection, *saves[name])
+            for name in bottom_up({name: each.saved or each.definition for name, each in by_name.items()}):
+                history, (_, _, saved, unsaved) = histories[name], by_name[name]
+                rows = add_rows(edit, history, by_name[name])
+                current = not unsaved and set(rows) == history.active().keys()
+                if saved is not None and (current or history.get("saved") is None):
+                    edit.save(history, saved, current)
+        return edit.notes
 
-        self._store.write(take_in)
+    # Learning and sending
 
     def learn(self, name: str, seed: int | None = None) -> Model:
         """A model of the present samples. Nothing is stored until `save`."""
-        features = self.entry(name).definition["features"]
-        return learn_transitions(features, map(Sample.fields, self.samples(name)), seed=seed)
+        with self._tables() as tables:
+            key = tables.key(name)
+            features, samples = tables.summary(key).history.features(), tables.samples(key)
+        return learn.learn_transitions(features, map(Sample.fields, samples), seed=seed)
 
     def model(self, name: str) -> Model:
         """The saved model, or a fresh one if the automaton has changed since."""
-        _, saved, _, unsaved = self.entry(name)
-        if saved is None or unsaved:
-            return self.learn(name)
-        return Model(saved["features"], saved["trees"], self.samples(name), saved.get("seed"))
+        with self._tables():
+            _, saved, unsaved, _ = self.entry(name)
+            if saved is not None and not unsaved:
+                return Model(saved["features"], saved["trees"], self.samples(name), saved.get("seed"))
+        return self.learn(name)
 
     def save(self, name: str, model: Model | None = None) -> list[str]:
         """Make it usable as a state and ready to send. Returns the automata that this affects."""
-        automaton = as_automaton(self.entry(name).definition, model or self.model(name))
-        self._store.write(partial(tables.put_saved, automaton=automaton))
-        saved = self._saved(self.entries())
-        affected = [name]
-        for each in bottom_up(saved):
-            affected += [each] if nested(saved[each], affected) else []
-        return affected[1:]
+        with self._edit(None) as edit:
+            self._save(edit, edit.open(name), model or self.model(name))
+        return self.users(name)
 
-    @staticmethod
-    def _saved(entries: Mapping[str, Entry]) -> dict[str, Automaton]:
-        return {name: entry.saved for name, entry in entries.items() if entry.saved is not None}
+    def _save(self, edit: Edit, history: History, model: Model) -> None:
+        automaton = as_automaton(edit.definition(history), model)
+        name = automaton["name"]
+        require_sendable(name, self._saved_family(name, automaton, whole=False))
+        edit.save(history, automaton)
 
-    def family(self, name: str, versions: Mapping[str, Automaton] | None = None) -> list[str]:
-        """An automaton's name, and then those of all that it uses: as defined now, or in these versions."""
-        entries = self.entries()
-        if name not in entries:
-            raise schema.unknown("automaton", name, entries)
-        names = [name]
-        for each in names:
-            automaton = (versions or {}).get(each) or as_automaton(entries[each].definition)
-            names += [child for child in nested(automaton, entries) if child not in names]
-        return names
+    def users(self, name: str) -> list[str]:
+        """The saved automata that run this one, directly or through others, each after those that it uses."""
+        with self._tables() as tables:
+            names, found = [plain_name(name)], {}
+            for each in names:
+                for parent in parents(tables, tables.key(each), each):
+                    if parent not in names and (saved := self.entry(parent).saved) and nested(saved, [each]):
+                        names.append(parent)
+                        found[parent] = saved
+            return bottom_up(found)
+
+    def family(self, name: str) -> list[str]:
+        """An automaton's name, and then those of all that it uses, as it is defined or as it is saved."""
+        with self._tables() as tables:
+            names = [plain_name(name)]
+            for each in names:
+                definition, saved, *_ = self.entry(each)
+                used = children(tables, definition) | (children(tables, saved) if saved else {})
+                names += [child for child in used if child not in names]
+            return names
+
+    def _saved_family(self, name: str, draft: Automaton | None, whole: bool = True) -> dict[str, Automaton]:
+        with self._tables() as tables:
+            names, found = [plain_name(name)], {}
+            for each in names:
+                if automaton := draft if draft and each == names[0] else self.entry(each).saved:
+                    found[each] = automaton
+                    names += [child for child in children(tables, automaton) if child not in names]
+                elif whole:
+                    raise TouchlineError(f"'{each}' has not been saved yet")
+            return found
 
     def hierarchy(self, name: str, draft: Automaton | None = None) -> list[Automaton]:
         """A saved automaton, or a draft in its place, after all the saved ones that it uses."""
-        saved = self._saved(self.entries()) | ({name: draft} if draft else {})
-        needed = self.family(name, saved)
-        if missing := [each for each in needed if each not in saved]:
-            raise TouchlineError(f"'{missing[0]}' has not been saved yet")
-        return [saved[each] for each in bottom_up({each: saved[each] for each in needed})]
+        family = self._saved_family(name, draft)
+        return [family[each] for each in bottom_up(family)]
 
     def bundle(self, root: str, draft: Model | None = None) -> bytes:
         """`root` names an automaton with its targets, such as "go to(ball)"."""
-        call: Call = parse_call(root, "the root")
+        call = parse_call(root, "the root")
         automaton = None if draft is None else as_automaton(self.entry(call.name).definition, draft)
         return pack_bundle(str(call), self.hierarchy(call.name, automaton))
 
     def check(self, name: str) -> list[Flaw]:
         """Look over an automaton and all that it uses, as they would be sent."""
-        entries, findings = self.entries(), []
-        draft = None if self.entry(name).saved else as_automaton(entries[name].definition, self.learn(name))
-        for automaton in self.hierarchy(name, draft):
-            own, states = automaton["name"], automaton["states"]
-            _, saved, revision, unsaved = entries[own]
-            if unsaved:
-                findings.append(
-                    Flaw(own, "unsaved", "it has changes that are not saved, and would not be sent")
-                )
-            samples = [] if saved and unsaved else self.samples(own)
-            model = Model(automaton["features"], automaton["trees"], samples)
-            findings += check_model(
-                own, model, states, [each for each in states if self._is_one_shot(each, automaton, entries)]
-            )
-            for child in nested(automaton, entries) if saved else ():
-                if entries[child].revision > revision:
-                    advice = f"'{child}' was retrained after it; try it again, then save it"
-                    findings.append(Flaw(own, "retrained child", advice))
-        return findings
+        with self._tables() as tables:
+            definition, saved, *_ = self.entry(name)
+            draft = None if saved else as_automaton(definition, self.learn(name))
+            family = self._saved_family(name, draft, whole=False)
+            return list(check_family(tables, self.offer, definition["name"], family))
 
 
-def _merged(old: Definition, new: Definition) -> Definition:
-    """The new definition, keeping the states that samples from elsewhere may need."""
-    merged = new | {"states": list(dict.fromkeys(new["states"] + old["states"]))}
-    if "orders" in old:
-        merged["orders"] = old["orders"] | new.get("orders", {})
-    return merged
+def _among(text: str, known: Sequence[str], what: str) -> str:
+    if text not in known and (text := str(parse_call(text))) not in known:
+        raise schema.unknown(what, text, known)
+    return text
+
+
+def _state_keys(edit: Edit, history: History, state: str) -> tuple[str, list[str]]:
+    """A state other than Start, as it is spelt, and all the keys that stand for it."""
+    definition = edit.definition(history)
+    state = _among(state, definition["states"], f"state of '{definition['name']}':")
+    if state == "start":
+        raise TouchlineError("every automaton keeps its state 'start'")
+    keys = sorted(history.needed_states().union(history.each("state")))
+    return state, [key for key in keys if edit.tables.shown(history.behaviour(key)) == state]

@@ -11,9 +11,9 @@ from touchline.runtime.errors import TouchlineError
 from touchline.tools.files.documents import read_json
 from touchline.tools.learn.samples import clean_samples
 from touchline.tools.library.cells import read_values
-from touchline.tools.library.library import Library, Taught, as_automaton
+from touchline.tools.library.definitions import Definition, Taught, as_automaton
+from touchline.tools.library.library import Library
 from touchline.tools.library.spreadsheets import read_spreadsheet
-from touchline.tools.library.tables import Definition
 
 
 class Spelling:

@@ -1,179 +1,204 @@
-"""The library's SQLite file. Samples are never deleted, and each change to them can be undone."""
+"""The library's SQLite file: histories in and out, and what can be read without loading their samples."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping
+from itertools import count
 from sqlite3 import Connection
-from typing import NamedTuple, NotRequired, TypedDict, cast
+from typing import Any, NamedTuple
 
-from touchline.runtime.automata.bundle import Automaton, FeatureSpec, Orders
-from touchline.runtime.automata.repertoire import Offer
+from touchline.runtime.automata.calls import plain_name
 from touchline.runtime.data import schema
-from touchline.runtime.data.store import Layout
-from touchline.runtime.errors import TouchlineError
 from touchline.tools.learn import Sample
-from touchline.tools.learn.samples import MAX_SAMPLES
-
-MIGRATIONS = {
-    1: """
-    CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-    CREATE TABLE automata (
-        name TEXT PRIMARY KEY,
-        definition TEXT NOT NULL,
-        saved TEXT,
-        revision INTEGER NOT NULL DEFAULT 0,
-        unsaved INTEGER NOT NULL DEFAULT 1
-    );
-    CREATE TABLE samples (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        automaton TEXT NOT NULL,
-        state TEXT NOT NULL,
-        features TEXT NOT NULL,
-        next_state TEXT NOT NULL,
-        source TEXT NOT NULL,
-        active INTEGER NOT NULL
-    );
-    CREATE INDEX samples_by_automaton ON samples (automaton);
-    CREATE TABLE changes (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        automaton TEXT NOT NULL,
-        activated TEXT NOT NULL,
-        retired TEXT NOT NULL
-    );
-    """,
-}
-LIBRARY = Layout("library.db", 0x54434C42, MIGRATIONS, shared=True)  # "TCLB"
+from touchline.tools.library.definitions import Entry, same_shape
+from touchline.tools.library.history import Fact, History, first_name, free_key, split_call
+from touchline.tools.library.samples import Content, StoredSample, compact
 
 
-class Definition(TypedDict):
-    """What the coach fixes before teaching."""
+class Step(NamedTuple):
+    """One change to one automaton, as what it replaced. None stands for what was not there."""
 
-    name: str
-    parameters: list[str]
-    features: list[FeatureSpec]
-    states: list[str]
-    one_shot: bool  # whether picking it as a state records no stay sample
-    orders: NotRequired[Orders]  # these make it a controller
+    what: str  # such as "record" or "rename"
+    facts: Mapping[str, Any]
+    samples: Mapping[str, Any]  # by identity: the order, and the two lists of marks
 
 
-class Entry(NamedTuple):
-    definition: Definition
-    saved: Automaton | None  # what parents and robots get
-    revision: int  # the number of its latest save among all of the library
-    unsaved: bool  # whether it has changed since
+class Summary(NamedTuple):
+    history: History  # without its samples
+    needed: list[str]
+    basis: str
+    size: int
 
 
-def entries(connection: Connection) -> dict[str, Entry]:
-    rows = connection.execute(
-        "SELECT name, definition, saved, revision, unsaved FROM automata ORDER BY rowid"
-    )
-    return {
-        name: Entry(json.loads(definition), saved and json.loads(saved), revision, bool(unsaved))
-        for name, definition, saved, revision, unsaved in rows
-    }
+class Tables:
+    """For the length of one transaction."""
 
+    def __init__(self, connection: Connection) -> None:
+        self._run, self._run_many = connection.execute, connection.executemany
 
-def entry(connection: Connection, name: str) -> Entry:
-    known = entries(connection)
-    if name not in known:
-        raise schema.unknown("automaton", name, known)
-    return known[name]
+    def _one(self, query: str, *values: object) -> Any:
+        row = self._run(query, values).fetchone()
+        return row and row[0]
 
+    def setting(self, name: str) -> Any:
+        return json.loads(self._one("SELECT value FROM settings WHERE name = ?", name) or "null")
 
-def put_definition(connection: Connection, definition: Definition) -> None:
-    known = entries(connection).get(definition["name"])
-    if known is not None and known.definition == definition:
-        return  # however its keys are ordered, it stays saved
-    connection.execute(
-        "INSERT INTO automata (name, definition) VALUES (:name, :text) "
-        "ON CONFLICT (name) DO UPDATE SET definition = :text, unsaved = 1",
-        {"name": definition["name"], "text": json.dumps(definition)},
-    )
+    def put_setting(self, name: str, value: object) -> None:
+        self._run("REPLACE INTO settings VALUES (?, ?)", (name, compact(value)))
 
+    def names(self, deleted: bool = False) -> dict[str, str]:
+        """By key, oldest first."""
+        query = "SELECT key, name FROM histories WHERE deleted = ? AND name NOT NULL ORDER BY rowid"
+        return dict(self._run(query, (deleted,)))
 
-def put_saved(connection: Connection, automaton: Automaton, unsaved: bool = False) -> None:
-    connection.execute(
-        "UPDATE automata SET saved = :text, unsaved = :unsaved, "
-        "revision = (SELECT max(revision) + 1 FROM automata) WHERE name = :name",
-        {"name": automaton["name"], "text": json.dumps(automaton), "unsaved": unsaved},
-    )
+    def keys(self, name: str, deleted: bool = False) -> list[str]:
+        """Of the automata with this name, the one changed last first. Only deleted ones share a name."""
+        query = (
+            "SELECT key FROM histories WHERE name = ? AND deleted = ? "
+            "ORDER BY (SELECT max(id) FROM steps WHERE automaton = key) DESC, key"
+        )
+        return [key for (key,) in self._run(query, (name, deleted))]
 
+    def key(self, name: str, or_deleted: bool = False) -> str:
+        name = plain_name(name)
+        if keys := self.keys(name) or (self.keys(name, deleted=True) if or_deleted else []):
+            return keys[0]
+        raise schema.unknown("automaton", name, self.names().values())
 
-def offer(connection: Connection) -> Offer | None:
-    row = connection.execute("SELECT value FROM settings WHERE name = 'offer'").fetchone()
-    return None if row is None else cast(Offer, json.loads(row[0]))
+    def new_key(self, name: str) -> str:
+        query = "SELECT key FROM histories WHERE key BETWEEN ?1 AND ?1 || '~~' AND name NOT NULL"
+        return free_key(name, {key for (key,) in self._run(query, (name,))})
 
+    def shown(self, behaviour: str) -> str:
+        if not behaviour.startswith("@"):
+            return behaviour
+        key, rest = split_call(behaviour[1:])
+        return str(self._one("SELECT name FROM histories WHERE key = ?", key) or first_name(key)) + rest
 
-def put_offer(connection: Connection, offered: Offer) -> None:
-    connection.execute("REPLACE INTO settings VALUES ('offer', ?)", (json.dumps(offered),))
+    def stored(self, behaviour: str, skills: Collection[str]) -> str:
+        name, rest = split_call(behaviour)
+        keys = [] if name in skills else self.keys(name)
+        return f"@{keys[0]}{rest}" if keys else behaviour
 
+    def mentioning(self, key: str) -> list[str]:
+        """The keys of the automata that may use this one. It saves reading all the others."""
+        query = (
+            "SELECT key FROM histories WHERE NOT deleted AND key != ? "
+            "AND (instr(facts, ?) OR instr(facts, ?)) ORDER BY rowid"
+        )
+        return [each for (each,) in self._run(query, (key, f'"@{key}', '"' + self.shown(f"@{key}")))]
 
-def samples(
-    connection: Connection, definition: Definition, active: bool = True, source: str | None = None
-) -> list[Sample]:
-    """Oldest first. A retired sample may lack a feature that was added since; that value is left missing."""
-    rows = connection.execute(
-        "SELECT id, state, features, next_state FROM samples "
-        "WHERE automaton = ? AND active = ? AND source = coalesce(?, source) ORDER BY id",
-        (definition["name"], active, source),
-    ).fetchall()
-    names = [feature["name"] for feature in definition["features"]]
-    values = json.loads(f"[{','.join(row[2] for row in rows)}]")  # one call is several times quicker
-    return [
-        Sample(id, state, list(map(each.get, names)), to)
-        for (id, state, _, to), each in zip(rows, values, strict=True)
-    ]
+    def summary(self, key: str) -> Summary:
+        query = "SELECT facts, needed, basis, size FROM histories WHERE key = ?"
+        facts, needed, basis, size = self._run(query, (key,)).fetchone() or ("{}", "[]", "", 0)
+        history = History(key, {about: Fact(*fact) for about, fact in json.loads(facts).items()})
+        return Summary(history, json.loads(needed), basis, size)
 
+    def entry(self, key: str) -> Entry:
+        history, needed, basis, size = self.summary(key)
+        definition, saved = history.definition(needed, self.shown), history.saved(self.shown)
+        current = saved and basis and history.get("saved")["basis"] == basis and same_shape(definition, saved)
+        return Entry(definition, saved, not current, size)
 
-def add_samples(
-    connection: Connection, definition: Definition, new: Iterable[Sample], source: str
-) -> list[int]:
-    """They count once `change` has activated them."""
-    names = [feature["name"] for feature in definition["features"]]
-    return [
-        connection.execute(
-            "INSERT INTO samples VALUES (NULL, ?, ?, ?, ?, ?, 0)",
-            (definition["name"], state, json.dumps(dict(zip(names, values, strict=True))), to, source),
-        ).lastrowid
-        or 0
-        for _, state, values, to in new
-    ]
-
-
-def require_fit(connection: Connection, definition: Definition) -> None:
-    """Every active sample must have all of the features, and name only the automaton's states."""
-    name, wanted = definition["name"], [feature["name"] for feature in definition["features"]]
-    query = "SELECT id, state, features, next_state FROM samples WHERE automaton = ? AND active"
-    rows = connection.execute(query, (name,)).fetchall()
-    if len(rows) > MAX_SAMPLES:
-        raise TouchlineError(f"an automaton may have at most {MAX_SAMPLES:,} samples", "limit")
-    for sample, state, values, to in rows:
-        recorded = json.loads(values)
-        misfits = [f"was recorded without '{feature}'" for feature in wanted if feature not in recorded]
-        misfits += [f"needs the state '{each}'" for each in (state, to) if each not in definition["states"]]
-        if misfits:
-            raise TouchlineError(
-                f"sample {sample} of '{name}' {misfits[0]}. Retire such samples, or make a new automaton"
+    def history(self, key: str) -> History:
+        history = self.summary(key).history
+        query = "SELECT content, identity, place, retired, restored FROM stored_samples WHERE automaton = ?"
+        rows = self._run(query, (key,)).fetchall()
+        for content, (_, identity, order, retired, restored) in zip(_contents(rows), rows, strict=True):
+            history.samples[identity] = StoredSample(
+                Content(*content), order, frozenset(retired.split()), frozenset(restored.split())
             )
+        return history
+
+    def samples(self, key: str, active: bool = True) -> list[Sample]:
+        """Oldest first. A feature that a sample was recorded without is missing in it."""
+        history = self.summary(key).history
+        query = (
+            "SELECT content, id FROM stored_samples WHERE automaton = ? AND active = ? "
+            "ORDER BY place, identity"
+        )
+        rows = self._run(query, (key, active)).fetchall()
+        contents, names = _contents(rows), [feature["name"] for feature in history.features()]
+        keys = {each for state, _, to in contents for each in (state, to)}
+        states = {each: self.shown(history.behaviour(each)) for each in keys}
+        return [
+            Sample(row[1], states[state], list(map(values.get, names)), states[to])
+            for row, (state, values, to) in zip(rows, contents, strict=True)
+        ]
+
+    def ids(self, key: str) -> dict[str, int]:
+        """By identity."""
+        return dict(self._run("SELECT identity, id FROM stored_samples WHERE automaton = ?", (key,)))
+
+    def next_order(self, key: str) -> int:
+        """No sample's id is below its order."""
+        return int(self._one("SELECT max(id) FROM stored_samples WHERE automaton = ?", key) or 0) + 1
+
+    def _put_samples(self, key: str, samples: Mapping[str, StoredSample], ids: Mapping[str, int]) -> None:
+        rows = (
+            (key, ids[identity], identity, order, compact(content), *map(_marks, marks), marks[0] <= marks[1])
+            for identity, (content, order, *marks) in samples.items()
+        )
+        self._run_many("REPLACE INTO stored_samples VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def put(self, history: History, changed: Iterable[str]) -> None:
+        """Store its facts, and the samples with these identities."""
+        key, samples = history.key, {identity: history.samples[identity] for identity in changed}
+        self._run(
+            "INSERT INTO histories VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (key) DO UPDATE "
+            "SET name = ?2, deleted = ?3, needed = ?4, basis = ?5, size = ?6, facts = ?7",
+            (
+                key,
+                history.get("name"),
+                bool(history.get("deleted")),
+                compact(sorted(history.needed_states())),
+                history.basis(),
+                len(history.active()),
+                compact(history.facts),
+            ),
+        )
+        if not samples:
+            return
+        # A sample's id is its order, and so the same in every library, unless another has it here.
+        ids = self.ids(key)
+        taken = set(ids.values())
+        spare = count(max(*taken, *(each.order for each in samples.values()), 0) + 1)
+        for identity, sample in samples.items():
+            if identity not in ids:
+                ids[identity] = next(spare) if sample.order in taken else sample.order
+                taken.add(ids[identity])
+        self._put_samples(key, samples, ids)
+
+    def append(self, key: str, needed: Iterable[str], samples: Mapping[str, StoredSample]) -> None:
+        """Add new samples without reading the others, so that a pick's cost does not grow with them."""
+        self._put_samples(key, samples, {identity: each.order for identity, each in samples.items()})
+        states = {state for each in samples.values() for state in (each.content.state, each.content.to)}
+        self._run(
+            "UPDATE histories SET needed = ?, basis = '', size = size + ? WHERE key = ?",
+            (compact(sorted(states.union(needed))), len(samples), key),
+        )
+
+    def add_step(self, key: str, step: Step) -> None:
+        self._run("INSERT INTO steps VALUES (NULL, ?, ?)", (key, compact(step)))
+
+    def latest_step(self, key: str) -> Step | None:
+        text = self._one("SELECT step FROM steps WHERE automaton = ? ORDER BY id DESC", key)
+        return text and Step(*json.loads(text))
+
+    def drop_latest_step(self, key: str) -> None:
+        self._run("DELETE FROM steps WHERE id = (SELECT max(id) FROM steps WHERE automaton = ?)", (key,))
+
+    def paths(self, key: str) -> dict[str, str]:
+        """Where each of an automaton's sample files was last read on this computer, by the file's key."""
+        rows = self._run("SELECT key, path FROM files WHERE automaton = ?", (key,))
+        return {file: json.loads(path) for file, path in rows}
+
+    def put_path(self, key: str, file: str, path: str) -> None:
+        self._run("REPLACE INTO files VALUES (?, ?, ?)", (key, file, json.dumps(path)))  # it may not be UTF-8
 
 
-def _set_active(connection: Connection, name: str, activated: Sequence[int], retired: Sequence[int]) -> None:
-    for active, ids in ((False, retired), (True, activated)):
-        connection.executemany("UPDATE samples SET active = ? WHERE id = ?", ((active, each) for each in ids))
-    connection.execute("UPDATE automata SET unsaved = 1 WHERE name = ?", (name,))
+def _contents(rows: list[Any]) -> Any:
+    return json.loads(f"[{','.join(row[0] for row in rows)}]")  # one call is several times quicker
 
 
-def change(connection: Connection, name: str, activated: Sequence[int], retired: Sequence[int]) -> None:
-    if activated or retired:
-        _set_active(connection, name, activated, retired)
-        row = name, json.dumps(activated), json.dumps(retired)
-        connection.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?)", row)
-
-
-def undo(connection: Connection, name: str) -> list[int]:
-    query = "SELECT id, activated, retired FROM changes WHERE automaton = ? ORDER BY id DESC LIMIT 1"
-    if (row := connection.execute(query, (name,)).fetchone()) is None:
-        raise TouchlineError(f"'{name}' has nothing to undo")
-    activated, retired = json.loads(row[1]), json.loads(row[2])
-    _set_active(connection, name, retired, activated)
-    connection.execute("DELETE FROM changes WHERE id = ?", row[:1])
-    return sorted(activated + retired)
+def _marks(marks: Any) -> str:
+    return " ".join(sorted(marks))

@@ -14,7 +14,7 @@ from touchline.tools.console import graphs
 from touchline.tools.console.tabs import PageRequest
 from touchline.tools.learn.rules import all_rules, value_in_words
 from touchline.tools.library import Library
-from touchline.tools.library.library import as_automaton
+from touchline.tools.library.definitions import as_automaton
 
 
 async def automata(request: PageRequest) -> dict[str, Any]:
