@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from types import FrameType
 
+JOINERS = "\u200c\u200d"  # unseen, but part of the spelling in Persian and Indic scripts
+
 
 class TouchlineError(Exception):
     """Bad input or a fault in the surroundings. The text names the cause; `code` is for programs."""
@@ -39,4 +41,6 @@ def printable(text: str) -> str:
     """Blanks out control characters: text from a robot or a device must not steer the terminal."""
     if text.isprintable():
         return text
-    return "".join(character if character.isprintable() else " " for character in text)
+    return "".join(
+        character if character.isprintable() or character in JOINERS else " " for character in text
+    )

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Mapping
 from itertools import accumulate
 from typing import Any, TypeVar
 
-from touchline.runtime.errors import TouchlineError
+from touchline.runtime.errors import JOINERS, TouchlineError
 
 T = TypeVar("T")
 Check = Callable[[Any, str], T]
@@ -19,8 +19,8 @@ LISTED = 500  # characters of choices in a message
 FEW = 6  # choices that are listed even after a suggestion
 NAME_RULE = "up to 64 letters of any script, digits, spaces, '_' or '-'"
 _NAME = re.compile(r"\w[\w -]{0,63}")
-_JOINERS = dict.fromkeys((0x200C, 0x200D))  # unseen, but part of the spelling in Persian and Indic scripts
-_WITHIN_WORDS = "\u200c\u200d\u00b7\u30fb\u0f0b"  # those, and the dots of Catalan, Japanese and Tibetan
+_WITHOUT_JOINERS = str.maketrans("", "", JOINERS)
+_WITHIN_WORDS = JOINERS + "\u00b7\u30fb\u0f0b"  # and the dots of Catalan, Japanese and Tibetan
 _repr = reprlib.Repr()
 _repr.maxstring = 70  # a whole name
 _quoted = _repr.repr
@@ -101,7 +101,7 @@ def text(longest: int = 256) -> Check[str]:
         if (
             not isinstance(value, str)
             or not 0 < len(value) <= longest
-            or not (value.isprintable() or value.translate(_JOINERS).isprintable())
+            or not (value.isprintable() or value.translate(_WITHOUT_JOINERS).isprintable())
         ):
             raise invalid(where, f"1 to {longest} printable characters", value)
         return value

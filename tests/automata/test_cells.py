@@ -10,7 +10,7 @@ from touchline.runtime.automata.repertoire import Repertoire
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.cli import main
 from touchline.tools.library import Library
-from touchline.tools.library.library import built_in_offer
+from touchline.tools.library.offers import known_offer
 from touchline.tools.library.spreadsheets import MAX_BYTES, read_spreadsheet
 
 
@@ -18,7 +18,7 @@ from touchline.tools.library.spreadsheets import MAX_BYTES, read_spreadsheet
 def read(tmp_path):
     def read(title, cell, offer=None):
         (tmp_path / "a.csv").write_text(f"from;to;{title}\nstart;stand;{cell}\n", encoding="utf-8")
-        return read_spreadsheet(tmp_path / "a.csv", offer or built_in_offer())[1][0]["values"][0]
+        return read_spreadsheet(tmp_path / "a.csv", offer or known_offer())[1][0]["values"][0]
 
     return read
 
@@ -96,8 +96,8 @@ def test_an_oversized_file_is_refused_before_its_cells_are_read(tmp_path):
         file.write(b"\xff")
         file.truncate(MAX_BYTES + 1)
     with pytest.raises(TouchlineError, match="larger than the limit"):
-        read_spreadsheet(path, built_in_offer())
+        read_spreadsheet(path, known_offer())
     for rows in (50_001, 200_001):
         path.write_text("from,to,timer\n" + "start,stand,soon\n" * rows)
         with pytest.raises(TouchlineError, match="at most 50,000 samples"):
-            read_spreadsheet(path, built_in_offer())
+            read_spreadsheet(path, known_offer())

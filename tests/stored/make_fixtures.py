@@ -77,6 +77,7 @@ def make(out, scratch):
         recording, corrections = session.fetch(), session.say("corrections").corrections
         session.serve(lambda: export_corrections(session.client, out / "corrections.json"))
         export_automata(library, ["go to", "zurück"], out / "library.json")
+        export_automata(library, None, out / "library")
         peer = Peer("nao1", KeyPair.new().public, "tcp://192.0.2.1:5750")
         expected = {
             "corrections": corrections,

@@ -33,7 +33,7 @@ def plain(value):
 @pytest.fixture(params=FOLDERS, ids=lambda folder: folder.name)
 def files(request, tmp_path):
     """A copy of one release's files."""
-    for path in request.param.iterdir():
+    for path in filter(Path.is_file, request.param.iterdir()):
         data = path.read_bytes()
         (tmp_path / path.name.removesuffix(".gz")).write_bytes(
             gzip.decompress(data) if path.suffix == ".gz" else data

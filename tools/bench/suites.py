@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count, cycle
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from touchline.tools.demos.stage import Stage
 from touchline.tools.files.corrections import write_corrections
 from touchline.tools.learn import learn_transitions
 from touchline.tools.library import Library
+from touchline.tools.library.exchange import export_automata, import_automata
 from touchline.tools.recordings import Recording, fetch, verify
 from touchline.tools.simulator import SimulatedRobot
 
@@ -132,6 +134,55 @@ def _correct(trainer: Trainer, states: Iterator[str]) -> None:
     trainer.library.undo(trainer.name)
 
 
+def _taught_library(folder: Path, size: int) -> Library:
+    """Saved automata of 20 samples each. All but the first use the first."""
+    library, samples = Library(folder), inputs.random_samples(20)
+    with library.together():
+        for number in range(size):
+            name = f"steer {number}"
+            library.define(name, [each["name"] for each in FEATURES], STATES + ["steer 0"] * bool(number))
+            for each in samples:
+                library.record(name, each["from"], each["values"], each["to"])
+            library.save(name)
+    return library
+
+
+def _import_afresh(path: Path) -> None:
+    with TemporaryDirectory(dir=path.parent) as place, Library(place) as library:
+        import_automata(library, path)
+
+
+def _undone(library: Library, change: Callable[..., object], *arguments: object) -> None:
+    change("steer 0", *arguments)
+    library.undo("steer 0")
+
+
+def _rename_and_back(library: Library) -> None:
+    library.rename("steer 0", "steer")
+    library.undo("steer")
+
+
+def library(folder: Path) -> Iterator[Case]:
+    for size in (20, 1_000):
+        what, place = f"{size:,} automata", folder / str(size)
+        with _taught_library(place, size) as held:
+            yield Case("list", "python", what, held.entries)
+            yield Case("list", "command", what, partial(command, "library", "list", "--library", place))
+            for form, path in (("file", place / "all.json"), ("folder", place / "shared")):
+                export_automata(held, None, path)
+                yield Case(f"export a {form}", "python", what, partial(export_automata, held, None, path))
+                yield Case(f"import a new {form}", "python", what, partial(_import_afresh, path))
+                again = partial(command, "library", "import", path, "--library", place)
+                yield Case(f"import a known {form}", "command", what, again)
+            record = partial(_undone, held, held.record, "stand", [1.0, 0.0, True], "turn left")
+            yield Case("record and undo", "python", what, record)
+            yield Case(
+                "add a feature and undo", "python", what, partial(_undone, held, held.add_feature, "timer")
+            )
+            yield Case("rename and undo", "python", what, partial(_rename_and_back, held))
+            yield Case("check", "python", what, partial(held.check, "steer 2"))
+
+
 def automata(folder: Path) -> Iterator[Case]:
     robot = SimulatedRobot(SteppedClock())
     world, motion = World(robot.body), Motion()
@@ -210,5 +261,5 @@ def simulator(folder: Path) -> Iterator[Case]:
 
 SUITES = {
     suite.__name__: suite
-    for suite in (vision, corrections, training, automata, link, console, replay, simulator)
+    for suite in (vision, corrections, training, library, automata, link, console, replay, simulator)
 }

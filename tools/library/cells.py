@@ -10,7 +10,7 @@ from touchline.runtime.automata.repertoire import ANGLE, CATEGORY, CONTINUOUS, O
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.learn.rules import value_in_words
 from touchline.tools.learn.samples import Sample
-from touchline.tools.library.library import built_in_offer
+from touchline.tools.library.offers import known_offer
 
 MISSING = {"", "-", "?", "missing", "n/a", "#n/a", "na", "nan", "none", "null"}
 # Spreadsheets write truth values in their user's language.
@@ -110,7 +110,7 @@ class _Column:
 
 def declarations(offer: Offer) -> Callable[[str], Mapping[str, Any]]:
     """Finds what a feature declares, by a title such as "Distance(X)". An unknown one declares nothing."""
-    built_in = built_in_offer()["features"]  # an offer that the first release stored has no values or limits
+    built_in = known_offer()["features"]  # an offer that the first release stored has no values or limits
     known = {name.casefold(): {**built_in.get(name, {}), **each} for name, each in offer["features"].items()}
     return lambda title: known.get(title.partition("(")[0].strip().casefold(), {})
 

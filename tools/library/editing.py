@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from itertools import count
 
-from touchline.runtime.automata.bundle import Automaton, check_automaton
+from touchline.runtime.automata.bundle import Automaton
 from touchline.runtime.automata.linking import bottom_up, nested
 from touchline.runtime.automata.repertoire import CATEGORY
 from touchline.runtime.data import schema
@@ -129,11 +129,16 @@ class Edit:
                 history.facts[about] = Fact(*fact)
             else:
                 history.facts.pop(about, None)
+        if history.get("name") is None:  # the import had brought it
+            history.facts.clear()
         for identity, before in step.samples.items():
             sample = history.samples[identity]
-            if before is None:
-                reason = NOT_IMPORTED if forget else BY_FILE if step.what == TRAIN else BY_HAND
-                history.samples[identity] = sample.retired_for([reason])
+            if before is None and forget:
+                history.samples[identity] = StoredSample(
+                    sample.content, sample.order, frozenset([NOT_IMPORTED])
+                )
+            elif before is None:
+                history.samples[identity] = sample.retired_for([BY_FILE if step.what == TRAIN else BY_HAND])
             else:
                 old = StoredSample(sample.content, before[0], frozenset(before[1]), frozenset(before[2]))
                 history.samples[identity] = old if forget else sample.retired_for(old.reasons)
@@ -168,9 +173,13 @@ class Edit:
             return
         if len(self.tables.keys(name)) > 1:
             raise TouchlineError(f"there is already an automaton called '{name}'")
-        # A library of format 1 may hold such a name. It can be exchanged, so that a backup of it opens.
-        if name != old_name and self._what not in (IMPORT, None) and name in self._skills():
-            raise TouchlineError(f"'{name}' is the name of a skill; give the automaton another", "invalid")
+        if name != old_name and self._what is not None and name in self._skills():
+            if self._what != IMPORT:
+                raise TouchlineError(
+                    f"'{name}' is the name of a skill; give the automaton another", "invalid"
+                )
+            # Format 1 allowed it, and a backup must open.
+            self.notes.append(f"'{name}' has the name of a skill. Rename it, or neither can be sent.")
         definition, active = self.definition(history), history.active()
         as_automaton(definition)
         require_room(len(active))
@@ -182,8 +191,6 @@ class Edit:
                             f"'{feature['name']}' cannot be of the kind {feature['kind']} in '{name}', "
                             f"since a sample has {value!r} there"
                         )
-        if self._what == IMPORT and history.get("saved") not in (None, before.get("saved")):
-            check_automaton(history.saved(self.tables.shown), f"the saved '{name}'")
         if _exists(before):
             if name != old_name and self._what == IMPORT:
                 self.notes.append(f"'{old_name}' is now called '{name}'.")

@@ -119,7 +119,7 @@ def _check_history(value: Any, where: str) -> History:
     for part, read in (("facts", lines.read_fact), ("samples", lines.read_sample)):
         for place, record in enumerate(fields[part]):
             read(history, record, f"{where}.{part}[{place}]")
-    lines.require_whole(history, where)
+    lines.require_name(history, where)
     if fields["name"] != history.get("name"):
         raise TouchlineError(f"{where}.name was edited; use `touchline library rename` instead", "invalid")
     return history

@@ -43,7 +43,7 @@ def read_file(path: Path) -> History:
             (lines.read_fact if "fact" in record else lines.read_sample)(history, record, where)
     if history is None:
         raise TouchlineError(f"{path} is empty", "invalid")
-    lines.require_whole(history, str(path))
+    lines.require_name(history, str(path))
     return history
 
 

@@ -243,6 +243,8 @@ class Library(AbstractContextManager["Library"]):
                 if sample.content.state in keys or sample.content.to in keys:
                     history.samples[identity] = sample.retired_for([BY_HAND])
             definition["states"].remove(state)
+            if all(parse_call(each).name != parse_call(state).name for each in definition["states"]):
+                definition.get("orders", {}).pop(parse_call(state).name, None)
             edit.define(history, definition)
         return edit.notes
 

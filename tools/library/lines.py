@@ -8,6 +8,7 @@ from touchline.runtime.automata.bundle import MAX_FEATURES, MAX_STATES, check_au
 from touchline.runtime.automata.calls import MAX_TARGETS, parse_call
 from touchline.runtime.automata.repertoire import KINDS
 from touchline.runtime.data import schema
+from touchline.runtime.errors import TouchlineError
 from touchline.runtime.team.formation import MAX_MEMBERS
 from touchline.tools.learn.samples import MAX_SAMPLES
 from touchline.tools.library.history import Fact, History, first_name, split_call
@@ -125,10 +126,6 @@ def read_sample(history: History, record: Any, where: str) -> None:
         history.edited[fields["identity"]] = f"{BY_HAND}-{identity[:12]}"
 
 
-def require_whole(history: History, where: str) -> None:
-    """Refuse a history that lacks facts which its samples need."""
+def require_name(history: History, where: str) -> None:
     if history.get("name") is None:
-        raise schema.invalid(f"the fact 'name' in {where}", "given", None)
-    states = {"start", *history.each("state")}
-    for key in history.needed_states() - states:
-        raise schema.unknown(f"state in the samples of {where}:", key, states)
+        raise TouchlineError(f"{where} lacks the fact 'name'", "invalid")

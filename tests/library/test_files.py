@@ -3,9 +3,7 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 
-from touchline.tools.cli import main
 from touchline.tools.library import Library
 from touchline.tools.library.diagrams import draw_automata
 
@@ -24,29 +22,6 @@ SAME = {
     "typed": CLEAN.replace('"', "").replace(",", " , ").replace(" ,  ,  , ", ", n/a, NaN, "),
     "indexed": "".join(f"{row or ''},{line},\n" for row, line in enumerate(CLEAN.splitlines())),
 }
-
-
-@pytest.fixture
-def run(tmp_path):
-    def run(*arguments, library="library", fails=False):
-        result = CliRunner().invoke(
-            main,
-            [*map(str, arguments), "--json", "--library", str(tmp_path / library)],
-            catch_exceptions=False,
-        )
-        assert result.exit_code == fails, result.output
-        return result.output if fails else json.loads(result.stdout)
-
-    return run
-
-
-@pytest.fixture
-def train(run, tmp_path):
-    def train(content, name="go to.csv", **options):
-        (tmp_path / name).write_bytes(content.encode())
-        return run("train", tmp_path / name, **options)
-
-    return train
 
 
 @pytest.mark.parametrize("variant", SAME)
