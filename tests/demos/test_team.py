@@ -14,9 +14,9 @@ from touchline.runtime.bridge import Motion
 from touchline.runtime.clock import PERIOD, SteppedClock
 from touchline.runtime.link.keys import Keys, Peer, Role
 from touchline.runtime.team.formation import TeamSettings
-from touchline.tools.demos.stage import SETTINGS
 from touchline.tools.demos.team import ROOT, passed_and_scored
 from touchline.tools.demos.team_course import FORMATION, line_up
+from touchline.tools.experiments.cast import SETTINGS
 from touchline.tools.library import Library
 from touchline.tools.library.exchange import import_automata
 from touchline.tools.simulator import Outcome, SimulatedRobot

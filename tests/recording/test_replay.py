@@ -19,7 +19,7 @@ from touchline.runtime.errors import TouchlineError
 from touchline.runtime.recording import recorder
 from touchline.runtime.referee.settings import RefereeSettings
 from touchline.tools.client.trainer import Trainer
-from touchline.tools.demos import stage
+from touchline.tools.experiments import cast
 from touchline.tools.library import Library
 from touchline.tools.recordings import Replay, ReplayBridge, situations, verify, with_bundle, with_corrections
 from touchline.tools.recordings import replay as replaying
@@ -65,7 +65,7 @@ def test_time_that_passes_within_a_tick_changes_nothing(opened, tmp_path, monkey
             self._now += 0.004
             return self._now
 
-    monkeypatch.setattr(stage, "SteppedClock", Restless)
+    monkeypatch.setattr(cast, "SteppedClock", Restless)
     session = opened(Session(tmp_path, BenchRobot))
     session.say("take_over")
     for delay in range(9):

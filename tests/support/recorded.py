@@ -7,7 +7,7 @@ from touchline.runtime.clock import PERIOD, SteppedClock
 from touchline.runtime.geometry import Pose
 from touchline.runtime.recording.settings import RecordingSettings
 from touchline.tools.cli import main
-from touchline.tools.demos.stage import SETTINGS, Cast
+from touchline.tools.experiments.cast import SETTINGS, Cast
 from touchline.tools.recordings import Recording, fetch
 from touchline.tools.simulator import SimulatedRobot
 

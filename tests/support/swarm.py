@@ -6,7 +6,7 @@ from tests.support.doubles import BenchRobot
 from touchline.runtime.automata.bundle import pack_bundle
 from touchline.runtime.clock import PERIOD
 from touchline.tools.demos.coach import Course, Drill, sequence, teach_course, wishing
-from touchline.tools.demos.stage import Cast
+from touchline.tools.experiments.cast import Cast
 from touchline.tools.simulator.air import Air
 
 NAMES = "abcd"

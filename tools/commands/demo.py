@@ -1,4 +1,3 @@
-import logging
 from importlib import import_module
 from pathlib import Path
 
@@ -29,16 +28,19 @@ def command(name: str, trials: int, seed: int, out: Path, as_json: bool) -> None
     team     four roles and a controller for set plays, with and without lost messages
     """
     # Imported here, so that `touchline --help` does not wait for numpy and matplotlib.
-    from rich.console import Console
+    from touchline.tools.experiments.pictures import draw_paths
+    from touchline.tools.experiments.reports import print_results, progress_bars, require_no_errors
+    from touchline.tools.experiments.running import quieten
 
-    from touchline.tools.demos.reports import progress_bars, write_report
-
-    logging.getLogger("touchline").setLevel(logging.ERROR)  # a drill's falls are no news
+    quieten()
     out.mkdir(parents=True, exist_ok=True)
     with progress_bars() as progress:
         report = import_module(f"touchline.tools.demos.{name}").demonstrate(trials, seed, out, progress)
-    table = write_report(out / name, report.title, report.rows)
+    report.to_csv(out / f"{name}.csv")
+    draw_paths(out / f"{name}.png", report.title, report.rows)
     if as_json:
         print_json(report.figures)
     else:
-        Console(markup=False, highlight=False).print(table, report.reading, sep="\n")
+        lines = report.reading.splitlines()
+        print_results(report.title, report.conditions, *lines, f"See {out / name}.png and .csv.")
+    require_no_errors(report.conditions)

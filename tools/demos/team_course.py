@@ -10,6 +10,7 @@ from touchline.tools.demos.coach import Course, Drill, Features, sequence, unles
 from touchline.tools.demos.scenes import HIDDEN, Scenes
 from touchline.tools.demos.stage import Stage
 from touchline.tools.demos.striker_course import FLAGS, face_course
+from touchline.tools.experiments import Episode
 from touchline.tools.simulator import SimulatedRobot
 
 FORMATION = {"goalie": 1, "passer": 2, "receiver": 3, "supporter": 4}
@@ -33,7 +34,7 @@ def line_up(robots: Sequence[SimulatedRobot], seed: int, ball: Point | None = No
         robot.put(Pose(x + random.uniform(-0.2, 0.2), y + random.uniform(-0.4, 0.4), random.uniform(-pi, pi)))
 
 
-def kick_off(stage: Stage, seed: int, ball: Point | None = None) -> None:
+def kick_off(stage: Stage | Episode, seed: int, ball: Point | None = None) -> None:
     """The robots are told nothing of where they are."""
     line_up(stage.robots, seed, ball)
     for runtime in stage.runtimes:
