@@ -4,28 +4,6 @@ import pytest
 from PIL import Image
 
 from tests.support.rigs import touchline_json
-from touchline.tools.demos.dribble import Comparison, play, verdict
-from touchline.tools.demos.trials import Trial
-
-
-def test_a_trial_repeats_exactly():
-    assert play(("unseen", 5, [])) == play(("unseen", 5, [])) != play(("unseen", 6, []))
-
-
-@pytest.mark.parametrize(
-    ("seconds", "expected"),
-    [
-        ([40, 42] * 8, "faster with these corrections (-9.0 ± 0.5 s"),
-        ([60, 62] * 8, "slower"),
-        ([20, 70] * 8, "no reliable change (-5.0 ± 12.7 s"),
-        ([40, 42], "too few"),
-    ],
-)
-def test_only_a_change_beyond_the_noise_is_claimed(seconds, expected):
-    hand, corrected = (
-        [Trial(None, each, [], []) for each in side] for side in ([50] * len(seconds), seconds)
-    )
-    assert verdict([Comparison(hand, corrected)]).startswith(expected)
 
 
 @pytest.mark.trials

@@ -16,6 +16,7 @@ from touchline.runtime.link.keys import Keys, Peer, Role
 from touchline.runtime.team.formation import TeamSettings
 from touchline.tools.demos.team import ROOT, passed_and_scored
 from touchline.tools.demos.team_course import FORMATION, line_up
+from touchline.tools.experiments import Trial
 from touchline.tools.experiments.cast import SETTINGS
 from touchline.tools.library import Library
 from touchline.tools.library.exchange import import_automata
@@ -34,7 +35,7 @@ from touchline.tools.simulator.truth import Leg
 )
 def test_what_counts_as_a_pass_and_a_goal(outcome, length, shooter, counts):
     path = [Leg("pass", (0, 0), (length, 0), 1), Leg("shot", (length, 0), (3.1, 0), shooter)]
-    assert passed_and_scored(outcome, path) is counts
+    assert passed_and_scored(Trial(0, outcome, 9, path=path)) is counts
 
 
 @pytest.fixture(scope="module")
@@ -130,5 +131,5 @@ def test_four_processes_score_although_the_one_with_the_controller_is_killed(dem
             succeeded_at = clock.now()
         clock.wait_needed(clock.now() + PERIOD)
     assert succeeded_at - killed_at < 2
-    assert passed_and_scored(truth.outcome, truth.path)
+    assert passed_and_scored(Trial(1, truth.outcome, truth.time, path=truth.path))
     assert sorted(errors)[len(errors) // 2] < 0.25

@@ -15,6 +15,7 @@ from touchline.runtime.automata.program import Program
 from touchline.runtime.bridge import Motion
 from touchline.runtime.clock import SteppedClock
 from touchline.runtime.corrections import CorrectionIndex, Corrections, MatchSettings
+from touchline.runtime.field import Field
 from touchline.runtime.vision import Vision
 from touchline.runtime.world import World
 from touchline.tools.bench import inputs
@@ -24,6 +25,7 @@ from touchline.tools.bench.timing import Case
 from touchline.tools.client import Client
 from touchline.tools.client.trainer import Trainer
 from touchline.tools.demos.stage import Stage
+from touchline.tools.experiments import Episode, Robot, Scenario, run_trials
 from touchline.tools.files.corrections import write_corrections
 from touchline.tools.learn import learn_transitions
 from touchline.tools.library import Library
@@ -259,7 +261,19 @@ def simulator(folder: Path) -> Iterator[Case]:
             yield Case("render and tick", "python", f"{players} at {width}x{height}", stage.tick)
 
 
+def experiments(folder: Path) -> Iterator[Case]:
+    seeds, four = count(), [Robot(side=side) for side in ("ours", "theirs") for _ in range(4)]
+    match = Scenario(field=Field.named("hsl-small"), rough=True, robots=four, seconds=10)
+    for what, scenario in (("1 robot", Scenario(layout="unseen")), ("8 robots, rough", match)):
+        yield Case("reset", "python", what, partial(next, map(Episode(scenario).reset, seeds)))
+    yield Case("a trial", "python", "unseen layouts", partial(run_trials, "unseen", seeds=4, workers=1), 4)
+    yield Case("a trial", "python", "8 robots, 10 s", partial(run_trials, match, seeds=1))
+    for size in (1, 16):
+        trials = partial(command, "trials", "unseen", "--trials", size, "--out", folder, "--worst", 0)
+        yield Case("a trial", "command", f"{size} on every core", trials, size)
+
+
 SUITES = {
     suite.__name__: suite
-    for suite in (vision, corrections, training, library, automata, link, console, replay, simulator)
+    for suite in (vision, corrections, training, library, automata, link, console, replay, simulator, experiments)
 }

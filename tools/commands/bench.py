@@ -27,7 +27,8 @@ def _line(timing: Timing) -> str:
 def command(subjects: tuple[str, ...], seconds: float, as_json: bool) -> None:
     """Time every feature on this computer, through each interface, on small and large inputs.
 
-    SUBJECTS are any of vision, corrections, training, library, automata, link, console, replay and simulator.
+    SUBJECTS are any of vision, corrections, training, library, automata, link, console, replay, simulator
+    and experiments.
     """
     from touchline.tools.bench.suites import SUITES
 

@@ -18,6 +18,7 @@ from touchline.tools.experiments import (
     Behaviour,
     Comparison,
     Episode,
+    Scenario,
     compare,
 )
 from touchline.tools.experiments.reports import Stages

@@ -16,7 +16,7 @@ from touchline.runtime.world import World
 from touchline.tools.files.corrections import read_corrections
 from touchline.tools.library.exchange import import_automata
 from touchline.tools.library.library import DEFAULT_FOLDER, Library
-from touchline.tools.library.tables import LIBRARY
+from touchline.tools.library.formats import LIBRARY
 
 HAND_CODED = "hand-coded"
 STILL = f"{__name__}:Still"

@@ -23,10 +23,11 @@ from touchline.tools.experiments.cast import SETTINGS, Cast
 from touchline.tools.experiments.placing import place
 from touchline.tools.experiments.results import Trial
 from touchline.tools.experiments.rules import ScenarioRules
-from touchline.tools.experiments.scenario import OURS, SIDES, Radio, Robot, Scenario, ScenarioLike
+from touchline.tools.experiments.scenario import OURS, SIDES, THEIRS, Robot, Scenario, ScenarioLike
 from touchline.tools.simulator import Outcome, SimulatedRobot
 from touchline.tools.simulator.air import Air
 
+ATTACKED, JERSEYS = {OURS: "yellow", THEIRS: "blue"}, {OURS: "blue", THEIRS: "red"}
 TRAIL_EVERY = 30  # ticks
 WAIT, LEASE = 600.0, 3600.0  # s that a decision is held, and that one request for that lasts: the link's most
 
@@ -101,8 +102,9 @@ class Episode(Cast):
         if len(self.scenario.names(side)) < 2:
             return None
         seed = self.seed if side == OURS else ~self.seed
-        radio = self.scenario.radio or Radio()
-        return Air(radio.loss, radio.delay, seed)
+        if (radio := self.scenario.radio) is None:
+            return Air.rough(seed) if self.scenario.rough else Air()
+        return Air(radio.loss, radio.delay, seed, radio.jitter)
 
     def _join(self, robot: Robot, number: int, air: Air | None) -> None:
         scenario, names = self.scenario, self.scenario.names(robot.side)
@@ -111,7 +113,7 @@ class Episode(Cast):
         settings = SETTINGS._replace(
             player=number,
             team=TeamSettings({}, {name: each for each, name in enumerate(names, 1)}) if air else None,
-            attacked="yellow" if robot.side == OURS else "blue",
+            attacked=ATTACKED[robot.side],
             field=scenario.field,
             behaviour=behaviour.controller if isinstance(behaviour.controller, str) else STILL,
             extensions=scenario.extensions,
@@ -129,6 +131,10 @@ class Episode(Cast):
                 height=height,
                 field=scenario.field,
                 beside=next(iter(self.robots), None),
+                jersey=JERSEYS[robot.side],
+                rough=scenario.rough,
+                delay=scenario.delay,
+                attacked=settings.attacked,
             )
             self.robots.append(made)
             return made

@@ -5,9 +5,9 @@ import os
 import pickle
 import re
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from contextlib import closing, suppress
 from numbers import Integral
 from operator import index
 from pathlib import Path
@@ -28,6 +28,11 @@ MAX_TRIALS = 100_000
 Script = Callable[[Episode], Mapping[str, Any] | None]
 Progress = Callable[[int, int], object]  # is told how many trials are done, and how many there are
 Job = tuple[Scenario, Behaviour, int, Script | None]
+Played = Generator[Trial | Exception, None, None]
+
+
+def _failed(scenario: Scenario, seed: int, cause: str) -> Trial:
+    return Trial(seed, ERROR, scenario.seconds, error=cause)
 
 
 def _play(
@@ -41,7 +46,7 @@ def _play(
             return episode.finish()._replace(measures=measures)
     except (Exception, SystemExit) as error:
         cause = describe(error) if isinstance(error, TouchlineError) else locate(error)
-        return Trial(seed, ERROR, scenario.seconds, error=cause)
+        return _failed(scenario, seed, cause)
 
 
 def quieten() -> None:
@@ -49,8 +54,47 @@ def quieten() -> None:
     logging.getLogger("touchline").setLevel(logging.ERROR)
 
 
-@contextmanager
-def _own_pool(workers: int, jobs: Sequence[Job]) -> Iterator[Executor]:
+def _play_on(executor: Executor, jobs: Sequence[Job]) -> Played:
+    """In order. An exception stands for a trial that the executor lost."""
+    futures: list[Future[Trial]] = []
+    try:
+        with suppress(BrokenExecutor):
+            futures += (executor.submit(_play, *job) for job in jobs)
+        for future in futures:
+            try:
+                yield future.result()
+            except Exception as error:
+                yield error
+        yield from [BrokenExecutor("the executor has broken down")] * (len(jobs) - len(futures))
+    finally:
+        for future in futures:
+            if not future.done():
+                future.cancel()
+
+
+def _play_in_processes(jobs: Sequence[Job], workers: int) -> Played:
+    """A process that dies takes its pool with it, so the first lost trial is tried again alone."""
+    done, alone = 0, False
+    while done < len(jobs):
+        with (
+            ProcessPoolExecutor(1 if alone else workers, initializer=quieten) as pool,
+            closing(_play_on(pool, jobs[done : done + 1 if alone else None])) as results,
+        ):
+            was_alone, alone = alone, False
+            for result in results:
+                if alone := isinstance(result, BrokenExecutor) and not was_alone:
+                    break
+                done += 1
+                yield result
+
+
+def _play_all(jobs: Sequence[Job], executor: Executor | None, workers: int | None) -> Played:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    workers = min(len(jobs), cores if workers is None else schema.integer(1, 1024)(workers, "workers"))
+    if executor is not None:
+        return _play_on(executor, jobs)
+    if workers == 1:
+        return (_play(*job) for job in jobs)
     try:
         pickle.dumps(jobs[:2])
     except (pickle.PicklingError, AttributeError, TypeError) as error:
@@ -58,36 +102,7 @@ def _own_pool(workers: int, jobs: Sequence[Job]) -> Iterator[Executor]:
             f"cannot send the trials to other processes ({error}): "
             "define that at the top of a module, or pass workers=1"
         ) from None
-    with ProcessPoolExecutor(workers, initializer=quieten) as pool:
-        yield pool
-
-
-def _play_on(executor: Executor, jobs: Sequence[Job]) -> Iterator[Trial]:
-    futures = []
-    try:
-        for job in jobs:
-            futures.append(executor.submit(_play, *job))
-        for (scenario, _, seed, _), future in zip(jobs, futures, strict=True):
-            try:
-                yield future.result()
-            except Exception as error:  # its worker died
-                yield Trial(seed, ERROR, scenario.seconds, error=describe(error))
-    except BaseException:
-        for future in futures:
-            future.cancel()
-        raise
-
-
-def _play_all(jobs: Sequence[Job], executor: Executor | None, workers: int | None) -> Iterator[Trial]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    workers = min(len(jobs), cores if workers is None else schema.integer(1, 1024)(workers, "workers"))
-    if executor is not None:
-        yield from _play_on(executor, jobs)
-    elif workers == 1:
-        yield from (_play(*job) for job in jobs)
-    else:
-        with _own_pool(workers, jobs) as pool:
-            yield from _play_on(pool, jobs)
+    return _play_in_processes(jobs, workers)
 
 
 def _run(
@@ -112,10 +127,11 @@ def _run(
         Episode(scenario.replace(arrange=None), behaviour, chosen[0])  # what every trial would say, at once
     jobs = [(scenario, behaviour, seed, script) for seed in chosen for behaviour in behaviours]
     trials = []
-    for trial in _play_all(jobs, executor, workers):
-        trials.append(trial)
-        if progress is not None:
-            progress(len(trials), len(jobs))
+    with closing(_play_all(jobs, executor, workers)) as played:
+        for (_, _, seed, _), result in zip(jobs, played, strict=True):
+            trials.append(result if isinstance(result, Trial) else _failed(scenario, seed, describe(result)))
+            if progress is not None:
+                progress(len(trials), len(jobs))
     return [
         Results(each.name, scenario, trials[place :: len(behaviours)])
         for place, each in enumerate(behaviours)

@@ -17,8 +17,8 @@ from touchline.tools.library.library import DEFAULT_FOLDER
 from touchline.tools.simulator import LAYOUTS, bodies, challenge
 
 MAX_FILE_BYTES = 64 * 1024
-MAX_BLOCKERS = 30  # with two full teams, the renderer still has room for their shapes
-MAX_TEAM = 11
+MAX_ROBOTS = 14
+MAX_FIGURES = 30  # robots and blockers together, for whom the renderer has room
 OURS, THEIRS = SIDES = "ours", "theirs"
 
 Amount = float | Sequence[float]  # a number, or the ends of a range that each trial draws it from
@@ -53,7 +53,7 @@ def _spot(*names: str) -> schema.Check[Spot]:
 
 
 def _blockers(value: Any, where: str) -> Sequence[Spot]:
-    return tuple(schema.list_of(_spot("x", "y"), MAX_BLOCKERS)(_plain(value), where))
+    return tuple(schema.list_of(_spot("x", "y"), MAX_FIGURES)(_plain(value), where))
 
 
 def _field(value: Any, where: str) -> Field:
@@ -110,12 +110,13 @@ class Radio(NamedTuple):
 
     loss: Annotated[float, schema.number(0, 1)] = 0.0
     delay: Annotated[float, schema.number(0, 10)] = 0.0  # s
+    jitter: Annotated[float, schema.number(0, 10)] = 0.0  # s that one may take beyond that
 
 
 def _robots(value: Any, where: str) -> Sequence[Robot]:
     if isinstance(value, dict):
         raise TouchlineError(f"{where} must be a list: write [[robots]] above each robot", "invalid")
-    return tuple(schema.list_of(_table_or(Robot), 2 * MAX_TEAM, 1)(value, where))
+    return tuple(schema.list_of(_table_or(Robot), MAX_ROBOTS, 1)(value, where))
 
 
 def ends_of(amount: Amount) -> Sequence[float]:
@@ -153,9 +154,12 @@ class Scenario:
         for key, check in _CHECKS.items():
             object.__setattr__(self, key, check(getattr(self, key), f"scenario.{key}"))
         self._check_places()
+        if len(self.robots) + len(self.blockers) + 3 * (self.layout != "open") > MAX_FIGURES:
+            raise TouchlineError(
+                f"scenario.blockers, the layout's and the robots may be {MAX_FIGURES} together", "limit"
+            )
         for side in SIDES:
-            if len(names := self.names(side)) > MAX_TEAM:
-                raise TouchlineError(f"scenario.robots may have {MAX_TEAM} on one side", "limit")
+            names = self.names(side)
             if twice := [name for name in names if names.count(name) > 1]:
                 raise TouchlineError(f"scenario.robots: two of {side} have the name '{twice[0]}'", "invalid")
 
