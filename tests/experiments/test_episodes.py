@@ -1,5 +1,6 @@
 """Reset and step, scripted coaches, and the Gymnasium environment."""
 
+import re
 import subprocess
 import sys
 
@@ -112,3 +113,10 @@ def test_the_example_plots_a_learning_curve(tmp_path):
     assert last < 0.9 * first
     with Image.open(tmp_path / "learning_curve.png") as picture:
         assert picture.width > 500
+
+
+def test_the_manuals_python_runs():
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/experiments.md").read_text(), re.DOTALL)
+    assert len(blocks) == 3
+    for block in blocks:
+        exec(block, {})

@@ -8,7 +8,7 @@ from tests.support.rigs import ROOT
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.field import Field
 from touchline.tools.experiments import Episode, Radio, Robot, Scenario, run_trials
-from touchline.tools.experiments.scenario import MAX_FIGURES, MAX_ROBOTS
+from touchline.tools.experiments.scenario import MAX_FIGURES
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def test_the_shortest_file_is_the_same_as_the_object(read):
         ("[robots]\npose = [0, 0, 0]", r"write \[\[robots\]\]"),
         ("[[robots]]\nname = 'a'\n[[robots]]\nname = 'a'", "scenario.robots: two of ours"),
         ("[[robots]]\n" * 15, "scenario.robots"),
-        (f"blockers = {[[1, 1]] * 28}\nlayout = 1", "scenario.blockers"),
+        (f"blockers = {[[1, 1]] * 11}\nlayout = 1", "scenario.blockers"),
         ("field = 'moon'", "scenario.field: unknown field 'moon'"),
         ("[field]\nlength = 0", "scenario.field.length"),
         ("rough = 'yes'", "scenario.rough"),
@@ -112,12 +112,9 @@ def test_only_teammates_hear_one_another_and_the_radio_loses_what_it_should():
 
 @pytest.mark.parametrize("field", ["spl-2010", "spl", "hsl-small"])
 def test_the_fullest_field_can_be_played(field):
-    robots = [Robot(side=("ours", "theirs")[each % 2]) for each in range(MAX_ROBOTS)]
-    blockers = [(2, 1)] * (MAX_FIGURES - MAX_ROBOTS)
-    assert (
-        Episode(Scenario(field=field, robots=robots, blockers=blockers, seconds=0.1)).finish().outcome
-        == "timeout"
-    )
+    in_view = [Robot((each // 3 / 2, each % 3 / 2 - 0.5, 0)) for each in range(MAX_FIGURES - 1)]
+    scenario = Scenario(field=field, robots=[Robot((-3, 0, 0)), *in_view], seconds=0.1)
+    assert Episode(scenario).finish().outcome == "timeout"
 
 
 @pytest.mark.parametrize(

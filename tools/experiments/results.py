@@ -164,7 +164,7 @@ class Comparison(_Table):
     def verdict(self) -> str:
         """Of B: "faster", "slower", "no difference" or "cannot tell yet"."""
         pairs, change = self.pairs, self.seconds
-        if all(a.error is None and (a.outcome, a.played) == (b.outcome, b.played) for a, b in pairs):
+        if all(a.error is None and a._replace(measures=b.measures) == b for a, b in pairs):
             return "no difference"
         if len(pairs) < FEWEST_PAIRS or not change.excludes_zero:
             return "cannot tell yet"
@@ -175,7 +175,9 @@ class Comparison(_Table):
         """The verdict with its figures, for people."""
         count, change, verdict = len(self.pairs), self.seconds, self.verdict
         if verdict == "no difference":
-            return f"No difference: the outcome and time were the same on {_every(count)}."
+            return f"No difference: they played alike on {_every(count)}."
+        if not self.a.goals + self.b.goals:
+            return "Cannot tell yet: neither scored."
         if count < FEWEST_PAIRS or change.margin is None:
             return f"Cannot tell yet: that takes at least {FEWEST_PAIRS} trials of each."
         if verdict == "cannot tell yet":
@@ -199,7 +201,7 @@ def _every(count: int) -> str:
 
 
 def _advice(count: int, change: float, margin: float) -> str:
-    if abs(change) < margin / 10:
+    if abs(change) <= margin / 10:
         return ""
     # Twice the trials at which the interval would just exclude zero give four chances in five.
     needed = ceil(2 * count * (margin / change) ** 2 / 10) * 10

@@ -17,8 +17,7 @@ from touchline.tools.library.library import DEFAULT_FOLDER
 from touchline.tools.simulator import LAYOUTS, bodies, challenge
 
 MAX_FILE_BYTES = 64 * 1024
-MAX_ROBOTS = 14
-MAX_FIGURES = 30  # robots and blockers together, for whom the renderer has room
+MAX_FIGURES = 14  # robots and blockers together: the renderer has room for all of them in one picture
 OURS, THEIRS = SIDES = "ours", "theirs"
 
 Amount = float | Sequence[float]  # a number, or the ends of a range that each trial draws it from
@@ -116,7 +115,7 @@ class Radio(NamedTuple):
 def _robots(value: Any, where: str) -> Sequence[Robot]:
     if isinstance(value, dict):
         raise TouchlineError(f"{where} must be a list: write [[robots]] above each robot", "invalid")
-    return tuple(schema.list_of(_table_or(Robot), MAX_ROBOTS, 1)(value, where))
+    return tuple(schema.list_of(_table_or(Robot), MAX_FIGURES, 1)(value, where))
 
 
 def ends_of(amount: Amount) -> Sequence[float]:
