@@ -9,7 +9,7 @@ def test_every_case_runs():
     results = touchline_json("bench", "--seconds", 0)
     timings = [timing for subject in results.values() for timing in subject]
     assert {timing["interface"] for timing in timings} == {"python", "command", "link", "console"}
-    assert len(results) == 9
+    assert len(results) == 10
     assert all(timing["seconds"] > 0 for timing in timings)
 
 
