@@ -275,5 +275,16 @@ def experiments(folder: Path) -> Iterator[Case]:
 
 SUITES = {
     suite.__name__: suite
-    for suite in (vision, corrections, training, library, automata, link, console, replay, simulator, experiments)
+    for suite in (
+        vision,
+        corrections,
+        training,
+        library,
+        automata,
+        link,
+        console,
+        replay,
+        simulator,
+        experiments,
+    )
 }

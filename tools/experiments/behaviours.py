@@ -15,8 +15,8 @@ from touchline.runtime.skills import Skill, Status
 from touchline.runtime.world import World
 from touchline.tools.files.corrections import read_corrections
 from touchline.tools.library.exchange import import_automata
-from touchline.tools.library.library import DEFAULT_FOLDER, Library
 from touchline.tools.library.formats import LIBRARY
+from touchline.tools.library.library import DEFAULT_FOLDER, Library
 
 HAND_CODED = "hand-coded"
 STILL = f"{__name__}:Still"
