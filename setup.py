@@ -51,7 +51,7 @@ setup(
         f"touchline.{package}"
         for package in find_packages(include=[*FOLDERS, *(f"{folder}.*" for folder in FOLDERS)])
     ],
-    package_data={"": ["py.typed", "*.pyi", "boot/*", "*.sh", "page/*"]},
+    package_data={"": ["py.typed", "*.pyi", "boot/*", "*.sh", "page/*", "ball.*"]},
     include_package_data=False,
     ext_modules=cythonize(
         cython_kernels, build_dir="build/cython", include_path=[str(KERNELS)], compiler_directives=DIRECTIVES

@@ -3,10 +3,12 @@
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
+from touchline.ext.ball import BallFinder
 from touchline.ext.vision import Scanner
 from touchline.runtime.bridge import Camera, Frame
 from touchline.runtime.field import DEFAULT_FIELD, Field
 from touchline.runtime.geometry import Point
+from touchline.runtime.vision.ball_weights import numbers, shipped
 from touchline.runtime.vision.colours import ColourTable
 from touchline.runtime.vision.own_detector import BallDetector, detect_ball
 
@@ -68,7 +70,16 @@ class Vision(Scanner):
     def __init__(self, colours: ColourTable | None = None, field: Field = DEFAULT_FIELD) -> None:
         super().__init__(field)
         self.ball_detector: BallDetector | None = None  # a user's own
+        self._patterned = None
+        if field.ball_look == "patterned":
+            self._patterned = BallFinder(numbers(shipped()), field.ball_radius)
         self.use_colours(colours)
+
+    def use_ball(self, weights: bytes | None) -> None:
+        """From the next frame on, these weights judge a patterned ball. None stands for those that ship."""
+        checked = numbers(shipped() if weights is None else weights)
+        if self._patterned is not None:
+            self._patterned.set_weights(checked)
 
     def use_colours(self, table: ColourTable | None) -> None:
         """From the next frame on, the table decides the classes that it holds. None forgets it."""
@@ -82,5 +93,7 @@ class Vision(Scanner):
         ball, posts, rows, boundary, lines = self.scan(frame, camera)
         if self.ball_detector is not None:
             ball = detect_ball(self.ball_detector, frame, camera)
+        elif self._patterned is not None:
+            ball = self._patterned.find(frame, camera)
         found = tuple(map(Post._make, posts)) if posts else ()
         return Sight(Ball(*ball) if ball else None, found, rows, boundary, lines)
