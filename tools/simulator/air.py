@@ -1,7 +1,7 @@
 """A simulated radio between robots, with loss, delay and partitions."""
 
 from bisect import insort
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from operator import itemgetter
 from random import Random
 
@@ -15,11 +15,13 @@ class Air:
     """Carries team messages. Each listener loses one with the chance `loss`.
 
     Otherwise it arrives after `delay` s and up to `jitter` s more, so that one may overtake another.
+    One Air is one team's port. A referee sets `on_send`, which gets every message, lost or not, as it leaves.
     """
 
     def __init__(self, loss: float = 0.0, delay: float = 0.0, seed: int = 0, jitter: float = 0.0) -> None:
         self.loss, self.delay, self.jitter = loss, delay, jitter
         self.apart: Collection[int] = ()  # players who hear only one another
+        self.on_send: Callable[[bytes], object] | None = None
         self._random = Random(f"air {seed}")
         self._listeners: dict[bytes, dict[int, SimulatedRadio]] = {}
 
@@ -56,7 +58,11 @@ class SimulatedRadio:
 
     def send(self, data: bytes) -> None:
         air = self._air
-        for player, radio in air.listeners(data[: data.index(b"\n") + 1]).items():
+        if air.on_send is not None:
+            air.on_send(data)
+        # Those who listen to no topic in particular hear everything, as on a broadcast port.
+        listeners = air.listeners(b"") or air.listeners(data[: data.find(b"\n") + 1])
+        for player, radio in listeners.items():
             if air.carries(self._player, player):
                 insort(radio._arriving, (radio._clock.now() + air.travel_time(), data), key=itemgetter(0))
                 del radio._arriving[:-MOST_WAITING]
