@@ -8,18 +8,28 @@ from cpython.buffer cimport (
 from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromStringAndSize
 from libc.math cimport hypot
 from libc.stdint cimport uint8_t
+from libc.string cimport memcpy
 
 from vision.ball cimport Ball, find_ball
+from vision.edge cimport find_edge
 from vision.field_colour cimport assume_field_colour, learn_field_colour
 from vision.free_space cimport find_free_rows, project_boundary
 from vision.grid cimport Grid
 from vision.image cimport Image, check_frame, pair_at, prefetch
 from vision.lines cimport MAX_LINE_POINTS, find_line_points
-from vision.pixels cimport AMBER, COLUMN_STEP, ROWS_AHEAD, TABLE_CELLS, YELLOW, Palette, segment_row
+from vision.pixels cimport AMBER, COLUMN_STEP, ROWS_AHEAD, TABLE_CELLS, Palette, segment_row
 from vision.posts cimport MAX_POSTS, Post, find_posts
-from vision.projection cimport Spot, View, at_depth, nearness, read_camera, read_field
+from vision.projection cimport Spot, View, at_depth, nearness, pixel_over, read_camera, read_field
+from vision.robots cimport MAX_ROBOTS, Robot, drop_arms, find_robots
+from vision.white_posts cimport (
+    POST_WEIGHTS, Candidate, Candidates, PostWeights, find_candidates, find_white_posts
+)
 
 cdef array.array INTEGERS = array.array("i"), FLOATS = array.array("f")
+cdef tuple POST_COLOURS = (None, None, "white", None, "yellow", "blue")  # by class
+cdef tuple JERSEYS = (
+    "blue", "red", "yellow", "black", "white", "green", "orange", "purple", "brown", "gray", None
+)
 
 
 cdef tuple place(const View *view, Spot spot):
@@ -47,14 +57,8 @@ def to_ground(camera, int width, int height, double column, double row, double l
 def to_pixel(camera, int width, int height, double x, double y, double level):
     cdef View view
     read_view(&view, camera, width, height)
-    x, y, level = x - view.x, y - view.y, level - view.height
-    cdef double depth = view.forward[0] * x + view.forward[1] * y + view.forward[2] * level
-    if not depth > 1e-9:
-        return None
-    return (
-        view.centre_x - view.focal_x * (view.left[0] * x + view.left[1] * y + view.left[2] * level) / depth,
-        view.centre_y - view.focal_y * (view.up[0] * x + view.up[1] * y + view.up[2] * level) / depth,
-    )
+    cdef double column = 0, row = 0
+    return (column, row) if pixel_over(&view, x, y, level, &column, &row) else None
 
 
 cdef class Scanner:
@@ -63,6 +67,8 @@ cdef class Scanner:
     cdef Image image
     cdef View view
     cdef Grid grid
+    cdef bint white_goals
+    cdef PostWeights post_weights
     cdef Py_buffer buffer
     cdef bytearray packed  # a copy of a frame whose pixels are not side by side
     cdef bytes table
@@ -74,6 +80,7 @@ cdef class Scanner:
 
     def __cinit__(self):
         assume_field_colour(&self.image)
+        self.post_weights = POST_WEIGHTS
         self.packed = bytearray()
         self.rows = self.boundary = ()
         cdef array.array lines = array.clone(FLOATS, 2 * MAX_LINE_POINTS, True)
@@ -81,6 +88,14 @@ cdef class Scanner:
 
     def __init__(self, field):
         read_field(&self.view.sizes, field)
+        self.white_goals = field.goal_look == "white"
+
+    def set_post_weights(self, bytes weights not None):
+        """For trying the network of white posts with other weights than those of vision/post_weights.h."""
+        if len(weights) != sizeof(PostWeights):
+            raise ValueError(f"the weights must be {sizeof(PostWeights)} bytes, not {len(weights)}")
+        with self.lock:
+            memcpy(&self.post_weights, <const char *>weights, sizeof(PostWeights))
 
     def set_table(self, bytes cells, int taught):
         """`taught` has one bit for each class that the 64 x 64 x 64 cells decide."""
@@ -172,15 +187,37 @@ cdef class Scanner:
             self.row_values, self.boundary_values = rows.data.as_ints, boundary.data.as_floats
         return 0
 
+    def post_candidates(self, frame):
+        """For training: the column, row and width of each upright's foot, and what the network sees of it."""
+        cdef Candidates found
+        cdef Candidate each
+        with self.lock:
+            self.open(frame, None)
+            try:
+                self.fit_results()
+                learn_field_colour(&self.image, &self.view)
+                find_free_rows(&self.grid, &self.image, &self.view, self.row_values)
+                find_edge(&self.grid, self.row_values)
+                find_candidates(&self.image, &self.grid, self.row_values, &found)
+            finally:
+                PyBuffer_Release(&self.buffer)
+        return [
+            ((each.bar.down.left + each.bar.down.right) / 2.0, each.bar.down.row + 0.5,
+             each.bar.down.right - each.bar.down.left, each.measures)
+            for each in found.items[: found.count]
+        ]
+
     def scan(self, frame, camera):
-        """The fields of the ball or None, the fields of each post, the free rows, boundary and lines."""
+        """The fields of a `Sight`, with plain tuples for the ball, each post and each robot."""
         cdef Image *image = &self.image
         cdef View *view = &self.view
         cdef Grid *grid = &self.grid
         cdef Ball ball
         cdef Post[MAX_POSTS] posts
         cdef Post post
-        cdef int count, points
+        cdef Robot[MAX_ROBOTS] robots
+        cdef Robot robot
+        cdef int count, points, robot_count
         with self.lock:
             self.open(frame, camera)
             try:
@@ -188,16 +225,27 @@ cdef class Scanner:
                 with nogil:
                     learn_field_colour(image, view)
                     find_free_rows(grid, image, view, self.row_values)
+                    find_edge(grid, self.row_values)
                     project_boundary(grid, image, view, self.row_values, self.boundary_values)
                     points = find_line_points(grid, image, view, self.row_values, self.line_values)
                     ball = find_ball(image, view, grid)
-                    count = find_posts(image, view, grid, posts)
+                    if self.white_goals:
+                        count = find_white_posts(image, view, grid, self.row_values, &self.post_weights, posts)
+                    else:
+                        count = find_posts(image, view, grid, posts)
+                    robot_count = find_robots(image, view, grid, self.row_values, posts, count, robots)
+                    if self.white_goals and view.known:
+                        count = drop_arms(view, grid, robots, robot_count, posts, count)
             finally:
                 PyBuffer_Release(&self.buffer)
             found = []
             for post in posts[:count]:
-                colour = "yellow" if post.colour == YELLOW else "blue"
+                colour = POST_COLOURS[post.colour]
                 side = "left" if post.side < 0 else "right" if post.side else None
                 found.append((colour, post.column, post.row, side, *place(view, post.spot), post.grounded))
             seen = (ball.column, ball.row, ball.radius, *place(view, ball.spot)) if ball.score else None
-            return seen, found, self.rows, self.boundary, self.lines[: 2 * points]
+            others = [
+                (robot.column, robot.row, robot.width, *place(view, robot.spot), JERSEYS[robot.jersey])
+                for robot in robots[:robot_count]
+            ]
+            return seen, found, self.rows, self.boundary, self.lines[: 2 * points], others

@@ -25,6 +25,7 @@ cdef struct Grid:
     uint64_t used[MAX_WORDS]  # the bits that are scanlines
     Scan scan
     uint8_t kinds[MAX_COLUMNS]
+    int edge[MAX_COLUMNS]  # the row of the carpet's far edge on each scanline
 
 
 cdef inline int row_of(const Grid *grid, const Image *image, int level) noexcept nogil:

@@ -18,7 +18,7 @@ cdef struct Post:
     int colour
     int side  # -1 left, 1 right, 0 unknown
     bint grounded
-    double column, row
+    double column, row, width
     Spot spot
 
 
@@ -139,6 +139,7 @@ cdef inline bint _judge_post(
     if not _is_true_to_colour(image, bar, post.colour):
         return False
     post.column, post.row, post.spot = bar.foot_column, bar.box.bottom + 0.5, Spot(0, 0, 0)
+    post.width = bar.width
     post.side = _crossbar_side(image, bar, post.colour)
     cdef bint inside_field = _on_carpet(image, bar)
     post.grounded = inside_field and _carpet_below(image, bar)

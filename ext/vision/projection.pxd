@@ -11,6 +11,10 @@ cdef struct Sizes:
     double post_range  # the field's diagonal, and the error of a range so long
 
 
+cdef extern from *:
+    const double PITCH_ERROR "0.04"  # radians: a walking robot knows its pitch no better
+
+
 cdef struct View:
     Sizes sizes
     bint known  # False if the frame came without a camera
@@ -19,6 +23,7 @@ cdef struct View:
     double left[3]
     double up[3]
     double focal_x, focal_y, centre_x, centre_y  # pixels
+    double pitch_slack  # by how much the error of the pitch can change a nearness
     double corner[3]  # the ray of pixel (0, 0), and what each column and each row adds to it
     double across[3]
     double down[3]
@@ -72,6 +77,7 @@ cdef inline int read_camera(View *view, camera, int width, int height) except -1
     for index in range(3):
         view.left[index] = cos_roll * left[index] + sin_roll * up[index]
         view.up[index] = cos_roll * up[index] - sin_roll * left[index]
+    view.pitch_slack = PITCH_ERROR / view.height
     view.centre_x, view.centre_y = (width - 1) / 2.0, (height - 1) / 2.0
     for index in range(3):
         view.across[index] = -view.left[index] / view.focal_x
@@ -94,6 +100,20 @@ cdef inline Spot at_depth(const View *view, double column, double row, double de
 cdef inline double nearness(const View *view, double column, double row, double level) noexcept nogil:
     """One over the depth at which a ray falls to `level` metres; not positive if it never does."""
     return -ray(view, column, row, 2) / (view.height - level) if view.height > level else 0
+
+
+cdef inline bint pixel_over(
+    const View *view, double x, double y, double level, double *column, double *row
+) noexcept nogil:
+    """Where a point appears that is `level` metres over the ground. False if it is behind the camera."""
+    x, y, level = x - view.x, y - view.y, level - view.height
+    cdef double depth = view.forward[0] * x + view.forward[1] * y + view.forward[2] * level
+    if not depth > 1e-9:
+        return False
+    cdef double left = view.left[0] * x + view.left[1] * y + view.left[2] * level
+    cdef double up = view.up[0] * x + view.up[1] * y + view.up[2] * level
+    column[0], row[0] = view.centre_x - view.focal_x * left / depth, view.centre_y - view.focal_y * up / depth
+    return True
 
 
 cdef inline int top_ground_row(const View *view, int width, int height) noexcept nogil:

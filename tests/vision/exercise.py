@@ -31,6 +31,6 @@ def digest(scanner_class):
         for frame in frames:
             results.update(scanner.segment(frame))
             for view in CAMERAS:
-                ball, posts, *buffers = scanner.scan(frame, view)
-                results.update(repr((ball, posts, [each.tolist() for each in buffers])).encode())
+                ball, posts, *buffers, robots = scanner.scan(frame, view)
+                results.update(repr((ball, posts, robots, [each.tolist() for each in buffers])).encode())
     return results.hexdigest()

@@ -63,6 +63,21 @@ class Scene:
         self.cylinder(x, y, 0.15, WHITE, 0.28).cylinder(x, y, 0.15, BLUE, 0.33, 0.28)
         return self.cylinder(x, y, 0.15, WHITE, 0.58, 0.33)
 
+    def player(self, x, y, jersey):
+        """A robot of a NAO's size that faces the camera."""
+        for side in (-0.06, 0.06):
+            self.cylinder(x, y + side, 0.05, WHITE, 0.04).cylinder(x, y + side, 0.04, WHITE, 0.27)
+            self.cylinder(x, y + side, 0.042, GREY, 0.16, 0.13).cylinder(
+                x, y + 2.2 * side, 0.025, WHITE, 0.42, 0.24
+            )
+        return self.cylinder(x, y, 0.09, jersey, 0.43, 0.27).cylinder(x, y, 0.06, WHITE, 0.57, 0.43)
+
+    def patterned_ball(self, x, y, radius=0.05):
+        depth = self._meet((x, y, radius), radius)
+        surface = (self.origin + depth[..., None] * self.rays - (x, y, radius)) / radius
+        dark = np.sin(4 * surface + (1, 2, 0.5)).prod(-1) > 0.25
+        return self._draw(np.where(dark, depth, np.nan), (20, 20, 20))._draw(depth, WHITE)
+
     def goal(self, x, y=0.0, colour=YELLOW):
         for side in (-0.7, 0.7):
             self.cylinder(x, y + side, 0.05, colour, 0.85)

@@ -6,6 +6,7 @@ import click
 
 from touchline.runtime.bridge import Camera
 from touchline.runtime.errors import TouchlineError
+from touchline.runtime.field import DEFAULT_FIELD, FIELDS, Field
 from touchline.runtime.vision import ColourTable, Vision
 from touchline.runtime.vision.table_files import USES, TableFile
 from touchline.tools.cli.options import json_option, print_json
@@ -47,18 +48,24 @@ def _summary(record: dict[str, Any]) -> str:
     rows, height = record["free_rows"], record["height"]
     parts = [f"{1 - sum(rows) / len(rows) / height:.0%} free"]
     things = [("ball", record["ball"])] if record["ball"] else []
-    for name, thing in things + [(f"{post['colour']} post", post) for post in record["posts"]]:
+    things += [(f"{post['colour']} post", post) for post in record["posts"]]
+    things += [
+        (f"robot in {each['jersey']}" if each["jersey"] else "robot", each) for each in record["robots"]
+    ]
+    for name, thing in things:
         distance = "" if thing["distance"] is None else f", {thing['distance']:.2f} m"
         parts.append(f"{name} at ({thing['column']:.0f}, {thing['row']:.0f}){distance}")
     return f"{record['file']}: {'; '.join(parts)}"
 
 
-def _see(job: Job, frame: Pixels, camera: Camera | None, table: ColourTable | None) -> dict[str, Any]:
+def _see(
+    job: Job, frame: Pixels, camera: Camera | None, table: ColourTable | None, field: Field
+) -> dict[str, Any]:
     # A new Vision each time, so that no result depends on the file before it.
-    findings = Findings(Vision(table), frame, camera)
+    findings = Findings(Vision(table, field), frame, camera)
     names = {"file": click.format_filename(job.source), "overlay": click.format_filename(job.overlay)}
     record = names | findings.record()
-    if table and not record["ball"] and Vision().see(frame, camera).ball:
+    if table and not record["ball"] and Vision(field=field).see(frame, camera).ball:
         click.echo(f"Warning: {names['file']} shows a ball that is found only without the table", err=True)
     job.overlay.parent.mkdir(parents=True, exist_ok=True)
     findings.overlay().save(job.overlay, compress_level=1)
@@ -71,6 +78,12 @@ def _see(job: Job, frame: Pixels, camera: Camera | None, table: ColourTable | No
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option(
     "--out", default="seen", type=click.Path(file_okay=False, path_type=Path), help="For the results."
+)
+@click.option(
+    "--field",
+    default=DEFAULT_FIELD.name,
+    type=click.Choice(list(FIELDS), case_sensitive=False),
+    help="Whose ball, goals and lines to look for.",
 )
 @click.option("--size", callback=_size, metavar="WxH", help="Of raw frames, unless their names give it.")
 @click.option("--yuv-channels", is_flag=True, help="The pictures' red, green and blue hold Y, U and V.")
@@ -106,6 +119,7 @@ def _see(job: Job, frame: Pixels, camera: Camera | None, table: ColourTable | No
 def command(
     paths: tuple[Path, ...],
     out: Path,
+    field: str,
     size: Size | None,
     yuv_channels: bool,
     camera_height: float | None,
@@ -135,7 +149,7 @@ def command(
             errors.append({"file": click.format_filename(job.source), "error": str(error)})
             click.echo(f"Error: {error}", err=True)
             continue
-        records.append(_see(job, frame, camera, table))
+        records.append(_see(job, frame, camera, table, Field.named(field)))
         if not as_json:
             click.echo(_summary(records[-1]))
     if as_json:

@@ -12,7 +12,7 @@ from touchline.tools.frames.pictures import Pixels, to_picture
 PALETTE = np.array(
     [(0, 0, 0), (0, 190, 0), (255, 255, 255), (255, 120, 0), (255, 235, 0), (0, 90, 255)], np.uint8
 )
-FREE_END, BALL, POST, LINE = "red", "magenta", "cyan", "blue"
+FREE_END, BALL, POST, ROBOT, LINE = "red", "magenta", "cyan", "yellow", "blue"
 
 
 def _rounded(value: Any) -> Any:
@@ -47,6 +47,7 @@ class Findings:
             "free_rows": sight.rows.tolist(),
             "ball": _record(sight.ball) if sight.ball else None,
             "posts": [_record(post) for post in sight.posts],
+            "robots": [_record(robot) for robot in sight.robots],
             "boundary": ends if self._camera else None,
             "lines": _rounded(tuple(self._lines)) if self._camera else None,
         }
@@ -71,6 +72,10 @@ class Findings:
                 ring(*pixel, pen, LINE)
         for post in self._sight.posts:
             ring(post.column, post.row, 4 * pen, POST)
+        for column, row, width, *_, jersey in self._sight.robots:
+            draw.rectangle(
+                (column - width / 2, row - 2 * pen, column + width / 2, row + 2 * pen), jersey, ROBOT, pen
+            )
         if ball := self._sight.ball:
             ring(ball.column, ball.row, ball.radius + 2 * pen, BALL)
         return picture

@@ -1,0 +1,183 @@
+"""Trains the network that tells white posts from other uprights, and writes ext/vision/post_weights.h.
+
+Run `python -m touchline.tools.frames.post_training FOLDER` in a source tree, then `make build`. The folder
+holds `frames/` and `labels.json`, as docs/vision.md describes.
+"""
+
+import json
+import textwrap
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from math import dist
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+import numpy as np
+from PIL import Image, ImageFilter
+from sklearn.exceptions import ConvergenceWarning  # type: ignore[import-untyped]
+from sklearn.neural_network import MLPClassifier  # type: ignore[import-untyped]
+
+from touchline.runtime.field import Field
+from touchline.runtime.geometry import Point
+from touchline.runtime.vision import Vision
+from touchline.tools.frames.drawn_goals import Random, add_goal, plain_field
+from touchline.tools.frames.pictures import Pixels, to_yuyv
+
+HIDDEN = 16
+REACH = 25  # pixels from a labelled foot within which a post counts as found
+VARIANTS, DRAWN = 1000, 1500  # pictures made of each source's frames, and with drawn goals
+CAUTION = 0.6  # taken off the logarithm of the odds: a false post misleads, and a missed one does not
+HEADER = """/* The network of white_posts.pxd. Written by tools/frames/post_training.py.
+ * docs/vision.md credits the frames that it was trained on. */
+#pragma once
+#include <stdint.h>
+
+enum {{ MEASURES = {measures}, HIDDEN = {hidden} }};
+typedef struct {{
+    int16_t hidden[HIDDEN][MEASURES + 1], output[HIDDEN + 1];
+}} PostWeights;
+
+static const PostWeights POST_WEIGHTS = {{{{
+{rows}
+}},
+{output}
+}};
+"""
+
+
+class Labelled(NamedTuple):
+    source: str
+    path: Path
+    feet: list[Point] | None  # None if the frame's posts are not all labelled
+
+    def picture(self) -> Image.Image:
+        return Image.open(self.path).convert("RGB")
+
+
+class Example(NamedTuple):
+    source: str
+    measures: list[int]
+    is_post: bool
+
+
+def read_labels(folder: Path) -> list[Labelled]:
+    return [
+        Labelled(
+            each["file"].partition("_")[0],
+            folder / "frames" / each["file"],
+            each["posts"] if "posts" in each["labelled"] else None,
+        )
+        for each in json.loads((folder / "labels.json").read_text())["frames"]
+    ]
+
+
+def _frame(picture: Image.Image) -> Pixels:
+    return to_yuyv(np.asarray(picture.convert("YCbCr")))
+
+
+def _moved(picture: Image.Image, feet: Sequence[Point], random: Random) -> tuple[Image.Image, list[Point]]:
+    """A part of the picture, turned a little and perhaps mirrored, that holds a post if there is one."""
+    size = np.array(picture.size)
+    zoom, angle = np.exp(max(random.uniform(-0.4, 0.8), 0)), random.normal(0, 0.05)
+    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) / zoom
+    turn[:, 0] *= random.choice([-1, 1])
+    room = size / zoom / 2
+    aim = feet[int(random.integers(len(feet)))] if feet else size / 2
+    offset = np.clip(aim + random.uniform(-0.9, 0.9, 2) * room, room, size - room) - turn @ size / 2
+    matrix = np.column_stack([turn, offset]).ravel().tolist()
+    moved = picture.transform(picture.size, Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR)
+    return moved, [tuple(np.linalg.solve(turn, foot - offset)) for foot in feet]
+
+
+def _examples(
+    source: str, picture: Image.Image, feet: Sequence[Point], random: Random, known: Image.Image | None = None
+) -> Iterator[Example]:
+    """The uprights of the picture through another camera. Only where `known` is opaque is all labelled."""
+    shrink = 2 if random.random() < 0.4 else 1
+    picture = picture.reduce(shrink)
+    if random.random() < 0.3:
+        picture = picture.filter(ImageFilter.BoxBlur((random.uniform(0, 2), random.uniform(0, 1))))
+    gains = random.uniform(0.55, 1.25) * random.normal(1, 0.06, (3, 1))
+    curves = 255 * gains * np.linspace(0, 1, 256) ** random.uniform(0.75, 1.3)
+    frame = _frame(picture.point(curves.clip(0, 255).astype(int).ravel().tolist()))
+    noise = int(random.integers(1, 9))
+    frame = (frame + random.integers(-noise, noise + 1, frame.shape, np.int16)).clip(0, 255).astype(np.uint8)
+    for x, y, width, measures in Vision().post_candidates(frame):
+        x, y, width = x * shrink, y * shrink, width * shrink
+        near = [each for each in feet if dist(each, (x, y)) < max(REACH, width)]
+        if any(abs(each[0] - x) < 4 + 0.7 * width for each in near):
+            yield Example(source, measures, True)
+        elif not near and (known is None or known.getpixel((int(x), max(int(y) - width - 3, 0))) == 255):
+            yield Example(source, measures, False)
+
+
+def gather(frames: Sequence[Labelled], random: Random) -> Iterator[Example]:
+    for source in sorted({each.source for each in frames}):
+        complete = [(each, each.feet) for each in frames if each.source == source and each.feet is not None]
+        for each, feet in complete:
+            picture = each.picture()
+            for _ in range(min(VARIANTS // len(complete), 20)):
+                yield from _examples(source, *_moved(picture, feet, random), random)
+    for _ in range(DRAWN):
+        if random.random() < 0.35:
+            yield from _examples("plain", *add_goal(plain_field(random), random)[:2], random)
+        else:
+            each = frames[int(random.integers(len(frames)))]
+            picture, feet, drawn = add_goal(each.picture(), random)
+            yield from _examples(each.source, picture, feet, random, drawn)
+
+
+def fit(examples: Sequence[Example]) -> tuple[Any, Any]:
+    """The hidden and the output weights, as `PostWeights` holds them."""
+    network = MLPClassifier(
+        (HIDDEN,), alpha=0.03, batch_size=256, learning_rate_init=0.004, max_iter=60, random_state=0
+    )
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        network.fit(np.array([each.measures for each in examples]) / 64, [each.is_post for each in examples])
+    hidden = np.column_stack([network.coefs_[0].T, network.intercepts_[0]])
+    output = np.append(network.coefs_[1], network.intercepts_[1] - CAUTION)
+    return (256 * hidden).round().astype(np.int16), (256 * output).round().astype(np.int16)
+
+
+def score(frames: Iterable[Labelled], weights: tuple[Any, Any]) -> str:
+    count: Counter[str] = Counter()
+    for each in frames:
+        if each.feet is not None:
+            vision = Vision(field=Field.named("spl"))
+            vision.set_post_weights(b"".join(part.tobytes() for part in weights))
+            posts = [(post.column, post.row) for post in vision.see(_frame(each.picture())).posts]
+            near = np.array([dist(foot, post) <= REACH for foot in each.feet for post in posts])
+            near = near.reshape(len(each.feet), len(posts))
+            count.update(
+                feet=len(each.feet), posts=len(posts), found=near.any(1).sum(), right=near.any(0).sum()
+            )
+    return "{found} of {feet} found, {right} of {posts} right".format_map(count)
+
+
+def _braced(numbers: Iterable[int]) -> str:
+    return textwrap.fill(
+        f"{{{', '.join(map(str, numbers))}}},", 110, initial_indent="    ", subsequent_indent="     "
+    )
+
+
+@click.command(help=__doc__)
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--out", default="ext/vision/post_weights.h", type=click.Path(dir_okay=False, path_type=Path))
+def main(folder: Path, out: Path) -> None:
+    frames = read_labels(folder)
+    examples = list(gather(frames, np.random.default_rng(0)))
+    hidden, output = weights = fit(examples)
+    rows = "\n".join(map(_braced, hidden))
+    out.write_text(
+        HEADER.format(measures=hidden.shape[1] - 1, hidden=HIDDEN, rows=rows, output=_braced(output))
+    )
+    for source in sorted({each.source for each in frames}):
+        own = [each for each in frames if each.source == source]
+        without = fit([each for each in examples if each.source != source])
+        click.echo(f"{source}: {score(own, weights)}; trained without it, {score(own, without)}")
+
+
+if __name__ == "__main__":
+    main()
