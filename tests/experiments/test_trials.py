@@ -14,6 +14,7 @@ from tests.experiments.players import SHORT, SHORT_FILE, Late, die_at_2, raise_a
 from tests.support.recorded import run
 from touchline.runtime.corrections import Correction, MatchSettings
 from touchline.runtime.errors import TouchlineError
+from touchline.tools.bench.processes import console_of, running_robot
 from touchline.tools.experiments import (
     Behaviour,
     Comparison,
@@ -170,7 +171,7 @@ def test_users_text_stays_text_in_the_csv(tmp_path):
     ]
 
 
-def test_trials_writes_its_rows_a_picture_and_a_recording_of_the_worst(folder):
+def test_trials_writes_its_rows_a_picture_and_a_recording_of_the_worst(folder, monkeypatch):
     output = run("trials", "short.toml", "--trials", 3, "--seed", 5, "--csv", "rows.csv", "--worst", 1)
     assert "3/3" in output
     rows = rows_of(folder / "rows.csv")
@@ -182,6 +183,9 @@ def test_trials_writes_its_rows_a_picture_and_a_recording_of_the_worst(folder):
     recording = Recording(path)
     assert recording.duration == pytest.approx(float(worst["seconds"]), abs=0.05)
     assert verify(recording).first_difference is None
+    monkeypatch.chdir("touchline-trials")  # the console looks in `recordings`
+    with running_robot(folder / "robot") as robot, console_of(robot, folder / "library") as ask:
+        assert ask("open_recording", name=path.name)["duration"] == recording.duration
 
 
 def test_a_behaviour_that_raises_is_reported_with_its_seed_and_the_others_are_kept(folder):
@@ -192,6 +196,11 @@ def test_a_behaviour_that_raises_is_reported_with_its_seed_and_the_others_are_ke
     raised = [row["seed"] for row in rows if "ValueError: =ball on the left" in row["error"]]
     assert all(f"seed {seed}: " in output for seed in raised)
     assert list((folder / "touchline-trials/recordings").glob(f"*seed-{raised[0]}-*.rec"))
+
+
+def test_a_class_is_found_in_the_current_folder(folder):
+    (folder / "mine.py").write_text("from tests.experiments.players import Late as Player")
+    assert "2/2" in run("trials", "short.toml", "--behaviour", "mine:Player", "--trials", 2, "--worst", 0)
 
 
 def test_compare_takes_an_automaton_and_a_file_of_corrections(folder):

@@ -189,6 +189,9 @@ class Episode(Cast):
         if self.runtime.ticks % TRAIL_EVERY == 0:
             for trail, (x, y, _) in zip(self._trails, self.truth.robots, strict=False):
                 trail.append((x, y))
+            for runtime in self.runtimes:
+                if runtime.recorder is not None:  # a simulation can outrun the disk, which a robot cannot
+                    runtime.recorder.writer.catch_up()
 
     def step(self, choice: Choice | None = None) -> Decision | None:
         """Play on to the next decision, and give it; or to the end, and give None.
