@@ -1,8 +1,14 @@
 """Training again from files that were edited, moved or copied."""
 
+import json
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from tests.library.helpers import everything, firsts, give
+from touchline.tools.library import Library
+from touchline.tools.library.formats import FIRST_TABLES, LIBRARY
 
 
 def rows(*values, state="stand", feature="timer"):
@@ -99,3 +105,31 @@ def test_a_refused_training_changes_nothing(train, tmp_path, content, name, mess
     before = everything(tmp_path / "library")
     assert message in train(content, name, fails=True)
     assert everything(tmp_path / "library") == before
+
+
+def test_a_released_library_still_follows_its_files(train, opened, tmp_path):
+    """There the file was edited and trained again, which replaced all of its rows, and one was retired."""
+    (folder := tmp_path / "library").mkdir()
+    features = [{"name": "timer", "kind": "continuous"}]
+    definition = {
+        "name": "wait",
+        "parameters": [],
+        "features": features,
+        "states": ["start", "stand"],
+        "one_shot": False,
+    }
+    with closing(sqlite3.connect(folder / "library.db")) as connection, connection:
+        connection.executescript(
+            f"{FIRST_TABLES} PRAGMA user_version = 1; PRAGMA application_id = {LIBRARY.application_id}"
+        )
+        connection.execute("INSERT INTO automata VALUES ('wait', ?, NULL, 0, 1)", [json.dumps(definition)])
+        for value, active in ((1.0, 0), (2.0, 0), (1.0, 0), (3.0, 1)):
+            row = json.dumps({"timer": value}), str(tmp_path / "wait.csv"), active
+            connection.execute("INSERT INTO samples VALUES (NULL, 'wait', 'start', ?, 'stand', ?, ?)", row)
+        changes = [("[1, 2]", "[]"), ("[3, 4]", "[1, 2]"), ("[]", "[3]")]
+        connection.executemany("INSERT INTO changes VALUES (NULL, 'wait', ?, ?)", changes)
+    library = opened(Library(folder))
+    train(rows(1, 3), "wait.csv")
+    assert firsts(library, "wait") == [3]
+    train(rows(1, 2), "wait.csv")
+    assert firsts(library, "wait") == [2]

@@ -78,27 +78,27 @@ SECOND_TABLES = """
 
 
 def _convert_samples(connection: Connection, tables: Tables, history: History, name: str) -> None:
-    # Those in force are counted first, as they are in an export of format 1, which has no others.
-    rows = connection.execute(
-        "SELECT id, state, features, next_state, source, active FROM samples WHERE automaton = ? "
-        "ORDER BY active DESC, id",
-        (name,),
-    ).fetchall()
+    query = "SELECT id, state, features, next_state, source, active FROM samples WHERE automaton = ?"
+    rows = connection.execute(query, (name,)).fetchall()
     query = "SELECT activated, retired FROM changes WHERE automaton = ? ORDER BY id"
     changes = [list(map(json.loads, row)) for row in connection.execute(query, (name,))]
     # Only a file both added and retired samples in one change.
     reasons = {each: BY_FILE if activated else BY_HAND for activated, retired in changes for each in retired}
+    for number, *_, source, active in rows:
+        reasons[number] = "" if active else reasons.get(number, BY_HAND if source == "coach" else BY_FILE)
+    # Equal samples are counted as an export or the present file counts them: those that it holds come first.
+    rows.sort(key=lambda row: (("", BY_HAND, BY_FILE).index(reasons[row[0]]), row[0]))
     contents = [Content.of(state, json.loads(values).items(), to) for _, state, values, to, *_ in rows]
     identities, files = {}, defaultdict(list)
     for (number, *_, source, active), content, identity in zip(
         rows, contents, counted_identities(contents), strict=True
     ):
-        reason = reasons.get(number, BY_HAND if source == "coach" else BY_FILE)
+        reason = reasons[number]
         history.samples[identity] = StoredSample(
             content, number, frozenset([] if active else [f"{reason}-0"])
         )
         identities[number] = identity
-        if source != "coach" and (active or reason == BY_HAND):
+        if source != "coach" and reason != BY_FILE:
             files[source].append(identity)
     for path, held in files.items():
         history.put(f"file:{digest(sorted(held))}", {"type": Path(path).suffix.lower(), "rows": sorted(held)})
