@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from touchline.runtime.data import schema
@@ -15,6 +16,7 @@ from touchline.tools.library.samples import digest
 SUFFIX = ".jsonl"
 # Git then keeps the lines of both sides. Reading them is a merge, so their order and repeats do not matter.
 GIT_SETTING = f"*{SUFFIX} merge=union"
+WRITERS = 16  # each file waits for the disk, and they can wait together
 _CONFLICT_MARKS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 _check_header = schema.record({"format": schema.anything, "version": schema.anything, "key": lines.check_key})
 
@@ -70,6 +72,8 @@ def write_folder(folder: Path, histories: Iterable[History]) -> None:
     if GIT_SETTING not in settings:
         texts[attributes] = "\n".join([*settings, GIT_SETTING, ""])
     folder.mkdir(parents=True, exist_ok=True)
-    for path, text in texts.items():
-        if not path.exists() or path.read_bytes() != text.encode():
-            write_whole(path, text)
+    new = {
+        path: text for path, text in texts.items() if not path.exists() or path.read_bytes() != text.encode()
+    }
+    with ThreadPoolExecutor(WRITERS) as writers:
+        list(writers.map(write_whole, new, new.values()))

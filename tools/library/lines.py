@@ -57,7 +57,10 @@ def _check_behaviour(value: Any, where: str) -> str:
 
 
 def _check_saved_automaton(value: Any, where: str) -> Any:
-    check_automaton(schema.table(value, where) | {"name": "saved"}, where)
+    try:
+        check_automaton(schema.table(value, "it") | {"name": "saved"}, "saved")
+    except TouchlineError as error:
+        raise TouchlineError(f"{where}: {error}", error.code) from None
     return value
 
 
