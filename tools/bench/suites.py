@@ -165,7 +165,7 @@ def _rename_and_back(library: Library) -> None:
 
 
 def library(folder: Path) -> Iterator[Case]:
-    for size in (20, 1_000):
+    for size in (10, 250):
         what, place = f"{size:,} automata", folder / str(size)
         with _taught_library(place, size) as held:
             yield Case("list", "python", what, held.entries)
