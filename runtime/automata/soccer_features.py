@@ -16,9 +16,13 @@ from touchline.runtime.automata.repertoire import (
 )
 from touchline.runtime.referee.packets import PHASES, SET_PLAYS
 from touchline.runtime.skills.walking import HALF_WIDTH, LOOK_AHEAD
-from touchline.runtime.world import GameState
+from touchline.runtime.world import GameState, Place
 
 JUST_SEEN = 0.2  # s
+
+
+def _aim(start: Place, end: Place) -> float:
+    return atan2(end.y - start.y, end.x - start.x)
 
 
 def add_features(repertoire: Repertoire) -> None:
@@ -35,7 +39,14 @@ def add_features(repertoire: Repertoire) -> None:
     feature("seen", CATEGORY, values=TRUTH_VALUES, missing=False)(lambda world, place: place.age < JUST_SEEN)
     feature("age", unit="s", limits=NOT_NEGATIVE)(lambda world, place: place.age)
     feature("gap", unit="m", limits=DISTANCE)(lambda world, first, second: dist(first.point, second.point))
-    feature("aim", ANGLE, "rad")(lambda world, start, end: atan2(end.y - start.y, end.x - start.x))
+    feature("aim", ANGLE, "rad")(lambda world, start, end: _aim(start, end))
+    # As they will be once the walk has obeyed the orders so far.
+    feature("distance soon", unit="m", limits=DISTANCE)(lambda world, place: world.soon(place).distance)
+    feature("bearing soon", ANGLE, "rad")(lambda world, place: world.soon(place).bearing)
+    feature("ahead soon", unit="m", limits=OFFSET)(lambda world, place: world.soon(place).x)
+    feature("leftward soon", unit="m", limits=OFFSET)(lambda world, place: world.soon(place).y)
+    feature("aim soon", ANGLE, "rad")(lambda world, start, end: _aim(world.soon(start), world.soon(end)))
+    feature("walk delay", unit="s", limits=NOT_NEGATIVE)(lambda world: world.delay.seconds)
     feature("way clear", CATEGORY, values=TRUTH_VALUES)(
         lambda world: world.obstacles.free_bearing(0, LOOK_AHEAD, HALF_WIDTH) == 0
     )

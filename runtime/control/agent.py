@@ -87,6 +87,7 @@ class Agent(Stateful):
 
     def act(self, motion: Motion) -> None:
         self.motion = motion
+        self.world.delay.order(motion.forward, motion.sideways, motion.turn)
         try:
             self.bridge.act(motion)
             self._act_fault = None

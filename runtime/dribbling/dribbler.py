@@ -1,22 +1,30 @@
 """The paper's state machine (its figure 3), written as the sequence that it runs through."""
 
 from collections.abc import Generator
-from math import cos, sin
+from math import pi
 from typing import ClassVar
 
 from touchline.runtime import skills
-from touchline.runtime.bridge import Motion
-from touchline.runtime.corrections import SLOT_CHOICES, Choice, Corrections, Decision
+from touchline.runtime.bridge import Kick, Motion
+from touchline.runtime.corrections import SLOT_CHOICES, Corrections, Decision
 from touchline.runtime.dribbling.action_selection import ACTIONS, SHOOT, select_action
-from touchline.runtime.dribbling.direction_selection import select_direction
-from touchline.runtime.fan import MAX_DISTANCE, slot_bearing
+from touchline.runtime.dribbling.in_play import (
+    AIM_DISTANCE,
+    aim_point,
+    better_angle,
+    direction_in_play,
+    may_go_out,
+)
+from touchline.runtime.fan import MAX_DISTANCE
 from touchline.runtime.skills import Approach, KickBall, LineUp, Scan, Search, Skill, Status, Target
 from touchline.runtime.skills.head import look_at
 from touchline.runtime.skills.kicking import between_the_posts
+from touchline.runtime.skills.walking import GiveWay
 from touchline.runtime.world import World
 
 DRIBBLE_LENGTH = 1.0  # m
-AIM_DISTANCE = 1.5  # m along a slot's middle: the ball, which lies ahead of the fan's origin, meets it there
+SWERVE = 0.6  # m to the side, at AIM_DISTANCE: room to step up to the ball beside another robot
+FORWARDS = 1.7  # rad from the goal's bearing, within which any kick is better than none
 
 # Yields each state's name and skill, and is sent whether that skill succeeded.
 Plan = Generator[tuple[str, Skill], bool, None]
@@ -46,10 +54,12 @@ class Dribbler(Skill):
         "search": ["approach"],
         "approach": ["scan", "search"],
         "scan": ["select action", "find the goal"],
-        "find the goal": ["search"],
+        "find the goal": ["search", "find the goal", "free the ball", "give way"],
         "select action": ["select direction", "line up", "search"],
-        "select direction": ["line up", "search"],
-        "line up": ["kick", "search"],
+        "select direction": ["line up", "find the goal", "search"],
+        "line up": ["kick", "search", "line up", "free the ball", "give way"],
+        "free the ball": ["kick", "search"],
+        "give way": ["search"],
         "kick": ["search"],
     }
 
@@ -86,23 +96,45 @@ class Dribbler(Skill):
         yield "scan", Scan()
         fan, goal = world.fan, world.goal
         if fan is None or goal is None:
-            yield "find the goal", LineUp(skills.spot(world, (-AIM_DISTANCE, AIM_DISTANCE)))
+            yield from self._line_up(
+                world, "find the goal", skills.spot(world, (-AIM_DISTANCE, AIM_DISTANCE))
+            )
             return
         action = self._action.decide(fan, select_action(fan, goal.distance))
         if not (yield "select action", AwaitDecision(action)):
             return
+        # What a coach has chosen is played as it is, even if the ball may go out.
         if action.choice == SHOOT:
             target: Target = between_the_posts
-            length = MAX_DISTANCE  # a shot should roll on, however near the goal is
+            kick = skills.choose_kick(world.body, MAX_DISTANCE)  # it should roll on, however near the goal is
+            if action.source == "controller" and (better := better_angle(world)):
+                target, kick = skills.spot(world, better[0]), better[1]
         else:
-            direction = self._direction.decide(fan, select_direction(fan))
+            direction = self._direction.decide(fan, direction_in_play(world, fan))
             if not (yield "select direction", AwaitDecision(direction)):
                 return
-            target, length = _along(world, direction.choice), DRIBBLE_LENGTH
-        if (yield "line up", LineUp(target)):
-            yield "kick", KickBall(skills.choose_kick(world.body, length))
+            aim = aim_point(int(direction.choice))
+            if direction.source == "controller" and abs(goal.bearing) > pi / 2 and may_go_out(world, aim):
+                yield from self._line_up(world, "find the goal", skills.goal)
+                return
+            target, kick = skills.spot(world, aim), skills.choose_kick(world.body, DRIBBLE_LENGTH)
+        yield from self._line_up(world, "line up", target, kick)
 
+    def _line_up(self, world: World, state: str, target: Target, kick: Kick | None = None) -> Plan:
+        """Line up, and kick if asked to.
 
-def _along(world: World, slot: Choice) -> Target:
-    bearing = slot_bearing(int(slot))
-    return skills.spot(world, (AIM_DISTANCE * cos(bearing), AIM_DISTANCE * sin(bearing)))
+        Of two robots that block each other at the ball, one has the other on its right. That one tries again,
+        and the other makes room. So they need no radio, and need not be on one team.
+        """
+        line_up = LineUp(target)
+        is_there = yield state, line_up
+        if line_up.blocked < 0:
+            is_there = yield state, line_up
+        if is_there and kick is not None:
+            yield "kick", KickBall(kick)
+        elif line_up.blocked and (ball := world.ball):
+            away = ball.x + AIM_DISTANCE, ball.y + line_up.blocked * SWERVE
+            if world.goal is None or abs(world.goal.bearing) > FORWARDS or may_go_out(world, away):
+                yield "give way", GiveWay()
+            elif (yield "free the ball", LineUp(skills.spot(world, away))):
+                yield "kick", KickBall(Kick.DRIBBLE)

@@ -5,10 +5,10 @@ from math import atan2, copysign, hypot, pi, tau
 from touchline.ext.free_space import Sweep
 from touchline.runtime.bridge import Motion
 from touchline.runtime.fan import MAX_DISTANCE, SLOTS, Fan, slot_at
-from touchline.runtime.geometry import wrap_angle
+from touchline.runtime.geometry import Point, Pose, wrap_angle
 from touchline.runtime.skills.head import ARRIVED, FAR_PITCH, GLANCE_TIME, NEAR_PITCH, has_arrived
-from touchline.runtime.skills.skill import Skill, Status, Target
-from touchline.runtime.skills.walking import LOOK_AHEAD, walk_towards
+from touchline.runtime.skills.skill import Skill, Status, Target, sure_pose
+from touchline.runtime.skills.walking import walk_towards
 from touchline.runtime.world import World
 
 SEARCH_LOOKS = [
@@ -20,36 +20,67 @@ SEARCH_LOOKS = [
     (-1.0, FAR_PITCH),
 ]
 STROLL_TIME = 8.0  # s
+WALKING_LOOKS = [
+    (0.0, FAR_PITCH),
+    (0.0, 2 * FAR_PITCH),
+    (0.7, FAR_PITCH),
+    (-0.7, FAR_PITCH),
+]  # and the way ahead
+FAR_OFF = 1.5  # m from which a ball can be hard to see, such as beside a post
+CLOSE_BY = 0.7  # m
 SWEEP_YAW = 1.3  # rad
 
 
 class Search(Skill):
-    """Turn and look around until the target is known. After each full turn, walk to a new viewpoint."""
+    """Turn and look around until the target is known. After each full turn, walk to a new viewpoint.
+
+    If the ball was last seen far off, it walks there first.
+    """
 
     def __init__(self, target: Target) -> None:
         self._target = target
 
     def enter(self, world: World) -> None:
-        last = world.last_ball
+        last, pose = world.last_ball, sure_pose(world)
         self._side = copysign(1.0, last[1]) if last else 1.0
         self._started = self._glance_started = world.now
         self._glance = 0
+        self._unvisited = last is not None  # the place where the ball was last seen
+        self._hurries = last is not None and hypot(*last) > FAR_OFF
+        # Odometry would lose that place within a turn or two.
+        self._on_field = pose.to_outer(last) if last and pose else None
 
     def step(self, world: World, motion: Motion) -> Status:
         if self._target(world) is not None:
             return Status.DONE
-        yaw, pitch = SEARCH_LOOKS[self._glance % len(SEARCH_LOOKS)]
+        turn_time = tau / world.body.max_turn
+        if self._hurries:
+            self._started = world.now
+        elif (world.now - self._started) % (turn_time + STROLL_TIME) < turn_time:
+            motion.turn = self._side * world.body.max_turn
+            self._look_about(world, motion, SEARCH_LOOKS)
+            return Status.RUNNING
+        walk_towards(world, motion, self._viewpoint(world))
+        self._look_about(world, motion, WALKING_LOOKS)
+        return Status.RUNNING
+
+    def _viewpoint(self, world: World) -> Point:
+        """Where the ball was last seen; after that the middle of the field, or else straight on."""
+        location = world.location
+        if self._unvisited:
+            last = location.pose.to_local(self._on_field) if location and self._on_field else world.last_ball
+            if last is not None and hypot(*last) > CLOSE_BY:
+                return last
+            self._unvisited = self._hurries = False
+        if location is not None and hypot(*location.pose[:2]) > CLOSE_BY:
+            return location.pose.to_local((0.0, 0.0))
+        return FAR_OFF, 0.0
+
+    def _look_about(self, world: World, motion: Motion, looks: list[tuple[float, float]]) -> None:
+        yaw, pitch = looks[self._glance % len(looks)]
         motion.look = yaw * self._side, pitch
         if has_arrived(world.senses.camera, motion.look) or world.now - self._glance_started > GLANCE_TIME:
             self._glance, self._glance_started = self._glance + 1, world.now
-        turn_time = tau / world.body.max_turn
-        if (world.now - self._started) % (turn_time + STROLL_TIME) < turn_time:
-            motion.turn = self._side * world.body.max_turn
-        else:
-            motion.look = 0.0, 2 * FAR_PITCH  # it must see where it walks
-            x, y = world.last_ball or (1.0, 0.0)
-            walk_towards(world, motion, atan2(y, x) if hypot(x, y) > 0.3 else 0.0, LOOK_AHEAD)
-        return Status.RUNNING
 
 
 class LookAround(Skill):
@@ -76,7 +107,9 @@ class Scan(Skill):
         reach = min(pi / 2 - 0.4 * camera.horizontal_view, world.body.max_look_yaw)
         self._ends = [copysign(reach, camera.yaw), -copysign(reach, camera.yaw)]
         self._leg_started = world.now
-        self._origin = world.senses.odometry
+        x, y, turn = world.delay.ahead()  # the fan is seen from where the robot comes to stand
+        odometry = world.senses.odometry
+        self._origin = Pose(*odometry.to_outer((x, y)), odometry.heading + turn)
         self._sweep = Sweep()
 
     def step(self, world: World, motion: Motion) -> Status:

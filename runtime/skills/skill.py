@@ -5,8 +5,9 @@ from enum import Enum
 from operator import attrgetter
 
 from touchline.runtime.bridge import Motion
-from touchline.runtime.geometry import Point
+from touchline.runtime.geometry import Point, Pose
 from touchline.runtime.world import Place, World
+from touchline.runtime.world.model import SURE
 
 Target = Callable[[World], Place | None]
 
@@ -19,6 +20,12 @@ def spot(world: World, point: Point) -> Target:
     """A fixed spot on the ground, given as the robot sees it now."""
     fixed = world.senses.odometry.to_outer(point)
     return lambda world: Place(*world.senses.odometry.to_local(fixed))
+
+
+def sure_pose(world: World) -> Pose | None:
+    """Where the robot is on the field, if it is sure of that."""
+    location = world.location
+    return location.pose if location is not None and location.confidence >= SURE else None
 
 
 class Status(Enum):

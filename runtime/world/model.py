@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 from touchline.ext.free_space import Obstacles
 from touchline.ext.localisation import Localiser
+from touchline.ext.plane import to_local
+from touchline.ext.walk_delay import WalkDelay
 from touchline.runtime.bridge import Body, Senses
 from touchline.runtime.data.state import Stateful
 from touchline.runtime.fan import Fan
@@ -34,6 +36,7 @@ class World(Stateful):
     attacked: Annotated[str, "attacked"]
     localiser: Annotated[Localiser, "localiser"]
     obstacles: Annotated[Obstacles, "obstacles"]
+    delay: Annotated[WalkDelay, "walk delay"]
     _ball: Annotated[BallMemory, "ball memory"]
     _goal: Annotated[GoalMemory, "goal memory"]
     _own_goal: Annotated[GoalMemory, "own goal memory"]
@@ -49,6 +52,7 @@ class World(Stateful):
         self.localiser = Localiser(self.field)
         self.attacked = attacked  # the colour of the opponents' goal
         self.obstacles = Obstacles()
+        self.delay = WalkDelay(body.max_forward, body.max_sideways, body.max_turn)
         self.forget()
 
     def forget(self) -> None:
@@ -78,6 +82,7 @@ class World(Stateful):
         odometry, hints = senses.odometry, _HINTS[self.attacked]
         self.obstacles.update(now, odometry, None if sight is None else sight.boundary)
         self.localiser.update(now, odometry, senses.camera, None if senses.fallen else sight, hints)
+        self.delay.update(now, odometry, not (senses.busy or senses.fallen or senses.fault))
         self.now, self.senses, self.sight = now, senses, sight
         if sight is not None:
             self._ball.update(now, senses, sight.ball and sight.ball.position)
@@ -92,6 +97,10 @@ class World(Stateful):
         if now >= self._locate_goals_at:
             self._locate_goals()
         self.ball, self.goal = self._ball.place(now, odometry), self._goal.place(now, odometry)
+
+    def soon(self, place: Place) -> Place:
+        """Where a place will be once the walk has obeyed the orders so far. Steer by this."""
+        return Place(*to_local(self.delay.ahead(), place), place.age)
 
     def _goal_at(self, end: int) -> GoalMemory:
         return self._goal if end == ATTACKED_END else self._own_goal

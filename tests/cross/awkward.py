@@ -27,6 +27,7 @@ from touchline.ext import (
     thumbnail,
     v4l2,
     vision,
+    walk_delay,
 )
 from touchline.runtime.automata.bundle import pack_bundle
 from touchline.runtime.automata.program import Program
@@ -101,6 +102,17 @@ def _free_space(test):
     test.call(sweep.add, None, 0, 0, 0)
     test.call(sweep.slots)
     test.call(obstacles.load, obstacles.save())
+
+
+def _walk_delay(test):
+    for _ in range(10):
+        delay = walk_delay.WalkDelay(*test.numbers(3, 0, 1))
+        for tick in range(150):
+            odometry = test.numbers(3, 0, 0.01, 0.01)
+            test.call(delay.update, *test.spoil([tick / 30], 0.01), odometry, test.random() < 0.99)
+            test.call(delay.order, *test.numbers(3))
+            test.call(delay.ahead)
+        test.call(delay.load, delay.save())
 
 
 def _localisation(test):
@@ -246,6 +258,7 @@ EXERCISES = [
     _render,
     _thumbnail,
     _vision,
+    _walk_delay,
 ]
 
 

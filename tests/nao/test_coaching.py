@@ -46,9 +46,6 @@ def within(seconds, condition):
     return result
 
 
-@pytest.mark.xfail(
-    raises=TimeoutError, reason="lining up does not allow for the gait's delay, and never settles"
-)
 def test_it_kicks_as_corrected_and_scores_from_pixels(corrected):
     naoqi, robot = corrected
     assert within(KICK_TIME, lambda: naoqi["kicks"])[0][0] == pytest.approx(LENGTHS[Kick.SHOT], abs=0.05)

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from touchline.runtime.bridge import Kick
 from touchline.runtime.corrections import SLOT_CHOICES, Choice, MatchSettings
 from touchline.runtime.dribbling.action_selection import DRIBBLE, SHOOT
-from touchline.runtime.dribbling.dribbler import AIM_DISTANCE
+from touchline.runtime.dribbling.in_play import AIM_DISTANCE
 from touchline.runtime.fan import slot_bearing
 from touchline.runtime.field import DEFAULT_FIELD
 from touchline.tools.demos.planner import Planner
