@@ -125,11 +125,21 @@ void add(CorrectionIndex& index, py::handle id, py::handle slots, py::handle goa
               order.is_none() ? std::nullopt : std::optional(read_between("order", order)));
 }
 
-void remove_known(CorrectionIndex& index, py::handle id) {
-    const auto number = read_integer("correction_id", id);
-    if (number && index.remove(*number)) return;
+[[noreturn]] void refuse_id(py::handle id) {
     PyErr_SetObject(PyExc_KeyError, id.ptr());
     throw py::error_already_set();
+}
+
+void remove_known(CorrectionIndex& index, py::handle id) {
+    const auto number = read_integer("correction_id", id);
+    if (!number || !index.remove(*number)) refuse_id(id);
+}
+
+void switch_known(CorrectionIndex& index, py::iterable ids, bool active) {
+    for (const py::handle id : ids) {
+        const auto number = read_integer("correction_id", id);
+        if (!number || !index.set_active(*number, active)) refuse_id(id);
+    }
 }
 
 py::object match(const CorrectionIndex& index, py::handle slots, py::handle goal_slot) {
@@ -152,6 +162,7 @@ PYBIND11_MODULE(correction_index, module) {
         .def("add", &add, "correction_id"_a, "slots"_a, "goal_slot"_a, py::kw_only(), "order"_a = py::none(),
              "Store 15 distances in metres. Among equally similar corrections the highest order wins.")
         .def("remove", &remove_known, "correction_id"_a, "Forget a correction, or raise KeyError.")
+        .def("switch", &switch_known, "ids"_a, "active"_a, "Let corrections match, or keep them from it.")
         .def("match", &match, "slots"_a, "goal_slot"_a,
              "The best (correction_id, similarity) above the threshold, or None.")
         .def("__len__", &CorrectionIndex::size)

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TypeAlias, final
 
 from typing_extensions import Buffer
@@ -26,6 +26,9 @@ class CorrectionIndex:
 
     def remove(self, correction_id: int) -> None:
         """Forget a correction, or raise KeyError."""
+
+    def switch(self, ids: Iterable[int], active: bool) -> None:
+        """Let corrections match, or keep them from it. Stops with KeyError at one that is not held."""
 
     def match(self, slots: _Slots, goal_slot: int) -> tuple[int, float] | None:
         """The id and similarity of the best correction above the threshold."""

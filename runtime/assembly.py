@@ -91,7 +91,7 @@ def make_agent(
     """An agent that was taught nothing. It has a team if given a radio, and a referee if given a channel."""
     held = HeldClock(clock)
     matching = MatchSettings(**settings.corrections)
-    corrections = Corrections(held, matching, journal.note_correction if journal else None)
+    corrections = Corrections(held, matching, journal)
     behaviour = own_code.make(settings.behaviour, corrections)
     own_code.require(behaviour, settings.behaviour, "behaviour", "enter", "step", "exit")
     vision = vision or Vision(field=settings.field)

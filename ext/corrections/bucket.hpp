@@ -1,4 +1,4 @@
-// The corrections in one leaf of a kd-tree. Every `box` here is their bounding box.
+// The corrections in one leaf of a kd-tree. Every `box` here is the leaf's, which holds them all.
 #pragma once
 
 #include <vector>
@@ -51,6 +51,12 @@ public:
             sketches.emplace(sketches.begin() + index, correction->slots, box, coarseness);
         }
         members.insert(begin() + index, correction);
+    }
+
+    void remove(const Correction* correction) {
+        const auto place = std::find(begin(), end(), correction);
+        if constexpr (HAS_VECTORS) sketches.erase(sketches.begin() + (place - begin()));
+        members.erase(place);
     }
 
     void search(const AlignedQuery& query, const Bounds& box, Mean to_box, Nearest& nearest) const {

@@ -42,7 +42,7 @@ public:
             corrections.try_emplace(id, Correction{slots, id, order.value_or(next_order), additions, goal_slot});
         if (!is_new) throw std::invalid_argument("correction " + std::to_string(id) + " is already in the index");
         try {
-            trees[tree_number(goal_slot)].add(&entry->second);
+            set_active(entry->second, true);
         } catch (const std::bad_alloc&) {
             corrections.erase(entry);
             throw;
@@ -55,9 +55,16 @@ public:
     bool remove(int64_t id) {
         const auto entry = corrections.find(id);
         if (entry == corrections.end()) return false;
-        trees[tree_number(entry->second.goal_slot)].remove(&entry->second);
+        set_active(entry->second, false);
         corrections.erase(entry);
         return true;
+    }
+
+    // An inactive correction is kept, but never matches. False when there is no such correction.
+    bool set_active(int64_t id, bool active) {
+        const auto entry = corrections.find(id);
+        if (entry != corrections.end()) set_active(entry->second, active);
+        return entry != corrections.end();
     }
 
     std::optional<Match> match(const Slots& slots, int goal_slot) const {
@@ -68,6 +75,13 @@ public:
 
 private:
     static int tree_number(int goal_slot) { return goal_slot - GOAL_BEHIND_RIGHT; }
+
+    void set_active(Correction& correction, bool active) {
+        if (correction.active == active) return;
+        KdTree& tree = trees[tree_number(correction.goal_slot)];
+        active ? tree.add(&correction) : tree.remove(&correction);
+        correction.active = active;
+    }
 
     double similarity(Mean mean) const {
         const double difference = mean / (MEAN_PER_MILLIMETRE * 1000.0) / scale;

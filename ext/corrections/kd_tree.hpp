@@ -107,7 +107,11 @@ private:
 
         void remove(const Correction* correction) {
             if (!halves) {
-                *this = leaf(bucket.without(correction));
+                // A box that is too large is still right, so it shrinks only each time that the leaf halves.
+                if (correction == bounds.newest || (bucket.size() & (bucket.size() - 1)) == 0)
+                    *this = leaf(bucket.without(correction));
+                else
+                    bucket.remove(correction);
                 return;
             }
             const int side = cut.side(*correction);
@@ -142,6 +146,8 @@ private:
         }
 
         void divide() {
+            bounds = {};  // A cut needs the tight box.
+            for (const Correction* member : bucket) bounds.include(member);
             cut = best_cut();
             Members sides[2];
             for (const Correction* member : bucket) sides[cut.side(*member)].push_back(member);

@@ -39,6 +39,7 @@ struct Correction {
     int64_t order;
     uint64_t serial;  // Counts additions, so it is unique and settles equal orders.
     int goal_slot;
+    bool active = false;  // Whether it is in its tree.
 
     bool is_newer_than(const Correction& other) const {
         return std::tie(order, serial) > std::tie(other.order, other.serial);

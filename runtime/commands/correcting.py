@@ -1,19 +1,26 @@
 """Commands that give, list and change corrections. Each is acknowledged only once it is on the disk."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from functools import partial
 from sqlite3 import Connection
 from typing import Any
 
-from touchline.runtime.corrections import Choice, Correction, Corrections, State, table
-from touchline.runtime.corrections.correction import check_choice, check_correction, check_offered
+from touchline.runtime.corrections import AnyCorrection, Choice, Corrections, Decision, State, table
+from touchline.runtime.corrections.correction import (
+    check_choice,
+    check_correction,
+    correction_from,
+    situation_of,
+)
 from touchline.runtime.data import schema
 from touchline.runtime.data.store import Store
+from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.handlers import Effect, Result, Steps, command
-from touchline.runtime.link.protocol import MAX_LIST_ITEMS, PAGE, Request, ids_in, ids_result
+from touchline.runtime.link.protocol import MAX_LIST_ITEMS, PAGE, Request, ids_result
 
 APPLIED_AT_ONCE = 32  # corrections; a Geode takes about as long over them as over a tick
+SWITCHED_AT_ONCE = 256  # likewise, of those that need not be read
 
 _ids = schema.or_none(schema.list_of(schema.integer(), MAX_LIST_ITEMS))
 
@@ -35,17 +42,44 @@ class Correcting:
 
     @command(Effect.READS)
     def decision_points(self, request: Request) -> Result:
-        return {"choices": self._corrections.choices, "settings": self._corrections.settings._asdict()}
+        choices, settings, features = self._corrections.offer
+        described = {
+            point: {name: each._asdict() for name, each in own.items()} for point, own in features.items()
+        }
+        return {"choices": choices, "settings": settings._asdict(), "features": described}
 
     @command(Effect.READS)
     def decisions(self, request: Request) -> Result:
         return {"decisions": [decision.report() for decision in self._corrections.recent]}
 
+    def _correction(self, point: str, choice: Choice, tick: int) -> tuple[Decision, AnyCorrection]:
+        """The decision that the coach saw, and the correction of `point` in its situation."""
+        offer = self._corrections.offer
+        offer.check_offered(point, choice, "correct")
+        seen = self._corrections.seen_at(tick, point)
+        fields = {"point": point, "choice": choice, "created": time.time()}
+        correction = correction_from(fields | situation_of(seen.report()))
+        if offer.misfit(correction):
+            raise TouchlineError(
+                f"the decision at tick {seen.tick} is of '{seen.point}', which decides on other things than "
+                f"'{point}'; nothing was stored"
+            )
+        return seen, correction
+
+    @command(Effect.READS, point=schema.name, choice=check_choice, tick=schema.integer())
+    def preview(self, request: Request, point: str, choice: Choice, tick: int) -> Steps:
+        seen, correction = self._correction(point, choice, tick)
+        others = [each for each in self._corrections.recent if each.point == point and each is not seen]
+        changes = []
+        for start in range(0, len(others), APPLIED_AT_ONCE):
+            yield lambda: None  # lets a tick pass
+            changed = self._corrections.changed_by(correction, others[start : start + APPLIED_AT_ONCE])
+            changes += [decision.report() | {"would_be": would_be} for decision, would_be in changed]
+        return {"changes": changes, "compared": len(others)}
+
     @command(Effect.CHANGES, point=schema.name, choice=check_choice, tick=schema.integer())
     def correct(self, request: Request, point: str, choice: Choice, tick: int) -> Steps:
-        check_offered(point, choice, self._corrections.choices, "correct")
-        seen = self._corrections.seen_at(tick, point)
-        correction = Correction(point, choice, seen.fan.slots, seen.fan.goal_slot, time.time())
+        seen, correction = self._correction(point, choice, tick)
         # The coach's word counts at once: the wait could run out while the disk is busy.
         overruled = seen.point == point and not seen.settled
         if overruled:
@@ -70,30 +104,30 @@ class Correcting:
 
     @command(Effect.CHANGES, ids=_ids)
     def disable(self, request: Request, ids: list[int] | None) -> Steps:
-        return self._change(request, lambda db: ids_result(table.set_state(db, ids, State.DISABLED)))
+        return self._change_states(request, partial(table.set_state, ids=ids, state=State.DISABLED))
 
     @command(Effect.CHANGES, ids=_ids)
     def enable(self, request: Request, ids: list[int] | None) -> Steps:
-        def enable(connection: Connection) -> dict[str, Any]:
+        def enable(connection: Connection) -> dict[int, str]:
             changed = table.set_state(connection, ids, State.ACTIVE)
             self._known_to_fit = table.require_room(connection)
-            return ids_result(changed)
+            return changed
 
-        return self._change(request, enable)
+        return self._change_states(request, enable)
 
     @command(Effect.CHANGES)
     def undo(self, request: Request) -> Steps:
-        return self._change(request, lambda connection: ids_result(table.undo(connection)))
+        return self._change_states(request, table.undo)
 
     @command(
         Effect.CHANGES,
-        {"change": schema.or_none(schema.integer(1))},
+        {"change": schema.or_none(schema.integer(1)), "any_features": schema.boolean},
         corrections=schema.list_of(schema.anything, PAGE),
     )
     def import_corrections(
-        self, request: Request, corrections: list[Any], change: int | None = None
+        self, request: Request, corrections: list[Any], change: int | None = None, any_features: bool = False
     ) -> Steps:
-        choices = self._corrections.choices
+        offer = self._corrections.offer
 
         def add(connection: Connection) -> dict[str, Any]:
             latest = table.latest_change(connection)
@@ -101,26 +135,40 @@ class Correcting:
             table.prepare_import(connection)
             added = []
             for place, fields in enumerate(corrections):
-                correction = check_correction(fields, f"corrections[{place}]", choices)
+                correction = check_correction(fields, where := f"corrections[{place}]")
+                offer.check_usable(correction, where, any_features)
                 if not table.holds(connection, correction):
                     added.append(table.add(connection, correction, number))
             self._known_to_fit = table.require_room(connection, self._known_to_fit)
             return {"ids": added, "change": number if added else change}
 
-        return self._change(request, add)
-
-    def _change(self, request: Request, change: Callable[[Connection], dict[str, Any]]) -> Steps:
-        """Store a change, then put it in force a few at a time, so that no tick waits for a large one."""
-
-        def write() -> tuple[dict[str, Any], list[int]]:
-            result = self._store.write(change, request.key)
-            return result, ids_in(result)
-
-        result, ids = yield write
-        for start in range(0, len(ids), APPLIED_AT_ONCE):
-            page = yield partial(self._read, ids[start : start + APPLIED_AT_ONCE])
-            self._corrections.apply(page)
+        result = yield lambda: self._store.write(add, request.key)
+        yield from self._apply(result["ids"])
         return dict(result)
 
-    def _read(self, ids: list[int]) -> list[Correction]:
+    def _change_states(self, request: Request, change: Callable[[Connection], dict[int, str]]) -> Steps:
+        """Store a change, then put it in force a part at a time, so that no tick waits for a large one."""
+        by_state: dict[str, list[int]] = {state: [] for state in State}
+
+        def write(connection: Connection) -> dict[str, Any]:
+            changed = change(connection)
+            for correction_id, state in changed.items():
+                by_state[state].append(correction_id)
+            return ids_result(list(changed))
+
+        result = yield lambda: self._store.write(write, request.key)
+        yield from self._apply(by_state.pop(State.UNDONE))
+        for state, ids in by_state.items():
+            for start in range(0, len(ids), SWITCHED_AT_ONCE):
+                if start:
+                    yield lambda: None  # lets a tick pass
+                rest = self._corrections.switch(ids[start : start + SWITCHED_AT_ONCE], state == State.ACTIVE)
+                yield from self._apply(rest)
+        return dict(result)
+
+    def _apply(self, ids: list[int]) -> Generator[Callable[[], Any], Any, None]:
+        for start in range(0, len(ids), APPLIED_AT_ONCE):
+            self._corrections.apply((yield partial(self._read, ids[start : start + APPLIED_AT_ONCE])))
+
+    def _read(self, ids: list[int]) -> list[AnyCorrection]:
         return self._store.read(lambda connection: list(table.by_id(connection, ids)))

@@ -4,7 +4,10 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import Annotated, Any, NamedTuple
 
+from touchline.ext.decisions import DecisionLog, FeatureIndex
+from touchline.runtime.corrections.features import Feature, Value, check_values, invalid_input
 from touchline.runtime.data import schema
+from touchline.runtime.errors import TouchlineError
 from touchline.runtime.fan import BEHIND_LEFT, BEHIND_RIGHT, MAX_DISTANCE, SLOTS
 
 Choice = str | int
@@ -28,8 +31,22 @@ class Correction(NamedTuple):
     id: int = 0  # given by the store; higher is newer
 
 
+class FeatureCorrection(NamedTuple):
+    """With these values of its features, the decision point `point` should have chosen `choice`."""
+
+    point: str
+    choice: Choice
+    features: Mapping[str, Value]
+    created: float = 0.0
+    state: str = State.ACTIVE
+    id: int = 0
+
+
+AnyCorrection = Correction | FeatureCorrection
+
+
 class MatchSettings(NamedTuple):
-    """How far a correction reaches: similarity = exp(-k * (mean difference / scale)²) > threshold."""
+    """A correction's reach on the fan: similarity = exp(-k * (mean difference / scale)²) > threshold."""
 
     scale: Annotated[float, schema.number(0.001, 1000)] = 3.0  # m
     k: Annotated[float, schema.number(0.001, 1000)] = 5.0
@@ -44,35 +61,63 @@ def check_choice(value: Any, where: str) -> Choice:
     return schema.integer(-(2**31), 2**31)(value, where) if type(value) is int else schema.name(value, where)
 
 
-_check_fields = schema.record(
-    {
-        "point": schema.name,
-        "choice": check_choice,
-        "slots": schema.list_of(schema.or_none(schema.number(0, MAX_DISTANCE)), SLOTS, SLOTS),
-        "goal_slot": schema.integer(BEHIND_RIGHT, BEHIND_LEFT),
-    },
-    {
-        "created": schema.number(),
-        "state": schema.one_of([State.ACTIVE, State.DISABLED]),
-        "id": schema.integer(),
-    },
-)
+_COMMON = {"point": schema.name, "choice": check_choice}
+_OPTIONAL = {
+    "created": schema.number(),
+    "state": schema.one_of([State.ACTIVE, State.DISABLED]),
+    "id": schema.integer(),
+}
+_FAN = {
+    "slots": schema.list_of(schema.or_none(schema.number(0, MAX_DISTANCE)), SLOTS, SLOTS),
+    "goal_slot": schema.integer(BEHIND_RIGHT, BEHIND_LEFT),
+}
+_check_on_fan = schema.record(_COMMON | _FAN, _OPTIONAL)
+_check_on_features = schema.record(_COMMON | {"features": check_values}, _OPTIONAL)
 
 
-def check_offered(point: str, choice: Choice, choices: Mapping[str, Sequence[Choice]], where: str) -> None:
-    if point not in choices:
-        raise schema.unknown(f"decision point in {where}:", point, choices)
-    schema.one_of(choices[point])(choice, f"{where}.choice")
+def correction_from(fields: Mapping[str, Any]) -> AnyCorrection:
+    return FeatureCorrection(**fields) if "features" in fields else Correction(**fields)
 
 
-def check_correction(
-    value: Any, where: str, choices: Mapping[str, Sequence[Choice]] | None = None
-) -> Correction:
-    """Checks a correction from outside.
+def situation_of(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Those fields of a correction or of a decision's report that say what the robot faced."""
+    return {key: fields[key] for key in (("features",) if "features" in fields else _FAN)}
 
-    With `choices`, by decision point, the robot must be able to use it.
-    """
-    correction = Correction(**_check_fields(value, where))
-    if choices is not None:
-        check_offered(correction.point, correction.choice, choices, where)
-    return correction
+
+def check_correction(value: Any, where: str) -> AnyCorrection:
+    """Checks the form of a correction from outside."""
+    check = _check_on_features if "features" in schema.table(value, where) else _check_on_fan
+    return correction_from(check(value, where))
+
+
+class DecisionPoints(NamedTuple):
+    """What a robot's decision points offer, and decide on."""
+
+    choices: dict[str, list[Choice]]  # by the point's name
+    settings: MatchSettings
+    features: dict[str, Mapping[str, Feature]]  # of the points that do not decide on the fan
+
+    def check_offered(self, point: str, choice: Choice, where: str) -> None:
+        if point not in self.choices:
+            raise schema.unknown(f"decision point in {where}:", point, self.choices)
+        schema.one_of(self.choices[point])(choice, f"{where}.choice")
+
+    def misfit(self, correction: AnyCorrection) -> str | None:
+        """Why a correction's situation is not of the kind that its point decides on, if it is not."""
+        point, features = correction.point, self.features.get(correction.point)
+        if point not in self.choices:
+            return None  # a skill may still ask for the point
+        if isinstance(correction, Correction):
+            return None if features is None else f"'{point}' decides on named features, not on the fan"
+        if features is None:
+            return f"'{point}' decides on the fan, not on named features"
+        try:
+            FeatureIndex(DecisionLog(None, 0), point, (), features, invalid_input).check(correction.features)
+        except TouchlineError as error:
+            return str(error)
+        return None
+
+    def check_usable(self, correction: AnyCorrection, where: str, any_features: bool = False) -> None:
+        self.check_offered(correction.point, correction.choice, where)
+        if not any_features and (reason := self.misfit(correction)):
+            raise invalid_input(f"{where} would never fire: {reason}")

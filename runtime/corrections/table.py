@@ -5,34 +5,44 @@ from collections.abc import Iterable, Iterator, Mapping
 from sqlite3 import Connection, DatabaseError
 from typing import Any
 
-from touchline.runtime.corrections.correction import Correction, MatchSettings, State
-from touchline.runtime.data.store import sealed, store_setting, stored_settings, unsealed
+from touchline.runtime.corrections.correction import (
+    AnyCorrection,
+    Correction,
+    FeatureCorrection,
+    MatchSettings,
+    State,
+)
+from touchline.runtime.data.store import require_version, sealed, store_setting, stored_settings, unsealed
 from touchline.runtime.errors import TouchlineError
 
 MAX_CORRECTIONS = 200_000  # that are not undone
+FEATURES_VERSION = 4  # of the store, from its first correction over named features on
 _COLUMNS = "state, point, choice, slots, goal_slot, created, checksum"
 _SELECT = f"SELECT id, {_COLUMNS} FROM corrections"
 _STATES = frozenset(State)
 
 
-def _select(connection: Connection, condition: str, *values: object) -> Iterator[Correction]:
+def _select(connection: Connection, condition: str, *values: object) -> Iterator[AnyCorrection]:
     for number, state, *row in connection.execute(f"{_SELECT} {condition}", values):
         point, choice, slots, goal_slot, created = unsealed(row, f"correction {number}")
         if state not in _STATES:
             raise DatabaseError(f"correction {number} has no known state")
-        yield Correction(point, choice, json.loads(slots), goal_slot, created, state, number)
+        if type(situation := json.loads(slots)) is dict:
+            yield FeatureCorrection(point, choice, situation, created, state, number)
+        else:
+            yield Correction(point, choice, situation, goal_slot, created, state, number)
 
 
-def active(connection: Connection) -> Iterator[Correction]:
+def active(connection: Connection) -> Iterator[AnyCorrection]:
     # Not `state = active`, which would pass over a damaged state in silence.
     return _select(connection, "WHERE state NOT IN (?, ?) ORDER BY id", State.DISABLED, State.UNDONE)
 
 
-def page(connection: Connection, after: int, count: int) -> list[Correction]:
+def page(connection: Connection, after: int, count: int) -> list[AnyCorrection]:
     return list(_select(connection, "WHERE id > ? ORDER BY id LIMIT ?", after, count))
 
 
-def by_id(connection: Connection, ids: Iterable[int]) -> Iterator[Correction]:
+def by_id(connection: Connection, ids: Iterable[int]) -> Iterator[AnyCorrection]:
     for correction_id in ids:
         yield from _select(connection, "WHERE id = ?", correction_id)
 
@@ -47,16 +57,22 @@ def _note(connection: Connection, change: int, correction_id: int, state_before:
     )
 
 
-def _slots_text(correction: Correction) -> str:
-    return json.dumps([None if slot is None else round(float(slot), 3) for slot in correction.slots])
+def _content(correction: AnyCorrection) -> tuple[object, ...]:
+    """The columns from point to created, as SQLite gives them back."""
+    if isinstance(correction, Correction):
+        slots = [None if slot is None else round(float(slot), 3) for slot in correction.slots]
+        situation = json.dumps(slots), correction.goal_slot
+    else:
+        situation = json.dumps(dict(correction.features), sort_keys=True), 0
+    return correction.point, correction.choice, *situation, correction.created + 0.0  # a float, never -0.0
 
 
-def add(connection: Connection, correction: Correction, change: int) -> int:
-    point, choice, _, goal_slot, created, state, _ = correction
-    created += 0.0  # as SQLite gives it back: a float, and never -0.0
+def add(connection: Connection, correction: AnyCorrection, change: int) -> int:
+    if isinstance(correction, FeatureCorrection):
+        require_version(connection, FEATURES_VERSION)
     correction_id = connection.execute(
         f"INSERT INTO corrections ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (state, *sealed(point, choice, _slots_text(correction), goal_slot, created)),
+        (correction.state, *sealed(*_content(correction))),
     ).lastrowid
     assert correction_id is not None
     _note(connection, change, correction_id, State.UNDONE)
@@ -81,11 +97,11 @@ def require_room(connection: Connection, known_to_fit: int = 0) -> int:
     return int(newest + MAX_CORRECTIONS - held)
 
 
-def without_repeats(corrections: Iterable[Correction]) -> list[Correction]:
+def without_repeats(corrections: Iterable[AnyCorrection]) -> list[AnyCorrection]:
     """Of those that `holds` takes for the same, the one that decides: the last, or the last active one."""
-    kept: dict[object, Correction] = {}
+    kept: dict[object, AnyCorrection] = {}
     for each in corrections:
-        same = _slots_text(each), each.point, each.choice, each.goal_slot, each.created
+        same = _content(each)
         if same not in kept or each.state == State.ACTIVE or kept[same].state != State.ACTIVE:
             kept.pop(same, None)
             kept[same] = each
@@ -104,34 +120,36 @@ def prepare_import(connection: Connection) -> None:
     connection.execute("DROP INDEX IF EXISTS corrections_by_slots")
 
 
-def holds(connection: Connection, correction: Correction) -> bool:
+def holds(connection: Connection, correction: AnyCorrection) -> bool:
     """Whether the same demonstration, made at the same moment, is stored and not undone."""
-    point, choice, _, goal_slot, created, _, _ = correction
-    same = "WHERE slots = ? AND point = ? AND choice = ? AND goal_slot = ? AND created = ? AND state != ?"
-    return any(
-        _select(connection, same, _slots_text(correction), point, choice, goal_slot, created, State.UNDONE)
-    )
+    same = "WHERE point = ? AND choice = ? AND slots = ? AND goal_slot = ? AND created = ? AND state != ?"
+    return any(_select(connection, same, *_content(correction), State.UNDONE))
 
 
-def set_state(connection: Connection, ids: list[int] | None, state: State) -> list[int]:
-    """Change these corrections, or all but the undone ones. Returns those that were in another state."""
-    if ids is None:
-        found = connection.execute("SELECT id, state FROM corrections WHERE state != ?", (State.UNDONE,))
-        states = dict(found)
-    else:
-        states = {correction.id: correction.state for correction in by_id(connection, ids)}
-        if missing := [each for each in ids if each not in states]:
-            raise TouchlineError(f"there is no correction {missing[0]}; nothing was changed")
+def set_state(connection: Connection, ids: list[int] | None, state: State) -> dict[int, str]:
+    """Change these corrections, or all but the undone ones. Returns those that changed, with their state."""
     change = latest_change(connection) + 1
-    changed = [each for each, before in states.items() if before != state]
+    if ids is None:
+        others, values = "state NOT IN (?, ?)", (state, State.UNDONE)
+        connection.execute(
+            f"INSERT INTO correction_changes SELECT ?, id, state FROM corrections WHERE {others}",
+            (change, *values),
+        )
+        connection.execute(f"UPDATE corrections SET state = ? WHERE {others}", (state, *values))
+        rows = connection.execute("SELECT correction FROM correction_changes WHERE change = ?", (change,))
+        return {each: state for (each,) in rows}
+    states = {correction.id: correction.state for correction in by_id(connection, ids)}
+    if missing := [each for each in ids if each not in states]:
+        raise TouchlineError(f"there is no correction {missing[0]}; nothing was changed")
+    changed: dict[int, str] = {each: state for each, before in states.items() if before != state}
     for correction_id in changed:
         _note(connection, change, correction_id, states[correction_id])
         connection.execute("UPDATE corrections SET state = ? WHERE id = ?", (state, correction_id))
     return changed
 
 
-def undo(connection: Connection) -> list[int]:
-    """Take back the latest change that still stands. Returns the corrections that it touched."""
+def undo(connection: Connection) -> dict[int, str]:
+    """Take back the latest change that still stands. Returns the corrections touched, with their state."""
     change = latest_change(connection)
     if not change:
         raise TouchlineError("there is nothing to undo")
@@ -139,7 +157,7 @@ def undo(connection: Connection) -> list[int]:
     rows = connection.execute(query, (change,)).fetchall()
     connection.executemany("UPDATE corrections SET state = ? WHERE id = ?", rows)
     connection.execute("DELETE FROM correction_changes WHERE change = ?", (change,))
-    return [correction_id for _, correction_id in rows]
+    return {correction_id: state for state, correction_id in rows}
 
 
 def match_settings(connection: Connection, configured: Mapping[str, Any]) -> MatchSettings:

@@ -47,6 +47,7 @@ MIGRATIONS = {
     );
     CREATE TABLE colours (id INTEGER PRIMARY KEY, cells BLOB, samples BLOB NOT NULL, checksum INTEGER);
     """,
+    4: "",  # in a correction over named features, `slots` is a JSON object of them and `goal_slot` is 0
 }
 
 
@@ -56,6 +57,8 @@ class Layout(NamedTuple):
     file_name: str
     application_id: int
     # Each script makes its format version from the one before, or from nothing. Released ones never change.
+    # An empty one only allows new content, and waits for `require_version`: until then, the release before
+    # still opens the file.
     migrations: dict[int, str]
     shared: bool = False  # whether several programs may have it open
     # By version: what moves the data into the tables that its script has made.
@@ -78,6 +81,12 @@ def unsealed(row: Sequence[Any], what: str) -> Any:
     if _checksum_of(*row[:-1]) != row[-1]:
         raise sqlite3.DatabaseError(f"{what} has changed on the disk")
     return row[:-1]
+
+
+def require_version(connection: sqlite3.Connection, version: int) -> None:
+    """Mark the file as one that earlier releases must refuse, as part of the change under way."""
+    if connection.execute("PRAGMA user_version").fetchone()[0] < version:
+        connection.execute(f"PRAGMA user_version = {version}")
 
 
 def stored_settings(connection: sqlite3.Connection) -> dict[str, Any]:
@@ -131,11 +140,12 @@ class Store:
             raise sqlite3.DatabaseError(verdict)
         # A rollback journal keeps everything in one file, which also opens on a read-only disk.
         self._connection.executescript("PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL")
-        if version == max(layout.migrations):
+        needed = max(made for made, script in layout.migrations.items() if script)
+        if version >= needed:
             return
         with self.transaction() as connection:
             version = self._version()  # another program may have been quicker
-            for made in (each for each in layout.migrations if each > version):
+            for made in (each for each in layout.migrations if version < each <= needed):
                 for statement in layout.migrations[made].split(";"):  # executescript would commit
                     connection.execute(statement)
                 if made in layout.conversions:

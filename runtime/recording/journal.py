@@ -5,7 +5,7 @@ from typing import Any
 
 import msgpack
 
-from touchline.runtime.corrections import Correction, State
+from touchline.runtime.corrections import AnyCorrection, State
 from touchline.runtime.errors import describe
 from touchline.runtime.recording.writer import OpenRecording, Writer
 from touchline.runtime.referee.channel import Channel
@@ -27,6 +27,7 @@ class Journal:
         self._pack = msgpack.Packer(default=_plain, unicode_errors="replace").pack
         self.events: list[bytes] = []  # of the block under way
         self.in_force: dict[int, bytes] = {}  # the event of each active correction
+        self._disabled: dict[int, bytes] = {}  # and of those that may be switched on again
 
     def fail(self, cause: str) -> None:
         self.writer.fail(self.recording, cause)
@@ -37,12 +38,22 @@ class Journal:
         except Exception as error:
             self.fail(describe(error))
 
-    def note_correction(self, correction: Correction) -> None:
+    def note_correction(self, correction: AnyCorrection) -> None:
+        self._disabled.pop(correction.id, None)
         self.note("correction", correction)
         if correction.state == State.ACTIVE:
             self.in_force[correction.id] = self.events[-1]
         else:
             self.in_force.pop(correction.id, None)
+
+    def note_switched(self, ids: list[int], active: bool) -> None:
+        if active:
+            events = {each: self._disabled.pop(each) for each in ids}
+            self.in_force |= events
+            self.events += events.values()
+        else:
+            self._disabled |= {each: self.in_force.pop(each) for each in ids if each in self.in_force}
+            self.note("disabled", ids)
 
 
 class Noted:

@@ -68,7 +68,7 @@ GOOD = {"point": "action", "choice": "shoot", "slots": [1] * 15, "goal_slot": 7}
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "format version 2"),
+        ({"version": 3}, "format version 3"),
         ({"format": "other"}, "not in the touchline-corrections format"),
         ({"settings": {"scale": 1}}, "taught with scale = 1"),
         ({"corrections": [GOOD, {**GOOD, "slots": [1] * 14}]}, "corrections[1].slots must have 15 items"),

@@ -20,6 +20,7 @@ from touchline.ext import (
     automata,
     correction_index,
     darwin_cycle,
+    decisions,
     free_space,
     localisation,
     plane,
@@ -185,6 +186,21 @@ def _correction_index(test):
         test.call(index.remove, number)
 
 
+def _decisions(test):
+    features = {"y": ("continuous", 0.2), "heading": ("angle", 0.5), "side": ("category", 0)}
+    index = decisions.FeatureIndex(decisions.DecisionLog(None, 4), "dive", ["stay"], features, ValueError)
+    entries = []
+    for number in range(4000):
+        values = dict(
+            zip(features, [*test.numbers(2, -4, 4), test.choice([None, "a", *INTEGERS])], strict=True)
+        )
+        test.call(lambda values: index.decide(values, "stay").correction, values)
+        entries.append(test.attempt(index.entry, test.choice([number] * 50 + INTEGERS), values, "stay"))
+        test.call(index.add, entries[-1])
+    for entry in test.choices(entries, k=12000):
+        test.call(index.remove, entry)
+
+
 def _automata(test):
     program = Program(pack_bundle("a2(red, blue)", random_hierarchy(test, 3)), logging_repertoire([]))
     program.root.enter(random_world(test, 0))
@@ -252,6 +268,7 @@ EXERCISES = [
     _v4l2,
     _automata,
     _correction_index,
+    _decisions,
     _free_space,
     _localisation,
     _plane,

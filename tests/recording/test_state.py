@@ -28,7 +28,7 @@ NOT_SAVED = {
         "radio",
         "channel",
         "_file",
-        "_on_apply",
+        "_listener",
         "_settings",
     ],
     "a replay starts from what vision found": ["vision"],

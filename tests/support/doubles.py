@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from touchline.runtime.bridge import Body, Camera, Kick, Senses
-from touchline.runtime.corrections import SLOT_CHOICES
+from touchline.runtime.corrections import CATEGORY, SLOT_CHOICES, angle
 from touchline.runtime.fan import Fan
 from touchline.runtime.geometry import Pose
 from touchline.runtime.skills import Skill, Status
@@ -80,11 +80,29 @@ class Chooser(Skill):
     def step(self, world, motion):
         if self.decision is None and self.questions:
             point, fan = self.questions.pop(0)
-            self.decision = getattr(self, point).decide(fan, "shoot" if point == "action" else 7)
+            self.decision = getattr(self, point).decide(
+                fan, {"action": "shoot", "dive": "stay"}.get(point, 7)
+            )
         if self.decision is not None and self.decision.settled:
             self.acted.append(self.decision.choice)
             self.decision = None
         return Status.RUNNING
+
+
+class Diver(Chooser):
+    """A Chooser that also has a point with named features, which a test may change before a start."""
+
+    features = {"ball y": 0.2, "heading": angle(0.5), "side": CATEGORY}  # noqa: RUF012
+
+    def __init__(self, corrections):
+        super().__init__(corrections)
+        self.dive = corrections.point("dive", ("left", "right", "stay"), features=self.features)
+        self.questions = []
+
+
+def shot(y=0.0, heading=0.0, side="ours"):
+    """A situation for the Diver."""
+    return {"ball y": y, "heading": heading, "side": side}
 
 
 def extend(repertoire):

@@ -23,6 +23,7 @@ TOUCHLINE = str(Path(sys.executable).with_name("touchline"))
 ANY_PORT = "tcp://127.0.0.1:*"
 BENCH = "tests.support.doubles:BenchRobot"
 WALKER = "tests.support.doubles:Walker"
+DIVER = "tests.support.doubles:Diver"
 CHOOSER = "tests.support.doubles:Chooser"
 PATIENCE = 30.0  # s; only ever waited out when something is broken
 

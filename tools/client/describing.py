@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import atan2, degrees, hypot
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from touchline.runtime.errors import printable
 
@@ -102,6 +102,14 @@ def decision(report: DecisionReport | None) -> str:
     if report["seconds_left"]:
         text += f"; WAITING {report['seconds_left']:.0f} s"
     return printable(text)
+
+
+def features(values: Mapping[str, Any]) -> str:
+    """Such as "ball y -0.4, side left, speed missing"."""
+    words = {name: f"{each:.3g}" if type(each) is float else each for name, each in values.items()}
+    return printable(
+        ", ".join(f"{name} {'missing' if each is None else each}" for name, each in words.items())
+    )
 
 
 def everything(status: StatusReport) -> list[str]:

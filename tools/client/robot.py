@@ -2,10 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from touchline.runtime.corrections.correction import Choice, Correction, MatchSettings, check_correction
+from touchline.runtime.corrections.correction import (
+    AnyCorrection,
+    Choice,
+    DecisionPoints,
+    MatchSettings,
+    check_correction,
+    correction_from,
+)
+from touchline.runtime.corrections.features import Feature
 from touchline.runtime.link.protocol import PAGE, ids_in
 from touchline.tools.client.connection import Connection
 
@@ -16,13 +24,15 @@ if TYPE_CHECKING:  # `touchline stop` must not wait for the whole runtime to loa
 
 
 class CorrectionList(NamedTuple):
-    corrections: list[Correction]  # oldest first, whatever their state
+    corrections: list[AnyCorrection]  # oldest first, whatever their state
     fired: dict[int, int]  # by id: decisions made since the robot started
 
 
-class DecisionPoints(NamedTuple):
-    choices: dict[str, list[Choice]]  # by the point's name
-    settings: MatchSettings
+class Preview(NamedTuple):
+    """What a correction would do to the other decisions that the robot remembers of its point."""
+
+    changes: list[dict[str, Any]]  # oldest first: each decision's report, with the choice that `would_be`
+    compared: int
 
 
 class Picture(NamedTuple):
@@ -98,7 +108,11 @@ class Client(Connection):
 
     def decision_points(self) -> DecisionPoints:
         result = self.ask("decision_points")
-        return DecisionPoints(result["choices"], MatchSettings(**result["settings"]))
+        features: dict[str, Mapping[str, Feature]] = {
+            point: {name: Feature(**each) for name, each in own.items()}
+            for point, own in result.get("features", {}).items()
+        }
+        return DecisionPoints(result["choices"], MatchSettings(**result["settings"]), features)
 
     def decisions(self) -> list[DecisionReport]:
         """The robot's recent decisions, oldest first."""
@@ -111,14 +125,19 @@ class Client(Connection):
         """
         return int(self.change("correct", point=point, choice=choice, tick=tick)["id"])
 
+    def preview(self, point: str, choice: Choice, tick: int) -> Preview:
+        """The robot's other recent decisions that `correct` would change. Nothing is stored."""
+        result = self.ask("preview", point=point, choice=choice, tick=tick)
+        return Preview(result["changes"], result["compared"])
+
     def corrections(self) -> CorrectionList:
-        corrections: list[Correction] = []
+        corrections: list[AnyCorrection] = []
         fired = {}
         while True:
             page = self.ask("list_corrections", after=corrections[-1].id if corrections else 0)
             for fields in page["corrections"]:
                 fired[fields["id"]] = fields.pop("fired")
-                corrections.append(Correction(**fields))
+                corrections.append(correction_from(fields))
             if len(page["corrections"]) < PAGE:
                 return CorrectionList(corrections, fired)
 
@@ -134,19 +153,25 @@ class Client(Connection):
         """Take back the latest correction, import, disabling or enabling. Returns the ids that it touched."""
         return ids_in(self.change("undo"))
 
-    def import_corrections(self, corrections: Sequence[Correction]) -> list[int]:
-        """Add those that the robot does not have yet, as one step to undo. Returns their new ids."""
+    def import_corrections(
+        self, corrections: Sequence[AnyCorrection], any_features: bool = False
+    ) -> list[int]:
+        """Add those that the robot does not have yet, as one step to undo. Returns their new ids.
+
+        With `any_features`, one that does not fit its point's features is stored too. It does not fire.
+        """
         from touchline.runtime.corrections.table import without_repeats  # it loads SQLite
 
-        choices = self.decision_points().choices
+        points, options = self.decision_points(), {"any_features": True} if any_features else {}
         for place, each in enumerate(corrections):  # all of them, before the first page changes anything
-            check_correction(each._asdict(), f"corrections[{place}]", choices)
+            where = f"corrections[{place}]"
+            points.check_usable(check_correction(each._asdict(), where), where, any_features)
         records = [each._asdict() for each in without_repeats(corrections)]
         added: list[int] = []
         change = None
         for start in range(0, len(records), PAGE):
             result = self.change(
-                "import_corrections", corrections=records[start : start + PAGE], change=change
+                "import_corrections", corrections=records[start : start + PAGE], change=change, **options
             )
             added += result["ids"]
             change = result["change"]

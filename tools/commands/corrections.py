@@ -1,16 +1,27 @@
+import json
 from pathlib import Path
+from typing import Any
 
 import click
 
-from touchline.runtime.corrections import State
+from touchline.runtime.corrections import AnyCorrection, FeatureCorrection, State
+from touchline.runtime.errors import printable
 from touchline.tools.cli.options import json_option, print_result, with_robot
-from touchline.tools.client import Client
+from touchline.tools.client import Client, describing
+from touchline.tools.client.adapting import adapt_corrections
 from touchline.tools.files.corrections import export_corrections, import_corrections
 
 
 @click.group("corrections")
 def command() -> None:
-    """List, undo, disable, export and import a robot's corrections."""
+    """List, undo, disable, adapt, export and import a robot's corrections."""
+
+
+def _situation(correction: AnyCorrection) -> str:
+    if isinstance(correction, FeatureCorrection):
+        return describing.features(correction.features)
+    slots = " ".join("  ?" if slot is None else f"{slot:.1f}" for slot in correction.slots)
+    return f"goal {correction.goal_slot:>2}, free {slots}"
 
 
 @command.command("list")
@@ -21,12 +32,14 @@ def list_(robot: Client, everything: bool, as_json: bool) -> None:
     """Show the corrections, and how often each has fired since the robot started."""
     corrections, fired = robot.corrections()
     shown = [each for each in corrections if everything or each.state != State.UNDONE]
-    row = "{:>6}  {:<9} {:<10} {:<8} {:>5}  {:>4}  {}".format
-    lines = [row("id", "state", "point", "choice", "fired", "goal", "free metres, slot 0 (right) to 14")]
-    for each in shown:
-        slots = " ".join("  ?" if slot is None else f"{slot:.1f}" for slot in each.slots)
-        lines.append(row(each.id, each.state, each.point, each.choice, fired[each.id], each.goal_slot, slots))
+    points, row = robot.decision_points(), "{:>6}  {:<9} {:<10} {:<8} {:>5}  {}".format
+    lines = [row("id", "state", "point", "choice", "fired", "situation (free metres: slot 0, right, to 14)")]
     records = [{**each._asdict(), "fired": fired[each.id]} for each in shown]
+    for each, record in zip(shown, records, strict=True):
+        lines.append(row(each.id, each.state, each.point, each.choice, fired[each.id], _situation(each)))
+        if reason := points.misfit(each):
+            record["misfit"] = reason
+            lines.append(printable(f"{'':8}never fires: {reason}"))
     print_result(as_json, {"corrections": records}, *(lines if shown else ["No corrections."]))
 
 
@@ -82,10 +95,32 @@ def export(robot: Client, file: Path, as_json: bool) -> None:
 @command.command("import")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--any-settings", is_flag=True, help="Accept a file taught with other match settings.")
+@click.option("--any-features", is_flag=True, help="Also keep those that do not fit their point's features.")
 @json_option
 @with_robot
-def import_(robot: Client, file: Path, any_settings: bool, as_json: bool) -> None:
+def import_(robot: Client, file: Path, any_settings: bool, any_features: bool, as_json: bool) -> None:
     """Add the corrections of a JSON file, except those that the robot already has."""
-    ids, known = import_corrections(robot, file, any_settings)
+    ids, known = import_corrections(robot, file, any_settings, any_features)
     summary = f"Imported {len(ids)} corrections; {known} were already there."
     print_result(as_json, {"ids": ids, "already_there": known}, summary)
+
+
+def _value(text: str) -> Any:
+    """A number, true, false or null as in JSON, and anything else as text."""
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
+
+
+@command.command()
+@click.argument("point")
+@click.option("--rename", nargs=2, multiple=True, metavar="OLD NEW", help="A feature with a new name.")
+@click.option("--add", nargs=2, multiple=True, metavar="NAME VALUE", help="A new one, as it was back then.")
+@click.option("--drop", multiple=True, metavar="NAME", help="One that no longer matters.")
+@json_option
+@with_robot
+def adapt(robot: Client, point: str, rename: Any, add: Any, drop: tuple[str, ...], as_json: bool) -> None:
+    """Copy the corrections that POINT was given with other features, so that they fire again."""
+    ids = adapt_corrections(robot, point, dict(rename), {name: _value(text) for name, text in add}, drop)
+    _report(as_json, "Made the copies", ids)

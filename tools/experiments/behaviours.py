@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from touchline.runtime.bridge import Motion
-from touchline.runtime.corrections import Correction, Corrections
+from touchline.runtime.corrections import AnyCorrection, Corrections
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.settings import Settings
@@ -41,7 +41,7 @@ class Behaviour(NamedTuple):
     name: str = HAND_CODED
     controller: Controller | str = Settings().behaviour  # a class, or module:Class
     bundle: bytes = b""  # from `Library.bundle`; it plays in the controller's place
-    corrections: Sequence[Correction] = ()  # oldest first
+    corrections: Sequence[AnyCorrection] = ()  # oldest first
     matching: Mapping[str, Any] = {}  # the match settings that differ from the defaults
 
     @staticmethod

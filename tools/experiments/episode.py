@@ -10,8 +10,8 @@ from touchline.runtime.automata.table import Installed
 from touchline.runtime.clock import Clock, SteppedClock
 from touchline.runtime.control.loop import Runtime
 from touchline.runtime.control.telemetry import Telemetry
-from touchline.runtime.corrections import Choice, Correction, Decision
-from touchline.runtime.corrections.correction import check_offered
+from touchline.runtime.corrections import Choice, Decision
+from touchline.runtime.corrections.correction import correction_from, situation_of
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import Point
@@ -166,8 +166,9 @@ class Episode(Cast):
         elif behaviour.bundle:
             agent.host.swap(Installed(1, behaviour.bundle), agent.host.prepare(behaviour.bundle))
         # A correction that could never fire would make a comparison say "no difference", and mislead.
-        for point, choice in dict.fromkeys(each[:2] for each in behaviour.corrections):
-            check_offered(point, choice, agent.corrections.choices, "its corrections")
+        offer = agent.corrections.offer
+        for correction in behaviour.corrections:
+            offer.check_usable(correction, "its corrections")
         if behaviour.corrections and self.clients:
             self.serve(lambda: self.clients[-1].import_corrections(behaviour.corrections))
         else:
@@ -221,7 +222,9 @@ class Episode(Cast):
     def correct(self, choice: Choice) -> None:
         """Overrule, and store a correction. `behaviour` then holds it, for `run_trials` and `reset`."""
         decision, choice = self._waiting_with(choice)
-        correction = Correction(decision.point, choice, decision.fan.slots, decision.fan.goal_slot)
+        correction = correction_from(
+            {"point": decision.point, "choice": choice, **situation_of(decision.report())}
+        )
         taught = self.behaviour.corrections
         if self.clients:
             client = self.clients[self._first]

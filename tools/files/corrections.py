@@ -1,11 +1,13 @@
 """Corrections as a file, to keep or to carry to another robot. See docs/corrections.md."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from touchline.runtime.corrections.correction import (
     MATCH_SETTING_CHECKS,
-    Correction,
+    AnyCorrection,
+    FeatureCorrection,
     MatchSettings,
     State,
     check_correction,
@@ -16,7 +18,7 @@ from touchline.runtime.errors import TouchlineError
 from touchline.tools.client import Client
 from touchline.tools.files.documents import read_json, write_json
 
-FORMAT, VERSION = "touchline-corrections", 1
+FORMAT, VERSION = "touchline-corrections", 2  # a file without named features is still written as version 1
 
 _check = schema.record(
     {
@@ -37,14 +39,15 @@ def export_corrections(robot: Client, path: Path) -> int:
     return len(kept)
 
 
-def write_corrections(path: Path, corrections: list[Correction], settings: MatchSettings) -> None:
+def write_corrections(path: Path, corrections: Sequence[AnyCorrection], settings: MatchSettings) -> None:
     records = [correction._asdict() for correction in corrections]
+    version = VERSION if any(isinstance(each, FeatureCorrection) for each in corrections) else 1
     write_json(
-        path, {"format": FORMAT, "version": VERSION, "settings": settings._asdict(), "corrections": records}
+        path, {"format": FORMAT, "version": version, "settings": settings._asdict(), "corrections": records}
     )
 
 
-def read_corrections(path: Path) -> tuple[list[Correction], dict[str, Any]]:
+def read_corrections(path: Path) -> tuple[list[AnyCorrection], dict[str, Any]]:
     """The corrections in a file, and the match settings that it names."""
     document = read_json(path)
     schema.check_format(document, FORMAT, VERSION, str(path))
@@ -52,15 +55,18 @@ def read_corrections(path: Path) -> tuple[list[Correction], dict[str, Any]]:
     return fields["corrections"], fields.get("settings", {})
 
 
-def import_corrections(robot: Client, path: Path, any_settings: bool = False) -> tuple[list[int], int]:
+def import_corrections(
+    robot: Client, path: Path, any_settings: bool = False, any_features: bool = False
+) -> tuple[list[int], int]:
     """Returns the new ids and how many corrections the robot already had. A bad file changes nothing."""
     corrections, settings = read_corrections(path)
     own = robot.decision_points().settings
-    for name, value in settings.items():
+    on_fan = not all(isinstance(each, FeatureCorrection) for each in corrections)
+    for name, value in settings.items() if on_fan else ():
         if value != getattr(own, name) and not any_settings:
             raise TouchlineError(
                 f"{path} was taught with {name} = {value}, but the robot has {getattr(own, name)}, so the "
                 "corrections would reach differently. Change the robot's settings, or pass --any-settings"
             )
-    added = robot.import_corrections(corrections)
+    added = robot.import_corrections(corrections, any_features)
     return added, len(corrections) - len(added)

@@ -147,10 +147,20 @@ def _messages(tick: Tick, stamp: int) -> Iterator[tuple[str, Any]]:
 def _decisions(recording: Recording) -> dict[int, list[tuple[str, Any]]]:
     by_tick: dict[int, list[tuple[str, Any]]] = {}
     for each in recording.decisions:
-        slots = [-1.0 if slot is None else slot for slot in each["slots"]]
-        typed = {"slots": slots, "proposal": str(each["proposal"]), "choice": str(each["choice"])}
+        typed: dict[str, Any] = {"proposal": str(each["proposal"]), "choice": str(each["choice"])}
+        if "slots" in each:
+            typed["slots"] = [-1.0 if slot is None else slot for slot in each["slots"]]
         by_tick.setdefault(each["tick"], []).append(("/decision", {**each, **typed, "seconds_left": None}))
     return by_tick
+
+
+def _topics(recording: Recording) -> dict[str, tuple[str, Schema]]:
+    """TOPICS with the features of this recording's decisions, since a viewer plots only what they name."""
+    types: dict[type, Schema] = {float: NUMBER, int: NUMBER, str: TEXT, bool: FLAG}
+    values = (pair for each in recording.decisions for pair in each.get("features", {}).items())
+    features = _object(**{name: types[type(value)] for name, value in values if type(value) in types})
+    name, schema = TOPICS["/decision"]
+    return TOPICS | {"/decision": (name, _object(**schema["properties"] | {"features": features}))}
 
 
 def export_mcap(recording: Recording, path: Path) -> None:
@@ -161,7 +171,7 @@ def export_mcap(recording: Recording, path: Path) -> None:
             topic: writer.register_channel(
                 topic, "json", writer.register_schema(name, "jsonschema", _json(schema))
             )
-            for topic, (name, schema) in TOPICS.items()
+            for topic, (name, schema) in _topics(recording).items()
         }
         writer.add_metadata("touchline", {"about": _json(recording.about).decode()})
         decisions = _decisions(recording)

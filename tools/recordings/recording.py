@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import msgpack
 
 from touchline.runtime.control.telemetry import StatusReport
-from touchline.runtime.corrections import Choice, Correction
-from touchline.runtime.corrections.correction import check_correction
+from touchline.runtime.corrections import AnyCorrection, Choice
+from touchline.runtime.corrections.correction import check_correction, situation_of
 from touchline.runtime.corrections.decisions import DecisionReport
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError, describe
@@ -175,7 +175,7 @@ class Recording:
             picture = None if picture_tick is None else self._tick(picture_tick).picture
             return Moment(tick, seconds, status, picture, picture_tick, status["decision"])
 
-    def correction(self, tick: int, choice: Choice, point: str | None = None) -> Correction:
+    def correction(self, tick: int, choice: Choice, point: str | None = None) -> AnyCorrection:
         """What the latest decision at `tick`, or the latest of `point`, should have been.
 
         Give it to `Client.import_corrections`. Giving the same one twice stores it once.
@@ -184,7 +184,7 @@ class Recording:
         for seen in earlier:
             if seen is not None and point in (None, seen["point"]):
                 made = self.date + self.seconds(max(seen["tick"], self.first_tick))
-                state = {"point": seen["point"], "slots": seen["slots"], "goal_slot": seen["goal_slot"]}
+                state = {"point": seen["point"], **situation_of(seen)}
                 return check_correction(state | {"choice": choice, "created": made}, "the correction")
         which = "decision" if point is None else f"'{point}' decision"
         raise TouchlineError(f"{self.path.name} has no {which} at or before tick {tick}")

@@ -14,7 +14,7 @@ from touchline.runtime.clock import SteppedClock
 from touchline.runtime.control.loop import Runtime
 from touchline.runtime.control.safety import SafetyLimits
 from touchline.runtime.control.telemetry import Telemetry, TickOutcome
-from touchline.runtime.corrections import Correction
+from touchline.runtime.corrections import Correction, FeatureCorrection
 from touchline.runtime.corrections.decisions import DecisionReport
 from touchline.runtime.data import schema
 from touchline.runtime.data.store import Store
@@ -107,7 +107,10 @@ class Replay(ExitStack):
                 self._clock.wait_needed(time)
                 self._command(Request(client, 0, name, arguments))
             case ["correction", fields]:
-                self.runtime.corrections.apply([Correction(*fields)])
+                kind = FeatureCorrection if isinstance(fields[2], dict) else Correction
+                self.runtime.corrections.apply([kind(*fields)])
+            case ["disabled", ids]:
+                self.runtime.corrections.switch(ids, active=False)
             case ["bundle", version, data] if self._bundle is None:
                 self.host.restore(Installed(version, data))
             case ["lesson", None]:

@@ -1,5 +1,6 @@
 """Compares what comes out of a replay with what the robot did."""
 
+from math import isclose
 from typing import Any, NamedTuple
 
 from touchline.runtime.control.telemetry import TickOutcome
@@ -9,6 +10,15 @@ from touchline.tools.recordings.replay import Replay
 from touchline.tools.recordings.ticks import Tick
 
 ROUNDING = 1e-6  # m/s or rad; another kind of processor rounds sines in another way
+
+
+class _Rounded(float):
+    """A feature's value, which equals any that differs from it only by rounding."""
+
+    __hash__ = None  # type: ignore[assignment]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, float) and isclose(self, other, rel_tol=ROUNDING, abs_tol=ROUNDING)
 
 
 class Difference(NamedTuple):
@@ -27,9 +37,15 @@ class ReplayVerdict(NamedTuple):
     fresh: bool  # whether another version saved the robot's state, so that the replay started without it
 
 
+def _situation(decision: DecisionReport) -> list[Any]:
+    if "features" not in decision:
+        return [decision["goal_slot"], *decision["slots"]]
+    return [_Rounded(each) if type(each) is float else each for each in decision["features"].values()]
+
+
 def _essence(decisions: list[DecisionReport]) -> list[tuple[Any, ...]]:
     return [
-        (each["point"], each["choice"], each["source"], each["correction"], each["goal_slot"], *each["slots"])
+        (each["point"], each["choice"], each["source"], each["correction"], *_situation(each))
         for each in decisions
     ]
 

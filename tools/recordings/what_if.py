@@ -11,7 +11,7 @@ from touchline.ext.automata import Machine
 from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.program import Program
 from touchline.runtime.clock import SteppedClock
-from touchline.runtime.corrections import Choice, Correction, Corrections
+from touchline.runtime.corrections import AnyCorrection, Choice, Corrections
 from touchline.runtime.errors import TouchlineError, describe
 from touchline.runtime.fan import Fan
 from touchline.runtime.world import World
@@ -42,7 +42,7 @@ class ChangedTransition(NamedTuple):
 
 def with_corrections(
     recording: Recording,
-    corrections: Sequence[Correction],
+    corrections: Sequence[AnyCorrection],
     matching: Mapping[str, Any] | None = None,
     trust: bool = False,
 ) -> list[ChangedDecision]:
@@ -59,8 +59,11 @@ def with_corrections(
     changes = []
     with recording.reading():
         for was in recording.decisions:
-            point = new.point(was["point"], own.points[was["point"]].choices)
-            now = point.decide(Fan(tuple(was["slots"]), was["goal_slot"]), was["proposal"])
+            if (present := own.points.get(was["point"])) is None:
+                raise TouchlineError(f"the behaviour no longer has the decision point '{was['point']}'")
+            point: Any = new.point(present.name, present.choices, present.features)
+            situation = was.get("features") or Fan(tuple(was["slots"]), was["goal_slot"])
+            now = point.decide(situation, was["proposal"])
             if now.choice != was["choice"]:
                 changes.append(
                     ChangedDecision(

@@ -1,6 +1,8 @@
 """Watching decisions, and overruling them before or after the robot acts."""
 
+import textwrap
 import time
+from typing import Any
 
 from touchline.runtime.control.telemetry import StatusReport
 from touchline.runtime.corrections import SLOT_CHOICES, Choice
@@ -12,6 +14,7 @@ from touchline.tools.teleop.fan import draw_fan
 from touchline.tools.teleop.screen import Panel, Screen, beside
 
 ARROWS = ("left", "right", "up", "down")
+LINE_WIDTH = 78
 
 
 class CorrectingPanel(Panel):
@@ -44,7 +47,8 @@ class CorrectingPanel(Panel):
             self._choosing, self._decision = False, None
 
     def _is_direction(self) -> bool:
-        return self.screen.robot.choices.get(self._point) == list(SLOT_CHOICES)
+        on_fan = self._decision is not None and "slots" in self._decision
+        return on_fan and self.screen.robot.choices.get(self._point) == list(SLOT_CHOICES)
 
     def _choose(self, key: str) -> None:
         self._choosing, points = True, self.screen.robot.choices
@@ -54,28 +58,30 @@ class CorrectingPanel(Panel):
         else:
             step = 1 if (key == "left") == self._is_direction() else -1  # slots count from the right
             self._choice = beside(points[self._point], self._choice, step)
+        shown = {**(self._decision or {}), "run": self._run}
+        self.screen.do(correcting.preview, decision=shown, point=self._point, choice=self._choice)
 
     def refresh(self, status: StatusReport) -> list[str]:
         if self._waiting and time.monotonic() - self._renewed > ATTEND_PERIOD:
             self.screen.session.submit(correcting.attend, self.screen.gesture(), waiting=True)
             self._renewed = time.monotonic()
         self._follow(status["decision"])
-        decision, fan = self._decision, status["fan"]
-        if fan and (decision is None or fan["slots"] == decision["slots"]):
-            slots = fan["slots"]
-            goal_slots = [fan["goal_slot"], *(slot for slot, flag in enumerate(fan["goal_flags"]) if flag)]
-        elif decision:
-            slots, goal_slots = decision["slots"], [decision["goal_slot"]]
+        if self._decision is None:
+            return self._draw_fan(status["fan"]) if status["fan"] else ["no sweep yet"]
+        if "features" in self._decision:
+            situation = textwrap.wrap(describing.features(self._decision["features"]), LINE_WIDTH)
         else:
-            return ["no sweep yet"]
-        if decision is None:
-            return draw_fan(slots, goal_slots, {})
-        marks = {int(self._choice): "^^^"} if self._is_direction() else {}
+            swept = status["fan"] and status["fan"]["slots"] == self._decision["slots"]
+            situation = self._draw_fan(status["fan"] if swept else self._decision)
         return [
-            *draw_fan(slots, goal_slots, marks),
-            describing.decision(decision),
+            *situation,
+            describing.decision(self._decision),
             f"your choice: {self._point} < {self._choice} >",
         ]
+
+    def _draw_fan(self, fan: Any) -> list[str]:
+        in_goal = [fan["goal_slot"], *(slot for slot, flag in enumerate(fan.get("goal_flags", ())) if flag)]
+        return draw_fan(fan["slots"], in_goal, {int(self._choice): "^^^"} if self._is_direction() else {})
 
     def _follow(self, latest: DecisionReport | None) -> None:
         if self._choosing and self._decision:

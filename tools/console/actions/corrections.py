@@ -12,11 +12,14 @@ PAGE = 100  # corrections in the list at a time
 async def corrections(request: PageRequest, page: int) -> dict[str, Any]:
     """One page of the robot's corrections, newest first."""
     stored, fired = await request.read(Client.corrections)
+    points = await request.read(Client.decision_points)
     shown = stored[::-1][page * PAGE : (page + 1) * PAGE]
     return {
         "total": len(stored),
         "more": len(stored) > (page + 1) * PAGE,
-        "corrections": [each._asdict() | {"fired": fired[each.id]} for each in shown],
+        "corrections": [
+            each._asdict() | {"fired": fired[each.id], "misfit": points.misfit(each)} for each in shown
+        ],
     }
 
 

@@ -2,9 +2,9 @@
 
 import { decisionPoints } from "./decision.js";
 import { $, html, rebuild, write } from "./dom.js";
-import { drawFan } from "./fan.js";
 import { bind } from "./keys.js";
 import { Fetched, act } from "./link.js";
+import { drawSituation } from "./situation.js";
 import { paint, paints, state } from "./state.js";
 
 const CHANGES = { active: ["disable", "Disable"], disabled: ["enable", "Enable"], undone: ["enable", "Restore"] };
@@ -20,12 +20,12 @@ function inspect(id) {
   paint();
 }
 
-function row({ id, point, choice, fired, created, state: standing }, current, inWords) {
+function row({ id, point, choice, fired, created, misfit, state: standing }, current, inWords) {
   const [action, label] = CHANGES[standing];
   const given = created ? new Date(created * 1000).toLocaleString([], { dateStyle: "short", timeStyle: "short" }) : "";
   return html(
-    "tr", { class: standing === "active" ? "" : "off", "aria-current": id === current?.id, onclick: () => inspect(id) },
-    [id, point, inWords(point, choice), `${fired}×`, given, standing].map((cell) => html("td", {}, cell)),
+    "tr", { class: standing === "active" && !misfit ? "" : "off", "aria-current": id === current?.id, onclick: () => inspect(id) },
+    [id, point, inWords(point, choice), `${fired}×`, given, misfit && standing === "active" ? "never fires" : standing].map((cell) => html("td", {}, cell)),
     html("td", {}, html("button", { onclick: () => change(action, { ids: [id] }) }, label)),
   );
 }
@@ -48,5 +48,6 @@ paints("corrections", () => {
   $("older").hidden = !more;
   $("newer").hidden = page <= 0;
   write($("inspected-choice"), current ? `${current.id}: ${inWords(current.point, current.choice)}` : "");
-  drawFan($("inspected-fan"), current, { choice: current && current.point === direction ? current.choice : null });
+  write($("inspected-misfit"), current?.misfit ? `It never fires: ${current.misfit}. See touchline corrections adapt.` : "");
+  drawSituation($("inspected-fan"), current, { choice: current && current.point === direction ? current.choice : null });
 });

@@ -3,19 +3,26 @@
 import { ATTEND_PERIOD } from "./controls.js";
 import { $, html, rebuild, set, watcher, write } from "./dom.js";
 import { isAttentive } from "./driving.js";
-import { SLOTS, choiceInWords, drawFan, isDirection } from "./fan.js";
+import { SLOTS, choiceInWords, isDirection } from "./fan.js";
 import { bind } from "./keys.js";
-import { act, ask } from "./link.js";
+import { Fetched, act, ask } from "./link.js";
+import { drawSituation } from "./situation.js";
 import { isLive, paints, state } from "./state.js";
 
 export const CHOICE_KEYS = "zxcvbnm";
 
+const preview = new Fetched();
 const isAnotherRobot = watcher();
 let waiting; // whether the robot should hold its decisions
 let choosing = null; // from the first arrow key until Enter: the decision, which stays on show, and a slot
 
-export function decisionPoints() {
+// Given a decision on named features, only its own point is offered.
+export function decisionPoints(decision) {
   const points = state.robot?.choices ?? [];
+  if (decision?.features) {
+    const { point } = decision;
+    return { others: (new Map(points).get(point) ?? []).map((choice) => ({ point, choice })), inWords: (_, choice) => String(choice) };
+  }
   return {
     direction: points.find(([, choices]) => isDirection(choices))?.[0],
     others: points
@@ -54,12 +61,12 @@ function answer(decision, point, choice) {
 const pointAt = (slot) => answer(shown(), decisionPoints().direction, slot);
 
 bind("play", [...CHOICE_KEYS], (key) => {
-  const picked = decisionPoints().others[CHOICE_KEYS.indexOf(key)];
+  const picked = decisionPoints(shown()).others[CHOICE_KEYS.indexOf(key)];
   if (picked && shown()) answer(shown(), picked.point, picked.choice);
 });
 
 bind("play", ["arrowleft", "arrowright"], (key) => {
-  const [decision, { direction }] = [shown(), decisionPoints()];
+  const [decision, { direction }] = [shown(), decisionPoints(shown())];
   if (!decision || !direction) return;
   const from = choosing?.slot ?? (decision.point === direction ? decision.choice : 7);
   choosing = { decision, slot: Math.min(Math.max(from + (key === "arrowleft" ? 1 : -1), 0), SLOTS - 1) };
@@ -67,7 +74,7 @@ bind("play", ["arrowleft", "arrowright"], (key) => {
 
 // For the gamepad, which has no Z and X.
 bind("play", ["arrowup", "arrowdown"], (key) => {
-  const [decision, { others }] = [shown(), decisionPoints()];
+  const [decision, { others }] = [shown(), decisionPoints(shown())];
   if (!decision || !others.length) return;
   const from = choosing?.other ?? others.findIndex((each) => each.choice === decision.choice);
   choosing = { decision, other: (from + (key === "arrowdown" ? 1 : 2 * others.length - 1)) % others.length };
@@ -76,7 +83,7 @@ bind("play", ["arrowup", "arrowdown"], (key) => {
 bind("play", "enter", () => {
   const decision = shown();
   if (!decision) return;
-  const { point, choice } = decisionPoints().others[choosing?.other] ?? decision;
+  const { point, choice } = decisionPoints(decision).others[choosing?.other] ?? decision;
   if (choosing?.slot !== undefined) pointAt(choosing.slot);
   else answer(decision, point, choice);
 });
@@ -96,15 +103,24 @@ function confirmInWords({ direction, others, inWords }) {
   return `Store ${others[choosing.other]?.choice ?? inWords(direction, choosing.slot)}`;
 }
 
+// Which past decisions the coach's pick would change.
+function paintPreview({ direction, others }) {
+  if (choosing) {
+    const { point, choice } = others[choosing.other] ?? { point: direction, choice: choosing.slot };
+    preview.follow("preview", { decision: choosing.decision, point, choice });
+  }
+  write($("preview"), choosing ? (preview.value ?? "") : "");
+}
+
 paints("play", () => {
   if (isAnotherRobot(state.robot.name)) choosing = null;
   waiting ??= state.setup.simulated; // merely looking at a real robot must not slow its play
-  const [decision, points, sweep] = [shown(), decisionPoints(), state.status?.fan];
+  const [decision, points, sweep] = [shown(), decisionPoints(shown()), state.status?.fan];
   const { direction, others, inWords } = points;
   const pending = decision?.seconds_left > 0 && isLive(state.robot);
-  const fan = !decision || String(sweep?.slots) === String(decision.slots) ? sweep : decision;
+  const fan = !decision || (decision.slots && String(sweep?.slots) === String(decision.slots)) ? sweep : decision;
   const own = decision && decision.point === direction ? { proposal: decision.proposal, choice: decision.choice } : {};
-  drawFan($("fan"), fan, { ...own, yours: choosing?.slot }, decision && direction ? pointAt : null);
+  drawSituation($("fan"), fan, { ...own, yours: choosing?.slot }, decision && direction ? pointAt : null);
 
   $("decision").classList.toggle("pending", pending);
   // Automata that make no decisions get the room.
@@ -117,5 +133,6 @@ paints("play", () => {
   rebuild($("choices"), [others, Boolean(decision)], () => choiceButtons(others, decision && onChoice));
   write($("confirm").firstChild, confirmInWords(points));
   $("confirm").disabled = !pending && !choosing;
+  paintPreview(points);
   write($("fan-hint"), decision && direction ? "Direction: click the fan, or ← →" : "");
 });

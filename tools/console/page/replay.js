@@ -2,11 +2,11 @@
 
 import { CHOICE_KEYS, choiceButtons, decisionPoints, sourceInWords } from "./decision.js";
 import { $, html, rebuild, set, watcher, write } from "./dom.js";
-import { drawFan } from "./fan.js";
 import { bind } from "./keys.js";
 import { Fetched, act, say } from "./link.js";
 import { drawPicture } from "./picture.js";
 import { changeLibrary } from "./shelf.js";
+import { drawSituation } from "./situation.js";
 import { paint, paints, state } from "./state.js";
 
 const EVENTS_LISTED = 200; // around the moment on show
@@ -47,7 +47,7 @@ bind("replay", "arrowup", () => goTo(recording?.events.findLast((event) => event
 bind("replay", ["arrowleft", "arrowright"], (key) => goTo(tick + (key === "arrowright" ? 1 : -1)));
 bind("replay", "u", () => act("undo"));
 bind("replay", [...CHOICE_KEYS], (key) => {
-  const picked = decisionPoints().others[CHOICE_KEYS.indexOf(key)];
+  const picked = decisionPoints(moment()?.status.decision).others[CHOICE_KEYS.indexOf(key)];
   if (picked) correct(picked.point, picked.choice);
 });
 
@@ -80,7 +80,7 @@ function paintEvents({ inWords, direction }) {
 function paintDecision({ direction, others, inWords }) {
   const decision = moment()?.status.decision;
   const pointers = decision && decision.point === direction ? { proposal: decision.proposal, choice: decision.choice } : {};
-  drawFan($("past-fan"), decision, pointers, decision && direction ? (slot) => correct(direction, slot) : null);
+  drawSituation($("past-fan"), decision, pointers, decision && direction ? (slot) => correct(direction, slot) : null);
   write($("past-choice"), decision ? inWords(decision.point, decision.choice) : "none yet");
   write($("past-source"), decision ? sourceInWords(decision, inWords) : "");
   rebuild($("past-choices"), [others, Boolean(decision)], () => choiceButtons(others, decision && correct));
@@ -122,6 +122,6 @@ paints("replay", () => {
   if (picture && isNewPicture(picture.photo)) drawPicture($("past-picture"), picture);
   $("past-picture").classList.toggle("stale", !picture);
   paintEvents(points);
-  paintDecision(points);
+  paintDecision(decisionPoints(status?.decision));
   paintSituations();
 });
