@@ -26,6 +26,7 @@ from touchline.runtime.control.telemetry import Telemetry
 from touchline.runtime.corrections import Corrections, MatchSettings, table
 from touchline.runtime.data import schema
 from touchline.runtime.data.store import Store
+from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.handlers import Handler, handlers_of
 from touchline.runtime.link.listener import Listener
 from touchline.runtime.link.server import Link
@@ -39,7 +40,11 @@ from touchline.runtime.referee import Referee
 from touchline.runtime.referee.channel import Channel, UdpChannel
 from touchline.runtime.referee.ends import EndsFile
 from touchline.runtime.settings import Settings
+from touchline.runtime.team.broadcast import open_broadcast
+from touchline.runtime.team.formation import LEAGUE, players_in
+from touchline.runtime.team.league import League
 from touchline.runtime.team.radio import Radio, SocketRadio
+from touchline.runtime.team.signing import OPEN_KEY, SignedRadio
 from touchline.runtime.team.team import Team
 from touchline.runtime.vision import ColourTable, Vision
 from touchline.runtime.world import World
@@ -83,12 +88,16 @@ def make_agent(
     get_bridge: Callable[[], Bridge],
     *,
     radio: Radio | None = None,
+    team_key: bytes | None = OPEN_KEY,
     channel: Channel | None = None,
     vision: Vision | None = None,
     ends: EndsFile | None = None,
     journal: Journal | None = None,
 ) -> Agent:
-    """An agent that was taught nothing. It has a team if given a radio, and a referee if given a channel."""
+    """An agent that was taught nothing. It has a team if given a radio, and a referee if given a channel.
+
+    `team_key` signs the messages of a match. It is None for a radio whose messages were checked before.
+    """
     held = HeldClock(clock)
     matching = MatchSettings(**settings.corrections)
     corrections = Corrections(held, matching, journal)
@@ -98,12 +107,19 @@ def make_agent(
     if settings.ball_detector:
         vision.ball_detector = own_code.find(settings.ball_detector, "frame", "camera")
     team, referee = Team(settings.player), None
-    if settings.team and radio:
-        radio = Noted(radio, journal, "radio") if journal else radio
-        team = Team(settings.player, settings.team.formation, radio)
     if settings.referee and channel:
         channel = Noted(channel, journal, "referee") if journal else channel
         referee = Referee(settings.referee, settings.player, settings.attacked, channel, ends)
+    if settings.team and radio:
+        league = None
+        if settings.team_link == LEAGUE:
+            if referee is None or settings.referee is None:
+                raise TouchlineError("the league's team link needs [referee] in the settings", "invalid")
+            league = League(referee, len(list(players_in(settings.team.formation))))
+            if team_key is not None:
+                radio = SignedRadio(radio, team_key, settings.referee.team, settings.player, held)
+        radio = Noted(radio, journal, "radio") if journal else radio
+        team = Team(settings.player, settings.team.formation, radio, league)
     repertoire = make_repertoire(corrections, settings.extensions, team)
     bridge = get_bridge()  # last, so that a mistake in the settings is found before the robot is touched
     world = World(bridge.body, settings.attacked, settings.field)
@@ -153,13 +169,19 @@ def open_runtime(
 
         folder = settings.data_dir.expanduser()
         store = opened(Store(folder))  # first, since it turns away a second copy
-        sockets = opened(
-            SocketFactory((settings.keys or folder / "keys").expanduser(), always=settings.keys is not None)
-        )
+        keys = (settings.keys or folder / "keys").expanduser()
+        sockets = opened(SocketFactory(keys, always=settings.keys is not None))
         listener = Listener(sockets, settings.listen)
         colours = settings.colours and settings.colours.read()
+        team_key, broadcast = OPEN_KEY, None
         if settings.team and not radio:
-            radio = SocketRadio(sockets, settings.player, settings.team.players)
+            if settings.team_link == LEAGUE and settings.referee:
+                broadcast, team_key = open_broadcast(
+                    settings.team, settings.referee, settings.simulated, keys
+                )
+                radio = opened(broadcast)
+            else:
+                radio = SocketRadio(sockets, settings.player, settings.team.players)
         if settings.referee and not channel:
             channel = opened(UdpChannel(settings.referee, settings.simulated))
         limit = int(settings.recording.megabytes * 1e6)
@@ -170,10 +192,13 @@ def open_runtime(
             clock,
             lambda: bridge or opened(open_bridge(settings, clock)),
             radio=radio,
+            team_key=team_key,
             channel=channel,
             ends=opened(EndsFile(folder / "ends.json")),
             journal=journal,
         )
+        if broadcast and (referee := agent.referee):
+            broadcast.controller = lambda: referee.controller
         store.read(lambda connection: agent.corrections.apply(table.active(connection)))
         agent.host.restore(store.read(bundles.current))
         telemetry = Telemetry(agent, journal.writer if journal else None)

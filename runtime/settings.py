@@ -15,7 +15,7 @@ from touchline.runtime.field import OTHER_GOAL, Field, check_field
 from touchline.runtime.link.protocol import DEFAULT_ENDPOINT
 from touchline.runtime.recording.settings import RecordingSettings, check_recording
 from touchline.runtime.referee import RefereeSettings
-from touchline.runtime.team.formation import MAX_PLAYERS, TeamSettings, check_team
+from touchline.runtime.team.formation import LEAGUE, MAX_PLAYERS, ZEROMQ, TeamSettings, check_team
 from touchline.runtime.vision.table_files import TABLE_FILE_CHECK, TableFile
 
 MAX_FILE_BYTES = 16 * 1024
@@ -45,6 +45,10 @@ class Settings(NamedTuple):
     corrections: Annotated[Mapping[str, Any], schema.record({}, MATCH_SETTING_CHECKS)] = _NONE
     colours: Annotated[TableFile | None, TABLE_FILE_CHECK] = None
     recording: Annotated[RecordingSettings, check_recording] = RecordingSettings()
+
+    @property
+    def team_link(self) -> str | None:
+        return self.team and (self.team.link or (LEAGUE if self.referee else ZEROMQ))
 
     @property
     def simulated(self) -> bool:

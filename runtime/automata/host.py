@@ -60,7 +60,8 @@ class Host:
             root, digest = None, checksum(installed.data)
         report = BundleReport(version=installed.version, checksum=digest, root=root)
         self.bundle = report if installed.version else None
-        self.repertoire.team.installed = self.bundle and self.bundle["checksum"]
+        phrases = behaviour.program.phrases if isinstance(behaviour, TaughtBehaviour) else None
+        self.repertoire.team.install(self.bundle and self.bundle["checksum"], phrases)
 
     def open_lesson(self, lesson: Lesson | None) -> None:
         before, self.lesson = self.lesson, lesson

@@ -12,7 +12,10 @@ from touchline.runtime.automata.repertoire import Repertoire
 from touchline.runtime.automata.table import checksum
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.skills import Skill, Status
+from touchline.runtime.team.compact import Phrases
+from touchline.runtime.team.messages import OUTCOMES, UNTAUGHT
 
+MAX_PHRASES = 4096
 _STATUSES = Status.RUNNING, Status.DONE, Status.FAILED
 
 
@@ -55,6 +58,23 @@ class Program:
         root = parse_call(self.bundle["root"])
         self.root = cast(Machine, self.behaviour(root))
         self.solo = self._orders(root).get(SOLO, {})
+        self.phrases = Phrases(self._phrases(root) if self.team.league else ())
+
+    def _phrases(self, root: Call) -> set[str]:
+        """All that the controllers can order, or have as a state."""
+        texts, pending, seen = {self.bundle["root"], UNTAUGHT, *OUTCOMES}, [root], set()
+        while pending:
+            if (call := pending.pop()) in seen or not self.is_controller(call):
+                continue
+            seen.add(call)
+            orders, states = self._orders(call), self.automata[call.name]["states"]
+            ordered = [behaviour for order in orders.values() for behaviour in order.values()]
+            texts.update(ordered, states)
+            if len(texts) + len(seen) > MAX_PHRASES:
+                raise TouchlineError(f"a match allows {MAX_PHRASES:,} different orders and states", "limit")
+            children = (parse_call(state).bound(self._bindings(call)) for state in states)
+            pending += [*map(parse_call, ordered), *(each for each in children if each.name not in orders)]
+        return texts
 
     def _shape(self) -> object:
         automata = {name: {**each, "seed": None} for name, each in self.automata.items()}

@@ -55,6 +55,7 @@ def add_signal(repertoire: Repertoire, signal: str) -> None:
     if sum(name.startswith("signal ") for name in repertoire.skills) >= MAX_SIGNALS:
         raise TouchlineError(f"a robot may have {MAX_SIGNALS} signals", "limit")
     team = repertoire.team
+    team.compact.add_signal(signal)
     repertoire.skill(f"signal {signal}", one_shot=True)(partial(Signalling, team, signal))
     repertoire.feature(f"heard {signal}", CATEGORY, values=TRUTH_VALUES, shared=True)(
         lambda world: team.hears(signal)

@@ -10,11 +10,10 @@ from touchline.runtime.bridge import Motion
 from touchline.runtime.skills import Skill, Status
 from touchline.runtime.team.formation import ALL
 from touchline.runtime.team.group import Group
-from touchline.runtime.team.messages import OUTCOMES, Order
+from touchline.runtime.team.messages import OUTCOMES, UNTAUGHT, Order
 from touchline.runtime.world import World
 
 Pulse = Callable[[World, Motion], Status]
-UNTAUGHT = "(its own behaviour)"  # the one of the robot's settings; no automaton can have this name
 SOLO_AFTER = 1.5  # s with no teammate or no leader; outlasts the first election
 
 
@@ -94,7 +93,7 @@ class TeamPlay:
 
     def step(self, world: World, motion: Motion, pulse_root: Pulse) -> Status:
         team, own = self._team, self.groups[-1]
-        team.follow(self._program.level, self._program.checksum)
+        team.follow(self._program.level, self._program.checksum, self._program.phrases)
         if any(group.company for group in self.groups) and (own.term is not None or own.directive):
             self._in_touch = world.now
         team.solo = self._untaught is not None and world.now - self._in_touch > SOLO_AFTER

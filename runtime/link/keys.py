@@ -21,7 +21,7 @@ from touchline.runtime.link.endpoints import host_of
 
 log = logging.getLogger(__name__)
 
-SECRET_FILE = "secret.key"
+SECRET_FILE, TEAM_FILE = "secret.key", "team.key"
 FORMAT, VERSION = "touchline-key", 1
 MAX_FILE_BYTES = 4096
 
@@ -59,6 +59,21 @@ class KeyPair(NamedTuple):
         return _file_text(public=self.public.hex(), secret=self.secret.hex())
 
 
+class TeamKey(NamedTuple):
+    """Signs a team's messages in a match."""
+
+    generation: int  # the highest is in force, so that no laptop hands out a revoked one again
+    secret: bytes
+
+    @classmethod
+    def after(cls, earlier: "TeamKey | None") -> "TeamKey":
+        return cls(earlier.generation + 1 if earlier else 1, os.urandom(32))
+
+    @property
+    def file_text(self) -> str:
+        return f"{_file_text(secret=self.secret.hex())}generation = {self.generation}\n"
+
+
 def _file_text(**fields: str | None) -> str:
     lines = [f'{name} = "{value}"\n' for name, value in fields.items() if value is not None]
     return f'format = "{FORMAT}"\nversion = {VERSION}\n{"".join(lines)}'
@@ -81,15 +96,41 @@ _check_file = schema.record(
     {"format": schema.anything, "version": schema.anything, "public": _check_key},
     {"secret": _check_key, "endpoint": _check_endpoint},
 )
+_check_team_file = schema.record(
+    {
+        "format": schema.anything,
+        "version": schema.anything,
+        "secret": _check_key,
+        "generation": schema.integer(1),
+    },
+    {},
+)
 
 
-def _parse(text: str, where: str) -> dict[str, Any]:
+def _parse(text: str, where: str, check: schema.Check[dict[str, Any]] = _check_file) -> dict[str, Any]:
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise TouchlineError(f"{where} is not a key file: {error}", "invalid") from None
     schema.check_format(document, FORMAT, VERSION, where)
-    return _check_file(document, where)
+    return check(document, where)
+
+
+def _require_private(path: Path) -> None:
+    if path.stat().st_mode & 0o077:
+        raise TouchlineError(f"other users can read or change {path}: run chmod 600 on it")
+
+
+def parse_team_key(text: str, where: str) -> TeamKey:
+    fields = _parse(text, where, _check_team_file)
+    return TeamKey(fields["generation"], fields["secret"])
+
+
+def read_team_key(folder: Path) -> TeamKey | None:
+    if not (path := folder / TEAM_FILE).exists():
+        return None
+    _require_private(path)
+    return parse_team_key(read_text(path, MAX_FILE_BYTES), str(path))
 
 
 def parse_peer(name: str, text: str, where: str) -> Peer:
@@ -112,8 +153,7 @@ class Keys:
         fields = _parse(read_text(path, MAX_FILE_BYTES), str(path))
         if "secret" not in fields:
             raise TouchlineError(f"{path} holds no secret key", "invalid")
-        if path.stat().st_mode & 0o077:
-            raise TouchlineError(f"other users can read or change {path}: run chmod 600 on it")
+        _require_private(path)
         self.own = KeyPair(fields["public"], fields["secret"])
 
     @classmethod

@@ -77,6 +77,7 @@ class Recorder:
             "body": agent.world.body,
             "player": settings.player,
             "formation": settings.team and settings.team.formation,
+            "team link": settings.team_link,
             "referee": settings.referee and settings.referee._asdict(),
             "attacked": settings.attacked,
             "field": settings.field._asdict(),

@@ -1,6 +1,7 @@
 """The GameController's packets, as its RoboCupGameControlData.h lays them out."""
 
 from collections.abc import Mapping
+from itertools import compress
 from struct import Struct
 from typing import NamedTuple
 
@@ -105,6 +106,7 @@ def read_control(packet: bytes, team: int, player: int) -> Ruling:
     _, goalkeeper, score, budget = _TEAM.unpack_from(packet, ours)
     record = ours + _TEAM.size + (player - 1) * dialect.player_size
     penalty, penalty_seconds = packet[record : record + 2]
+    penalties = packet[ours + _TEAM.size : ours + team_size : dialect.player_size]
     game = Game(
         state=dialect.states.get(state, GameState.UNKNOWN),
         penalty=dialect.penalties.get(penalty, f"code {penalty}") if penalty else None,
@@ -119,6 +121,7 @@ def read_control(packet: bytes, team: int, player: int) -> Ruling:
         secondary_seconds=secondary,
         goalkeeper=goalkeeper == player,
         message_budget=budget,
+        penalised=tuple(compress(range(1, PLAYERS + 1), penalties)),
     )
     return Ruling(game, packet[theirs], side)
 

@@ -55,11 +55,11 @@ class Referee(Stateful):
     _ends: Annotated[Ends, "ends"]
     _button_penalty: Annotated[bool, "button penalty"] = False
     _removed: Annotated[bool, "removed"] = False
-    _controller: Annotated[str, "controller"] = ""
+    controller: Annotated[str, "controller"] = ""
     _replaced: Annotated[list[str], "replaced"]
     _newcomer: Annotated[Newcomer | None, "newcomer"] = None
     _problem: Annotated[str, "problem"] = ""
-    _heard: Annotated[float, "heard"] = -inf
+    heard: Annotated[float, "heard"] = -inf  # the obeyed GameController's last packet
     _answered: Annotated[float, "answered"] = -inf
     _troubled: Annotated[float, "troubled"] = -inf
     _logged: Annotated[float, "logged"] = -inf
@@ -102,11 +102,9 @@ class Referee(Stateful):
         elif world.game.penalty is None:
             self._button_penalty = True
         elif (newcomer := self._live_newcomer(world.now)) is not None:
-            log.warning(
-                "obeying the GameController at %s, in place of %s", newcomer.address, self._controller
-            )
+            log.warning("obeying the GameController at %s, in place of %s", newcomer.address, self.controller)
             self._button_penalty = False
-            self._replaced.append(self._controller)
+            self._replaced.append(self.controller)
             self._obey(*newcomer)
         else:
             self._button_penalty, self._held = False, None
@@ -119,12 +117,17 @@ class Referee(Stateful):
         return {
             "team": self._settings.team,
             "player": self._player,
-            "controller": self._controller if self._is_live(now) else None,
+            "controller": self.controller if self._is_live(now) else None,
             "problem": self._problem if now - self._troubled < SILENCE else None,
         }
 
+    @property
+    def is_in_match(self) -> bool:
+        """Whether a match is known to be under way, if only from before a restart."""
+        return self._ends.first_half_side is not None
+
     def _is_live(self, now: float) -> bool:
-        return now - self._heard < SILENCE
+        return now - self.heard < SILENCE
 
     def _live_newcomer(self, now: float) -> Newcomer | None:
         return self._newcomer if self._newcomer and now - self._newcomer.heard < SILENCE else None
@@ -135,7 +138,7 @@ class Referee(Stateful):
         except TouchlineError as error:
             self._note(f"ignoring {sender}, which {error}", now)
             return
-        obeyed = self._settings.controller or self._controller or sender
+        obeyed = self._settings.controller or self.controller or sender
         if sender in self._replaced:
             del self._replaced[self._replaced.index(sender) :]
             self._obey(sender, call, now)
@@ -147,9 +150,9 @@ class Referee(Stateful):
             self._hear_newcomer(Newcomer(sender, call, now), now)
 
     def _obey(self, sender: str, call: Ruling, now: float) -> None:
-        if sender == self._controller and self._called.penalty is not None and call.game.penalty is None:
+        if sender == self.controller and self._called.penalty is not None and call.game.penalty is None:
             self._button_penalty = False  # the referees pressed it as well as calling the penalty
-        self._called, self._controller, self._heard = call.game, sender, now
+        self._called, self.controller, self.heard = call.game, sender, now
         self._held = self._newcomer = None
         self._ends = self._ends.after(*call)
         if self._file is not None:
@@ -165,7 +168,7 @@ class Referee(Stateful):
         earlier = self._live_newcomer(now)
         self._newcomer = earlier if earlier and earlier.address != newcomer.address else newcomer
         self._note(
-            f"{self._controller} is silent, and the GameController at {self._newcomer.address} may only hold "
+            f"{self.controller} is silent, and the GameController at {self._newcomer.address} may only hold "
             "the robot. To obey it, penalise and release the robot with the chest button",
             now,
         )
@@ -190,7 +193,7 @@ class Referee(Stateful):
         pose = Pose() if location is None else location.pose
         packet = write_return(self._settings.team, self._player, world.senses.fallen, pose, world.ball)
         try:
-            self.channel.send(packet, self._controller)
+            self.channel.send(packet, self.controller)
         except OSError as error:
             self._note(f"cannot answer the GameController: {error.strerror}", world.now)
 

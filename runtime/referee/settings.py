@@ -7,7 +7,7 @@ from touchline.runtime.data import schema
 from touchline.runtime.referee.ends import OTHER_SIDE
 
 
-def _address(value: Any, where: str) -> str:
+def check_address(value: Any, where: str) -> str:
     try:
         return str(IPv4Address(schema.text()(value, where)))
     except ValueError:
@@ -16,8 +16,10 @@ def _address(value: Any, where: str) -> str:
 
 class RefereeSettings(NamedTuple):
     team: Annotated[int, schema.integer(0, 254)]  # 255 stands for no team
-    listen: Annotated[str | None, _address] = None  # None: every network, or loopback for a simulated robot
-    controller: Annotated[str | None, _address] = None  # the only sender to obey
+    listen: Annotated[str | None, check_address] = (
+        None  # None: every network, or loopback for a simulated robot
+    )
+    controller: Annotated[str | None, check_address] = None  # the only sender to obey
     port: Annotated[int, schema.integer(0, 65535)] = 3838
     return_port: Annotated[int, schema.integer(1, 65535)] = 3939
     # The side that we defended, for a robot that first listens in a shoot-out.

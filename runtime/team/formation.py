@@ -6,19 +6,24 @@ from typing import Any, NamedTuple, TypeAlias
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.endpoints import host_of
+from touchline.runtime.referee.settings import check_address
 
 MAX_PLAYERS = 255
 MAX_MEMBERS = 20  # of one group; each hears all the others
 MAX_LEVELS = 32
 ALL, NEAREST = "all", "nearest"  # whom an order can name, besides a member
+LINKS = LEAGUE, ZEROMQ = "league", "zeromq"
 
 # A group gives each of its members a name. A member is a player's number, or a group.
 Formation: TypeAlias = Mapping[str, "int | Formation"]
 
 
 class TeamSettings(NamedTuple):
-    players: Mapping[int, str]  # where each one publishes
+    players: Mapping[int, str]  # where each one publishes over ZeroMQ
     formation: Formation
+    link: str | None = None  # one of LINKS; None: the league's under a referee, and otherwise ZeroMQ
+    broadcast: str | None = None  # where the league's messages go; None: the GameController's network
+    port: int | None = None  # None: the league's for the team
 
 
 def players_in(member: int | Formation) -> Iterator[tuple[tuple[str, ...], int]]:
@@ -60,18 +65,29 @@ def _check_players(value: Any, where: str) -> dict[int, str]:
     return players
 
 
-_check_fields = schema.record({"players": _check_players}, {"formation": schema.table})
+_check_fields = schema.record(
+    {},
+    {
+        "players": _check_players,
+        "formation": schema.table,
+        "link": schema.one_of(LINKS),
+        "broadcast": check_address,
+        "port": schema.integer(1, 65535),
+    },
+)
 
 
 def check_team(value: Any, where: str) -> TeamSettings:
     fields = _check_fields(value, where)
-    players = fields["players"]
+    players = fields.pop("players", {})
+    if not players and "formation" not in fields:
+        raise TouchlineError(f"{where} needs a formation, or the players' addresses", "invalid")
     flat = {f"player {number}": number for number in players}
-    formation = _check_group(fields.get("formation", flat), f"{where}.formation", 1)
+    formation = _check_group(fields.pop("formation", flat), f"{where}.formation", 1)
     placed = [player for _, player in players_in(formation)]
     for player in sorted({*placed, *players}):
-        if player not in players:
+        if players and player not in players:
             raise TouchlineError(f"{where}.players gives no address for player {player}", "invalid")
         if placed.count(player) != 1:
             raise TouchlineError(f"player {player} must have one place in {where}.formation", "invalid")
-    return TeamSettings(players, formation)
+    return TeamSettings(players, formation, **fields)

@@ -4,7 +4,7 @@ A leader stays while it is heard. Then the lowest player number takes over, with
 leaders meet, the higher term stays. A leader that is alone has term 0, so it disturbs nobody on its return.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from math import inf
 from typing import Annotated, NamedTuple
 
@@ -13,9 +13,19 @@ from touchline.runtime.errors import TouchlineError
 from touchline.runtime.team.formation import Formation, players_in
 from touchline.runtime.team.messages import Directive, MemberReport, Order, topic_of
 
-SILENCE = 1.2  # s, or six reports in a row, after which a member counts as gone
-ORDERS_LAST = 2.5  # s; bridges the time until a lost leader is replaced
+RETURNING = 1.5  # s for which a report outranks word of a penalty, since robots hear of its end apart
+SERIALS = 2**16
+MOST_MISSED = 8  # changes of orders; a serial that is further ahead is another leader's
 CLOCK_DRIFT = 0.01  # the most that two robots' clocks are taken to differ in rate
+
+
+class Timing(NamedTuple):
+    """How patient a group is, in seconds. The defaults suit five reports a second."""
+
+    silence: float = 1.2  # after which a member counts as gone
+    leader_silence: float = 1.2  # the same for a leader
+    listening: float = 1.2  # for a leader, before taking the lead
+    orders_last: float = 2.5  # bridges the time until a lost leader is replaced
 
 
 # What a report goes out early for: term, the serial of own orders, role, outcome, the number of signals.
@@ -49,11 +59,15 @@ class Group(Stateful):
     chosen: Annotated[str | None, "chosen"] = None
     spoken_at: Annotated[float, "spoken at"] = -inf  # of this robot's last report
     news: Annotated[News | None, "news"] = None  # in that report
+    arrivals: Annotated[int, "arrivals"] = 0  # how often a member was heard that has just started
     _last: Annotated[dict[int, Heard], "last heard"]
     _highest_term: Annotated[int, "highest term"] = 0
     _orders_since: Annotated[float, "orders since"] = -inf  # those sent earlier are void
 
-    def __init__(self, path: Sequence[str], formation: Formation, member: str, player: int) -> None:
+    def __init__(
+        self, path: Sequence[str], formation: Formation, member: str, player: int, timing: Timing
+    ) -> None:
+        self._timing = timing
         self.name, self.topic = "/".join(path), topic_of(path)
         self.formation, self.member, self.player = formation, member, player
         self.members = {number: names[0] for names, number in players_in(formation)}
@@ -68,6 +82,13 @@ class Group(Stateful):
     def void_orders(self, now: float) -> None:
         self.directive, self._orders_since = None, now
 
+    def halt(self, now: float) -> None:
+        """The referee has stopped the whole team, so all orders have ended, and nobody needs to say so."""
+        self.void_orders(now)
+        self.heard = {
+            player: each._replace(report=each.report.halted()) for player, each in self.heard.items()
+        }
+
     def hear(self, report: MemberReport, now: float) -> None:
         if report.player not in self.members or report.player == self.player:
             raise TouchlineError(f"a robot that calls itself player {report.player} has other team settings")
@@ -77,6 +98,8 @@ class Group(Stateful):
                 return
             # A stalled connection delivers its backlog late, and that must not pass for news.
             offset = min(offset, last.offset + CLOCK_DRIFT * (report.time - last.report.time))
+        else:
+            self.arrivals += 1
         heard = Heard(self.members[report.player], report, report.time + offset, offset)
         self._last[report.player] = self.heard[report.player] = heard
         self._highest_term = max(self._highest_term, report.term or 0)
@@ -95,10 +118,18 @@ class Group(Stateful):
 
     def has_listened(self, now: float) -> bool:
         """Whether it has listened long enough to have heard a leader, if there is one."""
-        return self.joined is not None and now - self.joined >= SILENCE
+        return self.joined is not None and now - self.joined >= self._timing.listening
 
-    def elect(self, now: float) -> None:
-        self.heard = {player: each for player, each in self.heard.items() if now - each.time < SILENCE}
+    def _patience(self, report: MemberReport, penalised: Container[int]) -> float:
+        silence = self._timing.silence if report.term is None else self._timing.leader_silence
+        return min(silence, RETURNING) if report.player in penalised else silence
+
+    def elect(self, now: float, penalised: Container[int]) -> None:
+        self.heard = {
+            player: each
+            for player, each in self.heard.items()
+            if now - each.time < self._patience(each.report, penalised)
+        }
         company = self.company
         rival = _strongest(company)
         if not self.directed or self.joined is None:
@@ -113,13 +144,16 @@ class Group(Stateful):
             self.term = (self.term or self._highest_term + 1) if company else 0
             self._highest_term = max(self._highest_term, self.term)
         if self.term is None and rival and rival.report.directive and rival.time >= self._orders_since:
-            self.directive, self.directive_time = rival.report.directive, rival.time
+            self.directive, self.directive_time = (
+                _latest(rival.report.directive, rival.time, company),
+                rival.time,
+            )
             self.adopt(self.directive)
-        if now - self.directive_time > ORDERS_LAST:
+        if now - self.directive_time > self._timing.orders_last:
             self.directive = None
 
     def issue(self, orders: Mapping[str, str]) -> None:
-        self.orders, self.serial = orders, self.serial + 1
+        self.orders, self.serial = orders, (self.serial + 1) % SERIALS
 
     def adopt(self, directive: Directive) -> None:
         self.serial, self.orders, self.chosen = directive.serial, directive.orders, directive.chosen
@@ -146,6 +180,15 @@ class Group(Stateful):
     def leave(self) -> None:
         self.joined = self.term = self.directive = self.order = self.outcome = None
         self.heard = {}
+
+
+def _latest(directive: Directive, time: float, company: Sequence[Heard]) -> Directive:
+    """The orders that the leader gave at that time, or its later ones if another member has passed them on."""
+    for each in company:
+        later = each.report.directive
+        if later and each.time > time and 0 < (later.serial - directive.serial) % SERIALS <= MOST_MISSED:
+            directive = later._replace(ball=directive.ball)
+    return directive
 
 
 def _strength(heard: Heard) -> tuple[int, int]:

@@ -18,6 +18,7 @@ VERSION = 1
 MAX_BYTES = 16 * 1024
 MAX_SIGNALS = 32
 OUTCOMES = ("done", "failed")
+UNTAUGHT = "(its own behaviour)"  # the one of the robot's settings; no automaton can have this name
 
 
 def _row(kind: type[T], *checks: schema.Check[Any]) -> schema.Check[T]:
@@ -73,6 +74,10 @@ class MemberReport(NamedTuple):
     outcome: Annotated[str | None, schema.or_none(schema.one_of(OUTCOMES))]
     term: Annotated[int | None, schema.or_none(_whole)]  # if it leads
     directive: Annotated[Directive | None, schema.or_none(_row(Directive))]
+
+    def halted(self) -> "MemberReport":
+        """What is left of it once its sender's behaviour has exited."""
+        return self._replace(order=None, outcome=None, directive=None, tally=self.tally._replace(signals=[]))
 
 
 _check_report = _row(MemberReport)

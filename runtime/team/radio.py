@@ -28,6 +28,10 @@ class SocketRadio:
     """A radio over ZeroMQ. Each robot publishes, and is sent only the groups that it subscribes to."""
 
     def __init__(self, factory: SocketFactory, player: int, endpoints: Mapping[int, str]) -> None:
+        if player not in endpoints:
+            raise TouchlineError(
+                f"[team.players] gives no address for player {player}; only a match under [referee] needs none"
+            )
         if len(set(map(is_private, endpoints.values()))) > 1:
             raise TouchlineError("the team's addresses must all be on this computer, or all on the network")
         self._factory, self._endpoints = factory, {n: each for n, each in endpoints.items() if n != player}

@@ -35,12 +35,14 @@ class TeamReport(TypedDict):
     groups: list[GroupReport]  # from the top; those that it talks in
     sent: int
     received: int
+    messages_left: int | None  # of the team's budget in a match
     problem: str | None
 
 
 def describe_team(team: Team) -> TeamReport | None:
     if team.radio is None:
         return None
+    budget = team.league and team.league.budget
     return {
         "player": team.player,
         "solo": team.solo,
@@ -48,7 +50,8 @@ def describe_team(team: Team) -> TeamReport | None:
         "groups": [_describe(group, team.world.now) for group in team.groups if group.joined is not None],
         "sent": team.sent,
         "received": team.received,
-        "problem": team.problem,
+        "messages_left": budget.left if budget else None,
+        "problem": (budget.obstacle(team.world.now) if budget else None) or team.problem,
     }
 
 

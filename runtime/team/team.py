@@ -9,8 +9,10 @@ from touchline.runtime.data.state import Stateful
 from touchline.runtime.errors import TouchlineError, describe
 from touchline.runtime.geometry import Pose
 from touchline.runtime.team import messages
+from touchline.runtime.team.compact import CompactFormat, Phrases
 from touchline.runtime.team.formation import Formation, players_in
-from touchline.runtime.team.group import Group
+from touchline.runtime.team.group import Group, Timing
+from touchline.runtime.team.league import League
 from touchline.runtime.team.messages import MemberReport
 from touchline.runtime.team.radio import Radio
 from touchline.runtime.team.statistics import Sighting, Tally, best_sighting, combine
@@ -27,7 +29,8 @@ BALL_MEMORY = 8.0  # s
 class Team(Stateful):
     """What a robot knows of its teammates. With no radio, it is a team of one.
 
-    Call `listen` before the behaviour steps, and `speak` after.
+    Call `listen` before the behaviour steps, and `speak` after. With a `league`, the same reports go
+    seldom and in few bytes.
     """
 
     groups: Annotated[list[Group], "groups"]
@@ -39,14 +42,19 @@ class Team(Stateful):
     sent: Annotated[int, "sent"] = 0
     received: Annotated[int, "received"] = 0
     problem: Annotated[str | None, "problem"] = None
+    league: Annotated[League | None, "league"]
     _run: Annotated[int, "run"]
     _following: Annotated[tuple[float, int, str | None], "following"] = float("-inf"), 0, None
     world: World
 
     def __init__(
-        self, player: int = 1, formation: Formation | None = None, radio: Radio | None = None
+        self,
+        player: int = 1,
+        formation: Formation | None = None,
+        radio: Radio | None = None,
+        league: League | None = None,
     ) -> None:
-        self.player, self.radio = player, radio
+        self.player, self.radio, self.league = player, radio, league
         self.formation = formation = formation or {f"player {player}": player}
         path = next((names for names, number in players_in(formation) if number == player), None)
         if path is None:
@@ -55,15 +63,25 @@ class Team(Stateful):
         member: int | Formation = formation
         for level, name in enumerate(path):
             assert not isinstance(member, int)
-            self.groups.append(Group(path[:level], member, name, player))
+            self.groups.append(
+                Group(path[:level], member, name, player, league.timing if league else Timing())
+            )
             member = member[name]
         self._directed: Group | None = None
         self.signals = set()
         self._by_topic = {group.topic: group for group in self.groups}
+        self.compact = CompactFormat(self.groups)
         self._run = int.from_bytes(os.urandom(4))
 
-    def follow(self, level: int, bundle: str) -> None:
+    def install(self, bundle: str | None, phrases: Phrases | None) -> None:
+        self.installed = bundle
+        self.compact.phrases = {bundle: phrases} if phrases else {}
+
+    def follow(self, level: int, bundle: str, phrases: Phrases) -> None:
         """Says, in each such tick, that the robot plays under controllers from this level down."""
+        if bundle not in (known := self.compact.phrases):  # a lesson's
+            self.compact.phrases = {each: known[each] for each in known if each == self.installed}
+            self.compact.phrases[bundle] = phrases
         self._following = self.world.now, level, bundle
 
     def listen(self, world: World) -> None:
@@ -73,6 +91,8 @@ class Team(Stateful):
         self._receive(now)
         followed_at, top, bundle = self._following
         following, speaks_here = now - followed_at < PAUSE, True
+        if self.league and self.league.pauses(self.groups, world) and following:
+            self._following = now, top, bundle  # leaders stay, as an election would cost messages
         for level in reversed(range(len(self.groups))):
             group = self.groups[level]
             if speaks_here != (group.joined is not None):
@@ -83,7 +103,7 @@ class Team(Stateful):
                 else:
                     group.use(self.installed)
                 group.directed = following and level >= top
-                group.elect(now)
+                group.elect(now, world.game.penalised)
             speaks_here = group.term is not None and level > top
 
     def _join_or_leave(self, group: Group) -> None:
@@ -102,27 +122,38 @@ class Team(Stateful):
                 return
             self.received += 1
             try:
-                topic, report = messages.unpack(data)
-                if (group := self._by_topic.get(topic)) is not None and group.joined is not None:
+                if self.league is None:
+                    topic, report = messages.unpack(data)
+                    group = self._by_topic.get(topic)
+                else:
+                    group, report = self.compact.unpack(data)
+                if group is not None and group.joined is not None:
                     group.hear(report, now)
             except TouchlineError as error:
                 self.problem = describe(error)
 
     def speak(self, playing: bool) -> None:
-        self.playing, now = playing, self.world.now
+        self.playing = playing or bool(self.playing and self.league and self.league.paused)
         if not playing:
             self.solo = False
-        if self.radio is None:
+        if self.radio is None or (self.league and not self.league.looks(self.world)):
             return
         for group in self.groups:
-            if group.joined is None:
-                continue
-            issued = group.directive.serial if group.directive and group.term is not None else None
-            news = group.term, issued, group.order, group.outcome, len(self.signals)
-            if now - group.spoken_at >= (PERIOD if news == group.news else SOONEST) - 1e-6:
-                group.spoken_at, group.news = now, news
-                self.radio.send(messages.pack(group.topic, self._report(group)))
+            if group.joined is not None and (data := self._message(group)) is not None:
+                self.radio.send(data)
                 self.sent += 1
+
+    def _message(self, group: Group) -> bytes | None:
+        """The report to this group, if one is due."""
+        if self.league is not None:
+            report = self._report(group)
+            return self.compact.pack(group, report) if self.league.sends(group, report, self.world) else None
+        issued = group.directive.serial if group.directive and group.term is not None else None
+        news, now = (group.term, issued, group.order, group.outcome, len(self.signals)), self.world.now
+        if now - group.spoken_at < (PERIOD if news == group.news else SOONEST) - 1e-6:
+            return None
+        group.spoken_at, group.news = now, news
+        return messages.pack(group.topic, self._report(group))
 
     @property
     def _pose(self) -> Pose | None:
@@ -131,7 +162,9 @@ class Team(Stateful):
         return None if location is None or location.confidence < LOCATED else location.pose
 
     def _report(self, group: Group) -> MemberReport:
-        directive = group.directive if self.playing and group.term is not None else None
+        # A league counts messages and not bytes, so there each member's message repeats the orders.
+        tells_orders = group.term is not None or (self.league is not None and group.directed)
+        directive = group.directive if self.playing and tells_orders else None
         return MemberReport(
             self.player,
             self._run,

@@ -32,6 +32,7 @@ class Game(NamedTuple):
     secondary_seconds: int | None = None  # such as what is left of Ready, or of a free kick
     goalkeeper: bool = False
     message_budget: int | None = None  # messages that the team may still send
+    penalised: tuple[int, ...] = ()  # our players who have a penalty, substitutes included
     ends_changed: bool | None = False  # since the first half; None while the robot cannot tell
 
     @property

@@ -59,6 +59,7 @@ def expected_game(line, version, player):
         "penalty_seconds": seconds,
         "stopped": expect["stopped"],
         "message_budget": expect["budget"],
+        "penalised": (*sorted(map(int, expect["penalties"])), *range(9 if version == 18 else 6, 21)),
         "seconds_left": expect["clocks"][0],
         "secondary_seconds": expect["clocks"][1],
     }

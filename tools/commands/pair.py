@@ -36,7 +36,7 @@ def command(
         if revoke is None:
             fleet.pair(Keys.make(key_folder()))
         else:
-            fleet.each(lambda target: pairing.revoke(target, revoke))
+            fleet.revoke(revoke, key_folder())
         fleet.each(lambda target: {"coaches": pairing.paired(target, Role.COACH)})
 
     def describe(name: str, report: Report) -> str:

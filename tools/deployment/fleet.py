@@ -1,10 +1,12 @@
 """The robots that are being paired or deployed to, and what has become of each."""
 
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
+from touchline.runtime.data.files import write_private
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.link.keys import Keys
+from touchline.runtime.link.keys import TEAM_FILE, Keys, TeamKey, read_team_key
 from touchline.tools.client.parallel import at_once
 from touchline.tools.deployment import pairing
 from touchline.tools.deployment.targets import Target
@@ -34,3 +36,20 @@ class Fleet:
         team = []
         self.each(lambda target: team.append(pairing.pair(keys, target)))
         self.each(lambda target: pairing.introduce(target, team))
+        self._share_team_key(keys.folder)
+
+    def revoke(self, name: str, key_folder: Path) -> None:
+        """Removes a coach's or a teammate's key. It knows the team key too, so that is replaced."""
+        self.each(lambda target: pairing.revoke(target, name))
+        self._share_team_key(key_folder, replace=True)
+
+    def _share_team_key(self, folder: Path, replace: bool = False) -> None:
+        """Gives this computer and the robots the newest key that any of them has. Its own wins a tie."""
+        found = [read_team_key(folder)]
+        self.each(lambda target: found.append(pairing.team_key(target)))
+        if len(found) == 1:
+            return  # no robot is left to get it
+        newest = max(filter(None, found), key=lambda each: each.generation, default=None)
+        key = TeamKey.after(newest) if replace or newest is None else newest
+        write_private(folder / TEAM_FILE, key.file_text)
+        self.each(lambda target: pairing.give_team_key(target, key))

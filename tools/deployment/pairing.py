@@ -6,7 +6,18 @@ import socket
 from collections.abc import Mapping, Sequence
 
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.link.keys import SECRET_FILE, KeyPair, Keys, Peer, Role, parse_peer, peer_file
+from touchline.runtime.link.keys import (
+    SECRET_FILE,
+    TEAM_FILE,
+    KeyPair,
+    Keys,
+    Peer,
+    Role,
+    TeamKey,
+    parse_peer,
+    parse_team_key,
+    peer_file,
+)
 from touchline.tools.deployment.targets import Target
 
 # Files come on the standard input, so that no secret shows in a list of processes. Each is a line with
@@ -23,6 +34,7 @@ grep -e '^format = ' -e '^version = ' -e '^public = ' {SECRET_FILE}
 sync
 """
 _LIST = 'cd -- "$1" && ls'
+_READ = '[ ! -e "$1" ] || cat -- "$1"'
 
 
 def coach_name(keys: Keys) -> str:
@@ -49,6 +61,15 @@ def pair(keys: Keys, target: Target) -> Peer:
 
 def introduce(target: Target, team: Sequence[Peer]) -> None:
     _store(target, {peer_file(Role.ROBOT, robot.name): robot.file_text for robot in team})
+
+
+def team_key(target: Target) -> TeamKey | None:
+    text = target.run(_READ, f"{target.data_dir}/keys/{TEAM_FILE}")
+    return parse_team_key(text, f"the robot's {TEAM_FILE}") if text else None
+
+
+def give_team_key(target: Target, key: TeamKey) -> None:
+    _store(target, {TEAM_FILE: key.file_text})
 
 
 def paired(target: Target, role: Role) -> list[str]:

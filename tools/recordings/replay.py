@@ -22,7 +22,7 @@ from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.protocol import Request
 from touchline.runtime.referee.settings import RefereeSettings
 from touchline.runtime.settings import Settings
-from touchline.runtime.team.formation import TeamSettings
+from touchline.runtime.team.formation import ZEROMQ, TeamSettings
 from touchline.runtime.world import Field
 from touchline.tools.recordings.bridge import RecordedNetwork, RecordedVision, ReplayBridge
 from touchline.tools.recordings.recording import Recording
@@ -40,7 +40,7 @@ def _settings(recording: Recording, trust: bool) -> Settings:
         )
     return Settings(
         player=about["player"],
-        team=about["formation"] and TeamSettings({}, about["formation"]),
+        team=about["formation"] and TeamSettings({}, about["formation"], about.get("team link", ZEROMQ)),
         attacked=about["attacked"],
         field=Field(**about["field"]),
         behaviour=about["behaviour"],
@@ -71,6 +71,7 @@ class Replay(ExitStack):
                 self._clock,
                 lambda: self._bridge,
                 radio=self._radio,
+                team_key=None,
                 channel=self._channel,
                 vision=RecordedVision(self._bridge),
             )
