@@ -1,8 +1,8 @@
 """Paces a robot's messages against its team's budget. One message too many costs the team its score.
 
-While the GameController is heard, the team spends from one pool: each robot earns credit at the rate that the
-budget allows for the time left, and loses one for every message counted, whoever sent it. A robot that does not
-hear it spends only its own share of that rate, to the end of the half. The others see that, and spend less.
+While the GameController is heard, the team spends from one pool: each robot earns credit at the rate that
+the budget allows for the time left, and loses one for every message counted, whoever sent it. A robot that
+does not hear it spends only its share of that rate, to the half's end. The others see that, and spend less.
 """
 
 from enum import IntEnum

@@ -183,7 +183,7 @@ class Group(Stateful):
 
 
 def _latest(directive: Directive, time: float, company: Sequence[Heard]) -> Directive:
-    """The orders that the leader gave at that time, or its later ones if another member has passed them on."""
+    """The orders that the leader gave at that time, or later ones that another member has passed on."""
     for each in company:
         later = each.report.directive
         if later and each.time > time and 0 < (later.serial - directive.serial) % SERIALS <= MOST_MISSED:

@@ -160,16 +160,18 @@ class League(Stateful):
         told, arrivals, serial, repeats = self._told[group.name]
         urgency, silent = self._change(group, told, report, arrivals), world.now - told.time
         is_news = urgency in (Urgency.ORDERS, Urgency.NEWS)
+        unanswered = report.term is None and (
+            serial == group.serial or report.outcome or report.tally.signals
+        )
         if self.paused and report.directed == told.directed:
             urgency = None
         elif is_news:
             pass
         elif repeats < REMINDERS and silent >= FIRST_REMINDER * 1.5**repeats and _is_unheeded(group, report):
             urgency = Urgency.REMINDER
-        elif repeats < REPEATS and silent >= FIRST_REPEAT * 2**repeats:
-            if report.term is None and (serial == group.serial or report.outcome or report.tally.signals):
-                again = Urgency.REPEAT if repeats else Urgency.REMINDER
-                urgency = min(urgency or again, again)
+        elif repeats < REPEATS and silent >= FIRST_REPEAT * 2**repeats and unanswered:
+            again = Urgency.REPEAT if repeats else Urgency.REMINDER
+            urgency = min(urgency or again, again)
         period = LEADER_PERIOD if report.term is not None or not group.heard else self._period
         if silent >= (FREE_PERIOD if self.budget.is_free(world.game, world.now) else period):
             urgency = Urgency.PRESENCE

@@ -30,7 +30,7 @@ class SocketRadio:
     def __init__(self, factory: SocketFactory, player: int, endpoints: Mapping[int, str]) -> None:
         if player not in endpoints:
             raise TouchlineError(
-                f"[team.players] gives no address for player {player}; only a match under [referee] needs none"
+                f"[team.players] gives no address for player {player}, and no [referee] is set"
             )
         if len(set(map(is_private, endpoints.values()))) > 1:
             raise TouchlineError("the team's addresses must all be on this computer, or all on the network")

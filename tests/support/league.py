@@ -7,7 +7,7 @@ from statistics import fmean
 
 from tests.field.controller import FINISHED, INITIAL, PLAYING, READY, SET, US, control
 from tests.support.doubles import BenchRobot
-from tests.support.swarm import automaton, bundle, fours, when
+from tests.support.swarm import automaton, bundle, fours
 from touchline.runtime.assembly import make_agent
 from touchline.runtime.automata.table import Installed
 from touchline.runtime.clock import SteppedClock
@@ -34,14 +34,15 @@ CHASE = bundle(
 )
 # New orders and new signals in every tick.
 FLOOD = bundle(
-    automaton("flicker", {"start": "signal help", "signal help": "clear signals", "clear signals": "signal mine",
-                          "signal mine": when(True, "signal help", "signal help")}, [("done", "category")]),
+    automaton(
+        "flicker", {"start": "signal help", "signal help": "clear signals", "clear signals": "signal help"}
+    ),
     automaton(
         "flood",
         {"start": "one", "one": "other", "other": "one"},
         orders={"one": {"a": "turn left", "all": "flicker"}, "other": {"a": "turn right", "all": "flicker"}},
     ),
-)  # fmt: skip
+)
 
 
 class Blind:

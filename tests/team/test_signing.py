@@ -1,4 +1,4 @@
-"""The messages of a match: their form, their signatures, and real processes that broadcast them on loopback."""
+"""The messages of a match: their form, their signatures, and processes that broadcast them on loopback."""
 
 import socket
 from contextlib import closing
