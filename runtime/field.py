@@ -53,6 +53,11 @@ class Field(NamedTuple):
         return self.length / 2 + self.border, self.width / 2 + self.border
 
     @property
+    def symmetric(self) -> bool:
+        """Whether it looks the same after a half turn."""
+        return self.goal_look == "white"
+
+    @property
     def areas(self) -> list[tuple[float, float]]:
         """The depth and width of the penalty area, and of the goal area if there is one."""
         areas = [(self.area_depth, self.area_width), (self.goal_area_depth, self.goal_area_width)]

@@ -30,3 +30,7 @@ class Pose(NamedTuple):
 
     def to_local(self, point: Point) -> Point:
         return plane.to_local(self, point)
+
+    def mirrored(self) -> "Pose":
+        """After a half turn of the outer frame."""
+        return Pose(-self.x, -self.y, wrap_angle(self.heading + tau / 2))

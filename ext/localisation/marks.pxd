@@ -15,6 +15,8 @@ cdef extern from *:
     const double FOOT_RANGE_ERROR "0.025", WIDTH_RANGE_ERROR "0.1"  # shares of a post's distance
     const double WIDTH_ERROR_GROWTH "0.03"  # for each metre, as the post's width shrinks to a few pixels
     const double INDEPENDENT_POINTS "10.0"  # neighbouring line points err alike, so more add no certainty
+    # A white goal's frame and net look like lines. Points there neither correct a pose nor count against it.
+    const double GOAL_DEPTH "1.0", GOAL_SIDE "0.2", FRAME_FIT "0.7"  # m, m, share of a point that fits
 
 ctypedef double[SEEN][SEEN] Matrix
 
@@ -22,6 +24,8 @@ ctypedef double[SEEN][SEEN] Matrix
 cdef struct Field:
     # One quarter of it, which mirrors into the others.
     double half_length, half_width, post_y, area_x, area_y, circle_radius, cross_x, border
+    double goal_area_x, goal_area_y  # 0 without one
+    bint symmetric  # nothing tells its ends apart
 
 
 cdef struct Mark:
@@ -67,6 +71,13 @@ cdef inline double or_zero(double value) noexcept nogil:
     return value if value > 0 else 0
 
 
+cdef inline void _nearer_area(
+    Offset *best, double x, double y, double front, double back, double side
+) noexcept nogil:
+    _nearer(best, x - front, or_zero(y - side))
+    _nearer(best, or_zero(x - back) - or_zero(front - x), y - side)
+
+
 cdef inline Offset _line_offset(const Field *field, double at_x, double at_y) noexcept nogil:
     cdef double x = fabs(at_x), y = fabs(at_y), length = sqrt(x * x + y * y) + 1e-12
     cdef double beyond = length - field.circle_radius, outside = 1 - field.circle_radius / length
@@ -74,8 +85,9 @@ cdef inline Offset _line_offset(const Field *field, double at_x, double at_y) no
     _nearer(&best, x, or_zero(y - field.half_width))
     _nearer(&best, or_zero(x - field.half_length), y - field.half_width)
     _nearer(&best, x - field.half_length, or_zero(y - field.half_width))
-    _nearer(&best, x - field.area_x, or_zero(y - field.area_y))
-    _nearer(&best, or_zero(x - field.half_length) - or_zero(field.area_x - x), y - field.area_y)
+    _nearer_area(&best, x, y, field.area_x, field.half_length, field.area_y)
+    if field.goal_area_y:
+        _nearer_area(&best, x, y, field.goal_area_x, field.half_length, field.goal_area_y)
     _nearer(&best, x - field.cross_x, y)
     length = sqrt(best.distance) + 1e-12
     x, y = best.x if at_x > 0 else -best.x, best.y if at_y > 0 else -best.y
@@ -165,6 +177,10 @@ cdef inline void _fit_post(
         _add(fit, &best[1], share)
 
 
+cdef inline bint _is_in_goal(const Field *field, double x, double y) noexcept nogil:
+    return 0 < fabs(x) - field.half_length < GOAL_DEPTH and fabs(y) < field.post_y + GOAL_SIDE
+
+
 cdef inline void measure(
     Fit *fit, const Field *field, const Mark *marks, int posts, int lines, const double *state,
     const Matrix spread,
@@ -186,6 +202,8 @@ cdef inline void measure(
         if share:
             fit.lines += share
             _add(fit, &residual, each * share)
+        if share < FRAME_FIT and field.symmetric and _is_in_goal(field, placed.x, placed.y):
+            fit.lines += FRAME_FIT - share
     for index in range(SEEN):
         for column in range(index):
             fit.information[column][index] = fit.information[index][column]

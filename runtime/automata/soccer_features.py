@@ -1,7 +1,7 @@
 """The built-in features and targets."""
 
 from functools import partial
-from math import atan2, dist
+from math import atan2, dist, hypot
 
 from touchline.runtime import skills
 from touchline.runtime.automata.repertoire import (
@@ -29,6 +29,7 @@ def add_features(repertoire: Repertoire) -> None:
     repertoire.target("ball")(skills.ball)
     repertoire.target("goal")(skills.goal)
     repertoire.target("own goal")(skills.own_goal)
+    repertoire.target("nearest robot")(lambda world: robots[0].place if (robots := world.robots) else None)
 
     feature = repertoire.feature
     feature("distance", unit="m", limits=DISTANCE)(lambda world, place: place.distance)
@@ -55,6 +56,12 @@ def add_features(repertoire: Repertoire) -> None:
     feature("fallen", CATEGORY, values=TRUTH_VALUES)(lambda world: world.senses.fallen)
     feature("busy", CATEGORY, values=TRUTH_VALUES)(lambda world: world.senses.busy)
     feature("battery", limits=SHARE)(lambda world: world.senses.battery)
+    feature("ball speed", unit="m/s")(lambda world: (velocity := world.ball_velocity) and hypot(*velocity))
+    feature("ball speed ahead", unit="m/s")(lambda world: (velocity := world.ball_velocity) and velocity[0])
+    feature("ball speed leftward", unit="m/s")(
+        lambda world: (velocity := world.ball_velocity) and velocity[1]
+    )
+    feature("side known", CATEGORY)(lambda world: world.side_known)
     feature("location confidence", limits=SHARE)(
         lambda world: location.confidence if (location := world.location) else 0.0
     )

@@ -9,6 +9,7 @@ from touchline.runtime.dribbling import Dribbler
 from touchline.runtime.skills import Approach, KickBall, LineUp, Scan, Search
 from touchline.runtime.skills.head import FAR_PITCH, NEAR_PITCH
 from touchline.runtime.skills.looking import LookAround
+from touchline.runtime.skills.orienting import FindSide
 from touchline.runtime.skills.primitives import Look, LookAt, StandUp, Walk
 
 # Forward, sideways and turn, as shares of the body's top speeds.
@@ -56,5 +57,6 @@ def add_skills(repertoire: Repertoire, corrections: Corrections) -> None:
     skill("walk to")(Approach)
     skill("scan")(Scan)
     skill("look around")(LookAround)
+    skill("find the side")(FindSide)
     skill("line up")(LineUp)
     skill("dribbler")(partial(Dribbler, corrections))

@@ -11,7 +11,7 @@ from touchline.runtime.data.state import Stateful
 from touchline.runtime.errors import TouchlineError, describe, locate
 from touchline.runtime.skills import Skill, Status
 from touchline.runtime.skills.looking import LookAround
-from touchline.runtime.world import World
+from touchline.runtime.world import Placement, World
 
 log = logging.getLogger(__name__)
 
@@ -129,6 +129,8 @@ class Supervisor(Stateful):
     def _press_button(self, world: World) -> None:
         if self._stop_reason is not None:
             self._stop_reason = None
+            if self._on_button is None:
+                world.placed(Placement.RESUMED)
         elif self._on_button is not None:
             self._on_button(world)
         else:
@@ -177,7 +179,7 @@ class Supervisor(Stateful):
         motion = Motion()
         status = skill.step(world, motion)
         limit_motion(motion, world.body)
-        if motion.kick is not None and not world.game.may_kick:
+        if motion.kick is not None and not (world.game.may_kick and (world.side_known or self.coach)):
             motion.kick = None
         if skill is self.behaviour and status in (Status.DONE, Status.FAILED):
             self.stop("the behaviour is done" if status is Status.DONE else "the behaviour gave up")

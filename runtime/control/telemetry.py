@@ -37,6 +37,9 @@ class StatusReport(TypedDict):
     walk: Sequence[float]
     busy: bool
     ball: Sequence[float] | None
+    ball_velocity: Sequence[float] | None
+    robots: Sequence[Sequence[Any]]
+    side: str
     goal: Sequence[float] | None
     location: LocationReport | None
     game: dict[str, Any] | None
@@ -109,6 +112,9 @@ class Telemetry:
             "walk": (motion.forward, motion.sideways, motion.turn),
             "busy": senses.busy,
             "ball": world.ball and world.ball.point,
+            "ball_velocity": world.ball_velocity,
+            "robots": world.robots,
+            "side": world.side,
             "goal": goal and goal.point,
             "location": location and {"pose": location.pose, "confidence": location.confidence},
             "game": None if referee is None else world.game._asdict(),

@@ -19,6 +19,7 @@ from touchline.runtime.fan import MAX_DISTANCE
 from touchline.runtime.skills import Approach, KickBall, LineUp, Scan, Search, Skill, Status, Target
 from touchline.runtime.skills.head import look_at
 from touchline.runtime.skills.kicking import between_the_posts
+from touchline.runtime.skills.orienting import FindSide
 from touchline.runtime.skills.walking import GiveWay
 from touchline.runtime.world import World
 
@@ -51,7 +52,8 @@ class Dribbler(Skill):
 
     # The console draws this: each state, and those that can follow it.
     outline: ClassVar = {
-        "search": ["approach"],
+        "search": ["approach", "find the side"],
+        "find the side": ["search"],
         "approach": ["scan", "search"],
         "scan": ["select action", "find the goal"],
         "find the goal": ["search", "find the goal", "free the ball", "give way"],
@@ -73,6 +75,9 @@ class Dribbler(Skill):
         self._begin(next(self._plan), world)
 
     def step(self, world: World, motion: Motion) -> Status:
+        if not world.side_known and self.state != "find the side":
+            self.exit()
+            self.enter(world)
         status = self._skill.step(world, motion)
         if status is not Status.RUNNING:
             self._skill.exit()
@@ -88,6 +93,8 @@ class Dribbler(Skill):
 
     def _play(self, world: World) -> Plan:
         while True:
+            if not world.side_known:
+                yield "find the side", FindSide()
             yield "search", Search(skills.ball)
             if (yield "approach", Approach(skills.ball)):
                 yield from self._play_ball(world)

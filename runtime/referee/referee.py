@@ -13,6 +13,7 @@ from touchline.runtime.referee.ends import Ends, EndsFile
 from touchline.runtime.referee.packets import PLAYERS, Ruling, read_control, write_return
 from touchline.runtime.referee.settings import RefereeSettings
 from touchline.runtime.world import Game, GameState, World
+from touchline.runtime.world.placement import Placement, placement_in
 
 log = logging.getLogger(__name__)
 
@@ -56,6 +57,7 @@ class Referee(Stateful):
     _button_penalty: Annotated[bool, "button penalty"] = False
     _removed: Annotated[bool, "removed"] = False
     controller: Annotated[str, "controller"] = ""
+    _placement: Annotated[Placement | None, "placement"] = None
     _replaced: Annotated[list[str], "replaced"]
     _newcomer: Annotated[Newcomer | None, "newcomer"] = None
     _problem: Annotated[str, "problem"] = ""
@@ -182,11 +184,29 @@ class Referee(Stateful):
             game = game._replace(ends_changed=changed)
         if changed is not None:
             world.attack(OTHER_GOAL[self._attacked] if changed else self._attacked)
-        self._removed |= world.game.is_removed  # one penalty can turn into another
-        if self._removed and game.penalty is None:
-            self._removed = False
-            world.forget()  # it has been carried to the touchline
+        self._note_placement(world, game)
         world.game = game
+
+    def _note_placement(self, world: World, game: Game) -> None:
+        """Tells the world when people have put the robot somewhere."""
+        self._removed |= world.game.is_removed  # one penalty can turn into another
+        released = self._removed and game.penalty is None
+        self._removed &= not released
+        if not world.field.symmetric:
+            if released:
+                world.forget()  # it has been carried to the touchline
+            return
+        unheard = not self.controller and game.state == GameState.INITIAL and game.penalty is None
+        before, due = self._placement, Placement.TOUCHLINE if unheard else placement_in(game)
+        self._placement = due
+        if due != before and due and due.is_certain:
+            world.placed(due)
+        elif before and before.is_certain and (released or (due != before and before is Placement.OWN_HALF)):
+            world.placed(before)  # only now is it surely standing there
+        elif released:
+            world.placed(Placement.RE_ENTRY)
+        elif due != before and due:
+            world.placed(due)
 
     def _answer(self, world: World) -> None:
         self._answered, location = world.now, world.location

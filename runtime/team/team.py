@@ -89,6 +89,8 @@ class Team(Stateful):
         if self.radio is None and now - self._following[0] > 2 * PAUSE:
             return
         self._receive(now)
+        if world.field.symmetric:
+            world.hear_balls(self._others_balls())
         followed_at, top, bundle = self._following
         following, speaks_here = now - followed_at < PAUSE, True
         if self.league and self.league.pauses(self.groups, world) and following:
@@ -105,6 +107,12 @@ class Team(Stateful):
                 group.directed = following and level >= top
                 group.elect(now, world.game.penalised)
             speaks_here = group.term is not None and level > top
+
+    def _others_balls(self) -> Iterator[Sighting]:
+        for group in self.groups:
+            for _, report, time, _ in group.heard.values():
+                if ball := report.tally.ball:
+                    yield ball.older(self.world.now - time)
 
     def _join_or_leave(self, group: Group) -> None:
         if group.joined is None:

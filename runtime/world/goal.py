@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from math import atan2, dist, hypot
 from typing import Annotated
 
-from touchline.ext.plane import in_plain_view
+from touchline.ext.plane import in_plain_view, to_local
 from touchline.runtime.bridge import Senses
 from touchline.runtime.data.state import Stateful
 from touchline.runtime.geometry import Point, Pose, wrap_angle
@@ -143,4 +143,4 @@ class GoalMemory(Stateful):
             return None
         first, last = self._posts[0], self._posts[-1]
         centre = (first[0] + last[0]) / 2, (first[1] + last[1]) / 2
-        return Place(*odometry.to_local(centre), now - self.seen)
+        return Place(*to_local(odometry, centre), now - self.seen)

@@ -1,26 +1,32 @@
 """The world model: all that skills and features may read."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any
+from collections.abc import Iterable, Mapping
+from math import dist, hypot
+from typing import Annotated, Any, get_args
 
 from touchline.ext.free_space import Obstacles
 from touchline.ext.localisation import Localiser
 from touchline.ext.plane import to_local
+from touchline.ext.tracking import RobotMemory
 from touchline.ext.walk_delay import WalkDelay
 from touchline.runtime.bridge import Body, Senses
 from touchline.runtime.data.state import Stateful
 from touchline.runtime.fan import Fan
 from touchline.runtime.field import ATTACKED_END, ENDS, OTHER_GOAL, OWN_END, Field
 from touchline.runtime.geometry import Point, Pose
-from touchline.runtime.vision import Sight
+from touchline.runtime.vision import Post, Sight
+from touchline.runtime.vision.sight import Jersey
 from touchline.runtime.world.ball import BallMemory
 from touchline.runtime.world.game import Game
 from touchline.runtime.world.goal import GoalMemory
 from touchline.runtime.world.location import Location
-from touchline.runtime.world.place import Place
+from touchline.runtime.world.place import OtherRobot, Place
+from touchline.runtime.world.placement import Placement
+from touchline.runtime.world.side import Certainty, Side
 
 LOCATE_GOALS_EVERY = 0.25  # s
 SURE = 0.8  # confidence from which the location places the goals
+SAME_POST = 0.25  # share of its distance by which a white post may miss a goal's, and still show that goal
 # For each colour that may be attacked: the end at which a post's colour hints.
 _HINTS = {colour: {colour: ATTACKED_END, other: OWN_END} for colour, other in OTHER_GOAL.items()}
 
@@ -38,6 +44,8 @@ class World(Stateful):
     obstacles: Annotated[Obstacles, "obstacles"]
     delay: Annotated[WalkDelay, "walk delay"]
     _ball: Annotated[BallMemory, "ball memory"]
+    _robots: Annotated[RobotMemory, "robot memory"]
+    _side: Annotated[Side | None, "side"]  # on a symmetric field
     _goal: Annotated[GoalMemory, "goal memory"]
     _own_goal: Annotated[GoalMemory, "own goal memory"]
     _locate_goals_at: Annotated[float, "locate goals at"]
@@ -48,22 +56,41 @@ class World(Stateful):
     def __init__(self, body: Body, attacked: str = "yellow", field: Field | None = None) -> None:
         self.body = body
         self.field = field or Field()
+        self._patterned = self.field.ball_look == "patterned"
         self.game = Game()
         self.localiser = Localiser(self.field)
         self.attacked = attacked  # the colour of the opponents' goal
         self.obstacles = Obstacles()
         self.delay = WalkDelay(body.max_forward, body.max_sideways, body.max_turn)
+        self._side = Side(self.field, self.localiser) if self.field.symmetric else None
         self.forget()
+        self.placed(Placement.OWN_HALF)
 
     def forget(self) -> None:
-        """After a fall, odometry no longer tells where things were."""
+        """After a fall, odometry no longer tells where things were. The robot has not gone far."""
         self.ball = self.goal = self.fan = None
         self._locate_goals_at = float("-inf")
         self._located = False
         self.obstacles.clear()
         self.localiser.forget()
-        self._ball = BallMemory()
+        if self._side:
+            self._side.interrupted()
+        self._ball = BallMemory(self._patterned)
+        self._robots = RobotMemory(get_args(Jersey))
         self._goal, self._own_goal = GoalMemory(self.field.goal_width), GoalMemory(self.field.goal_width)
+
+    def placed(self, placement: Placement) -> None:
+        """The robot stands where the rules have it put. That matters only on a symmetric field."""
+        if self._side:
+            if placement is not Placement.KICK_OFF:  # to which it has usually walked
+                self.forget()
+            self._side.placed(placement)
+
+    def put(self, pose: Pose) -> None:
+        """The robot was carried to this pose. Only on a symmetric field is it told so: elsewhere it looks."""
+        self.forget()
+        if self._side:
+            self._side.told(pose)
 
     def save(self) -> dict[str, Any]:
         return super().save() | {"busy": self.senses.busy}  # a coach may ask for a kick before the next tick
@@ -76,17 +103,24 @@ class World(Stateful):
         """Play towards the goal of this colour. A change of ends turns the field's coordinates round."""
         if colour != self.attacked:
             self.attacked = colour
+            if self._side:
+                self._side.ends_changed()
             self.forget()
 
     def update(self, now: float, senses: Senses, sight: Sight | None) -> None:
-        odometry, hints = senses.odometry, _HINTS[self.attacked]
+        odometry, hints = senses.odometry, {} if self._side else _HINTS[self.attacked]
         self.obstacles.update(now, odometry, None if sight is None else sight.boundary)
-        self.localiser.update(now, odometry, senses.camera, None if senses.fallen else sight, hints)
         self.delay.update(now, odometry, not (senses.busy or senses.fallen or senses.fault))
+        upright_sight, white_ball = None if senses.fallen else sight, self.ball if self._patterned else None
+        relocated = self.localiser.update(now, odometry, senses.camera, upright_sight, hints, white_ball)
         self.now, self.senses, self.sight = now, senses, sight
         if sight is not None:
             self._ball.update(now, senses, sight.ball and sight.ball.position)
-            if self._located:
+            self._robots.update(now, senses, sight.robots)
+            if self._side:
+                for post in sight.posts:
+                    self._note_white_post(post)
+            elif self._located:
                 for post in sight.posts:
                     if post.colour in hints:
                         self._goal_at(hints[post.colour]).seen = now
@@ -94,7 +128,9 @@ class World(Stateful):
                 for colour, end in hints.items():
                     posts = [post for post in sight.posts if post.colour == colour]
                     self._goal_at(end).update(now, senses, posts)
-        if now >= self._locate_goals_at:
+        if now >= self._locate_goals_at or relocated:
+            if self._side:
+                self._side.update(now, relocated)
             self._locate_goals()
         self.ball, self.goal = self._ball.place(now, odometry), self._goal.place(now, odometry)
 
@@ -105,22 +141,65 @@ class World(Stateful):
     def _goal_at(self, end: int) -> GoalMemory:
         return self._goal if end == ATTACKED_END else self._own_goal
 
+    def _note_white_post(self, post: Post) -> None:
+        if point := post.position:
+            for goal in (self._goal, self._own_goal):
+                if any(
+                    dist(point, each) < SAME_POST * hypot(*point) for each in goal.posts(self.senses.odometry)
+                ):
+                    goal.seen = self.now
+
+    def hear_balls(self, sightings: Iterable[tuple[float, ...]]) -> None:
+        """Take in each teammate's ball, as x and y on the field, age and distance. It may be a generator."""
+        if self._side and self.now >= self._side.next_hearing:
+            self._side.hear(self.now, self.ball, sightings)
+            self._locate_goals()
+            self.goal = self._goal.place(self.now, self.senses.odometry)
+
     def _locate_goals(self) -> None:
-        """Places the goals from the location, if it is sure. Otherwise the posts in view must do."""
+        """Places the goals from the location, if it is sure. Otherwise coloured posts in view must do."""
         self._locate_goals_at = self.now + LOCATE_GOALS_EVERY
         location, self._located = self.location, False
-        if location is not None and location.confidence >= SURE:
+        if location is not None and (self.side_known if self._side else location.confidence >= SURE):
             self._located = True
             for end in ENDS:
                 self._goal_at(end).put(
                     self.senses.odometry, map(location.pose.to_local, self.field.posts(end))
                 )
+        elif self._side:
+            for end in ENDS:
+                self._goal_at(end).put(self.senses.odometry, ())
+
+    @property
+    def side(self) -> Certainty:
+        """Whether the robot knows which goal is which. Coloured goals always tell."""
+        return self._side.certainty if self._side else Certainty.KNOWN
+
+    @property
+    def side_known(self) -> bool:
+        return self.side is Certainty.KNOWN
 
     @property
     def location(self) -> Location | None:
         """Where the robot is on the field, or None while it does not know."""
         estimate = self.localiser.estimate()
-        return estimate and Location(Pose(*estimate[:3]), estimate[3])
+        if estimate is None:
+            return None
+        x, y, heading, confidence = estimate
+        if self._side and self._side.certainty is not Certainty.KNOWN:
+            disputed = self._side.certainty is Certainty.DISPUTED
+            return Location(Pose(x, y, heading), confidence / 2) if disputed else None
+        return Location(Pose(x, y, heading), confidence)
+
+    @property
+    def ball_velocity(self) -> Point | None:
+        """Over the ground in m/s, forward and leftward. Zero unless the ball is seen to roll."""
+        return self.ball and self._ball.velocity(self.now, self.senses.odometry)
+
+    @property
+    def robots(self) -> list[OtherRobot]:
+        """The other robots that were seen lately, nearest first."""
+        return list(map(OtherRobot._make, self._robots.recall(self.now, self.senses.odometry)))
 
     @property
     def last_ball(self) -> Point | None:

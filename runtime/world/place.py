@@ -22,3 +22,18 @@ class Place(NamedTuple):
     @property
     def bearing(self) -> float:
         return atan2(self.y, self.x)
+
+
+class OtherRobot(NamedTuple):
+    x: float
+    y: float
+    age: float  # s since it was seen
+    jersey: str | None  # None until it has shown
+
+    @property
+    def position(self) -> Point:
+        return self.x, self.y
+
+    @property
+    def place(self) -> Place:
+        return Place(self.x, self.y, self.age)

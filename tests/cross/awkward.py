@@ -26,12 +26,14 @@ from touchline.ext import (
     plane,
     render,
     thumbnail,
+    tracking,
     v4l2,
     vision,
     walk_delay,
 )
 from touchline.runtime.automata.bundle import pack_bundle
 from touchline.runtime.automata.program import Program
+from touchline.runtime.field import FIELDS
 from touchline.runtime.vision import Post
 from touchline.runtime.world import Field
 
@@ -118,11 +120,13 @@ def _walk_delay(test):
 
 def _localisation(test):
     for _ in range(40):
-        localiser = test.attempt(localisation.Localiser, test.spoil(Field(), 0.05))
+        localiser = test.attempt(localisation.Localiser, test.spoil(test.choice(list(FIELDS.values())), 0.05))
         chance = test.choice([0.002, 0.05])
         for tick in range(120 if localiser else 0):
             if test.random() < 0.02:
                 test.call(localiser.place, test.numbers(3), *test.numbers(2, 0, 1))
+                test.call(localiser.expect, [test.numbers(3, chance=0.01) for _ in range(tick % 26)], 0.5)
+                test.call(localiser.mirror)
             posts = [
                 Post(
                     test.choice(["yellow", "blue", "white"]),
@@ -146,10 +150,29 @@ def _localisation(test):
                 test.spoil(camera(), chance),
                 sight,
                 {"yellow": 1, "blue": -1},
+                test.numbers(2),
             )
             test.call(localiser.estimate)
             if tick % 40 == 0:
                 test.call(localiser.load, localiser.save())
+
+
+def _tracking(test):
+    trail, memory = tracking.Trail(), tracking.RobotMemory(["red", "blue"])
+    for tick in range(1500):
+        now, *odometry = test.spoil([tick / 30, tick / 100, 0, tick / 200], 0.01)
+        seen = [
+            SimpleNamespace(
+                position=test.numbers(2, -4, 4), jersey=test.choice([None, "red", "blue"] * 9 + [7])
+            )
+            for _ in range(test.randrange(9))
+        ]
+        test.call(memory.update, now, SimpleNamespace(odometry=odometry, camera=test.spoil(camera())), seen)
+        test.call(memory.recall, now, odometry)
+        test.call(trail.add, now, test.spoil([tick / 30, 0], 0.02))
+        test.call(trail.velocity, now, odometry[2])
+        for part in (trail, memory) if tick % 100 == 0 else ():
+            test.call(part.load, part.save() * test.choice([1, 1, 3]))
 
 
 def _render(test):
@@ -274,6 +297,7 @@ EXERCISES = [
     _plane,
     _render,
     _thumbnail,
+    _tracking,
     _vision,
     _walk_delay,
 ]

@@ -26,6 +26,9 @@ def segments(field):
         [(front, -area), (end, -area)],
         [(cross, 0), (cross + 1e-9, 0)],
     ]
+    if field.goal_area_depth:
+        front, area = end - field.goal_area_depth, field.goal_area_width / 2
+        half += [[(front, -area), (front, area)], *([(front, y), (end, y)] for y in (area, -area))]
     return np.concatenate([half, np.negative(half)])
 
 

@@ -15,7 +15,7 @@ from touchline.runtime.geometry import Pose, wrap_angle
 from touchline.runtime.vision import Post, Sight
 from touchline.runtime.world import Field
 
-LARGE = Field(9.0, 6.0, 1.6, 1.65, 4.0, 1.5, 1.3)
+LARGE = Field(9.0, 6.0, 1.6, 1.65, 4.0, 1.5, 1.3, goal_area_depth=0.6, goal_area_width=2.2)
 CAMERA = Camera(0.04, 0.02, 0.48, 0.3, 0.3, 0.0, 1.06, 0.83)
 HINTS = {"yellow": 1, "blue": -1}
 NOTHING = memoryview(b"")

@@ -13,6 +13,12 @@ if TYPE_CHECKING:
     from touchline.runtime.corrections.decisions import DecisionReport
     from touchline.runtime.team.status import TeamReport
 
+SIDE_DOUBTS = {
+    "lost": "side unknown until it finds its location; it will not kick",
+    "unsure": "unsure of its side; it will not kick until a teammate's ball or a new start tells it",
+    "disputed": "a teammate's ball disputes its side; it will not kick",
+}
+
 
 def driver(status: StatusReport, mine: bool | None = None) -> str:
     """Who drives. A coach passes whether the robot is theirs."""
@@ -74,6 +80,7 @@ def readings(status: StatusReport) -> list[str]:
         f"{status['corrections']} corrections",
         f"ball {_place(status['ball'])}   goal {_place(status['goal'])}",
         f"location {_location(status['location'])}",
+        *filter(None, [SIDE_DOUBTS.get(status.get("side", ""))]),
         *_match(status),
     ]
     if bundle := status["bundle"]:

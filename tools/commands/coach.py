@@ -11,6 +11,7 @@ import click
 from click.core import ParameterSource
 
 from touchline.runtime.data import schema
+from touchline.runtime.field import FIELDS
 from touchline.runtime.link.protocol import DEFAULT_ENDPOINT
 from touchline.runtime.process.launch import chosen_settings
 from touchline.tools.cli.options import json_option, print_result
@@ -40,6 +41,7 @@ SIMULATOR_FOLDER = Path("~/.local/share/touchline/simulator")
 @click.option("--team", is_flag=True, help="With --sim: four robots, or the formation of the settings file.")
 @click.option("--layout", type=click.Choice(LAYOUTS), help="With --sim: where the blockers stand.")
 @click.option("--body", type=click.Choice(list(MODELS)), help="With --sim: the kind of robot.")
+@click.option("--field", type=click.Choice(list(FIELDS), False), help="With --sim: the field, by name.")
 @click.option("--config", type=click.Path(path_type=Path), help="With --sim: the robot's settings file.")
 @click.option(
     "--data-dir",
@@ -72,6 +74,7 @@ def command(
     team: bool,
     layout: str | None,
     body: str | None,
+    field: str | None,
     config: Path | None,
     data_dir: Path | None,
     folder: Path,
@@ -83,8 +86,8 @@ def command(
     as_json: bool,
 ) -> None:
     """Watch, drive, correct and teach robots in the browser, until Ctrl-C."""
-    if not sim and (team or layout or body or config or data_dir):
-        raise click.UsageError("--team, --layout, --body, --config and --data-dir need --sim")
+    if not sim and (team or layout or body or field or config or data_dir):
+        raise click.UsageError("--team, --layout, --body, --field, --config and --data-dir need --sim")
     if sim and click.get_current_context().get_parameter_source("connect") is ParameterSource.COMMANDLINE:
         raise click.UsageError("give --sim or --connect, not both")
     with ExitStack() as resources:
@@ -96,6 +99,8 @@ def command(
             )
             options = {name: value for name, value in (("layout", layout), ("body", body)) if value}
             settings = settings._replace(keys=None, robot_options={**settings.robot_options, **options})
+            if field:
+                settings = settings._replace(field=FIELDS[field])
             simulation = resources.enter_context(simulate(settings, team))
         endpoints = simulation.endpoints if simulation else _named(connect or (DEFAULT_ENDPOINT,))
         robots = {name: partial(Client, endpoint, LINK_TIMEOUT) for name, endpoint in endpoints.items()}

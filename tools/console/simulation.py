@@ -47,8 +47,9 @@ class Simulation:
 
     def place_robot(self, name: str, pose: Pose) -> None:
         """Moves a robot. It forgets where things were, so that no lesson starts from stale beliefs."""
-        self._jobs.put(lambda: self._members[name].robot.put(pose))
-        self._jobs.put(self._members[name].runtime.world.forget)
+        robot, runtime, _ = self._members[name]
+        self._jobs.put(lambda: robot.put(pose))
+        self._jobs.put(lambda: runtime.world.put(robot.own_pose))
 
     def reset(self) -> None:
         self.place_ball(*self._start["ball"])

@@ -45,7 +45,7 @@ class Stage(Cast):
         robot, world = self.robot, self.runtime.world
         robot.put(pose)
         robot.truth.place_ball(ball)
-        world.forget()
+        world.put(pose)
         goal = pose.to_local((world.field.length / 2, 0.0))
         for point in [goal] * goal_known + [pose.to_local(ball)] * ball_known:
             for _ in range(SIGHTINGS_NEEDED):

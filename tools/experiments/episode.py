@@ -28,6 +28,7 @@ from touchline.tools.simulator import Outcome, SimulatedRobot
 from touchline.tools.simulator.air import Air
 
 ATTACKED, JERSEYS = {OURS: "yellow", THEIRS: "blue"}, {OURS: "blue", THEIRS: "red"}
+NEAR_HALFWAY = 0.3  # m
 TRAIL_EVERY = 30  # ticks
 WAIT, LEASE = 600.0, 3600.0  # s that a decision is held, and that one request for that lasts: the link's most
 
@@ -88,6 +89,9 @@ class Episode(Cast):
         if scenario.arrange is not None:
             scenario.arrange(self)
         self._start = self.truth.ball
+        for placed, runtime in zip(self.robots, self.runtimes, strict=True):
+            if scenario.field.symmetric and (pose := placed.own_pose).x > -NEAR_HALFWAY:
+                runtime.world.put(pose)  # the rules start no robot here, so it could not tell its side
         if self.truth.rules is rules:  # `arrange` may have moved the ball, or brought its own rules
             self.truth.rules = ScenarioRules(scenario, self._start)
         self._trails = [[robot.pose[:2]] for robot in self.robots]

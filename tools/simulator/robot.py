@@ -135,6 +135,11 @@ class SimulatedRobot:
         return self.truth.robots[self.index]
 
     @property
+    def own_pose(self) -> Pose:
+        """The same in its own team's coordinates, where the attacked goal is at positive x."""
+        return self.pose if self.attacked == "yellow" else self.pose.mirrored()
+
+    @property
     def delay(self) -> float:
         """The seconds that its walk really takes to obey."""
         return self._legs.delay

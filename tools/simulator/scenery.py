@@ -155,7 +155,7 @@ class _Venue:
 
     def __init__(self, field: Field, gain: float, random: Random) -> None:
         self.field, self._gain = field, gain
-        self._today = field.goal_look == "white"
+        self._today = field.symmetric
         self.backdrop = self._yuv(HALL)
         ground, standing = self._ground(field), self._goals(field) + self._clutter(field, random)
         ball = [self._shape(Shape.BALL, (0, 0, field.ball_radius, 0), ORANGE, top=field.ball_diameter)]

@@ -16,7 +16,13 @@ let drag = null;
 const placed = ([x, y, heading = 0]) => `translate(${x} ${-y}) rotate(${(-heading * 180) / Math.PI})`;
 const disc = (kind, r, cx = 0) => svg("circle", { class: kind, r, cx });
 const box = (kind, x, y, right, top) => svg("rect", { class: kind, x, y: -top, width: right - x, height: top - y });
+const rolling = ([x1, y1], [x2, y2]) => svg("line", { class: "rolling", x1, y1: -y1, x2, y2: -y2 }); // for a second
 const player = () => [svg("path", { class: "nose", d: "M.42,0L.1,.16V-.16Z" }), disc("player", ROBOT_RADIUS)];
+
+function wearing(jersey, element) {
+  element.style.stroke = jersey ?? "#7ff"; // each jersey's name is a CSS colour
+  return element;
+}
 
 function toField([x, y, heading], [ahead, left]) {
   const [cos, sin] = [Math.cos(heading), Math.sin(heading)];
@@ -24,17 +30,20 @@ function toField([x, y, heading], [ahead, left]) {
 }
 
 function pitch({ field, attacked }) {
-  const [x, y, area, post] = [field.length / 2, field.width / 2, field.area_width / 2, field.goal_width / 2];
+  const [x, y, post] = [field.length / 2, field.width / 2, field.goal_width / 2];
+  const area = (depth, width) => depth > 0 && width > 0 && box("line", x - depth, -width / 2, x, width / 2);
   const end = (colour, turn) =>
     svg(
       "g", { transform: `rotate(${turn})` },
       box("line", 0, -y, x, y),
-      box("line", x - field.area_depth, -area, x, area),
+      area(field.area_depth, field.area_width),
+      area(field.goal_area_depth, field.goal_area_width),
       disc("line", 0.03, x - field.cross_distance),
       box(colour, x, -post, x + 0.25, post),
     );
   const other = attacked === "yellow" ? "blue" : "yellow";
-  return [box("carpet", -99, -99, 99, 99), disc("line", field.circle_diameter / 2), end(attacked, 0), end(other, 180)];
+  const goals = field.goal_look === "white" ? ["white", "white own"] : [attacked, other];
+  return [box("carpet", -99, -99, 99, 99), disc("line", field.circle_diameter / 2), end(goals[0], 0), end(goals[1], 180)];
 }
 
 // `place` makes the request for a point on the field.
@@ -87,12 +96,14 @@ function paintTruth(scene) {
 const locationOf = (robot) => (isLive(robot) ? robot.status.location?.pose : null);
 
 function belief(robot, pose, withGoal = false) {
-  const { ball, goal } = robot.status;
+  const { ball, goal, robots = [], ball_velocity: velocity } = robot.status;
   const at = (point, kind, radius) => set(disc(kind, radius), { transform: placed(toField(pose, point)) });
   const outline = state.scene ? "belief" : "";
   return svg(
     "g", { class: `${outline} ${robot === state.robot ? "shown" : ""}` },
     (!outline || locationOf(robot)) && svg("g", { transform: placed(pose) }, player()),
+    robots.map(([x, y, , jersey]) => wearing(jersey, at([x, y], "other-robot", ROBOT_RADIUS))),
+    ball && velocity?.some(Boolean) && rolling(toField(pose, ball), toField(pose, [ball[0] + velocity[0], ball[1] + velocity[1]])),
     ball && at(ball, "ball", BALL_RADIUS * (outline ? 1.6 : 1)),
     withGoal && goal && at(goal, "yellow", 0.2),
   );
@@ -114,6 +125,7 @@ paints("play teach", () => {
   const [length, width] = onField ? [around.field.length + 1, around.field.width + 0.8] : [];
   set(map, { viewBox: onField ? `${-length / 2} ${-width / 2} ${length} ${width}` : "-4.4 -4.5 8.8 6" });
   rebuild(ground, onField && around, () => (onField ? pitch(around) : [1, 2, 3, 4].map((metres) => disc("range", metres))));
+  map.classList.toggle("patterned", around?.field.ball_look === "patterned");
   paintTruth(onField ? scene : null);
   if (onField) {
     const poseOf = (each) => locationOf(each) ?? (isLive(each) && scene?.robots[each.name]);
@@ -125,5 +137,5 @@ paints("play teach", () => {
   const lost = onField ? "this robot is not localised" : "not localised: around the robot, rings of 1 m";
   const believed = locationOf(robot) ? `as believed, ${Math.round(100 * robot.status.location.confidence)}% sure` : lost;
   const simulated = state.view === "teach" ? "drag things" : "drag things · outlines: beliefs";
-  write($("field-note"), scene ? simulated : believed);
+  write($("field-note"), [around?.field.goal_look === "white" && `${around.field.name}, attacking to the right`, scene ? simulated : believed].filter(Boolean).join(" · "));
 });

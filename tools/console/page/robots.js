@@ -7,6 +7,8 @@ import { isLive, paints, state } from "./state.js";
 const LOW_BATTERY = 0.2;
 
 // A colour's name, a headline and the detail.
+const SIDE_DOUBTS = { lost: "not localised: no kicks", unsure: "unsure: no kicks", disputed: "disputed: no kicks" };
+
 function driver(robot) {
   if (!state.connected) {
     return ["lost", "NO CONSOLE", "Run touchline coach, and open the address that it prints."];
@@ -34,6 +36,7 @@ function readings(robot) {
     ["battery", `${Math.round(status.battery * 100)}% · ${Math.round(status.temperature)} °C`, status.battery < LOW_BATTERY],
     ["tick", `${(status.tick_seconds * 1000).toFixed(1)} ms`, status.tick_seconds > 1 / 30],
     ["bundle", bundle ? `v${bundle.version} ${bundle.checksum}` : "hand-coded", (bundle && !bundle.root) || differs],
+    status.side in SIDE_DOUBTS && ["side", SIDE_DOUBTS[status.side], true],
     game && ["referee", gameInWords(game, referee), game.penalty || !referee.controller],
     team && [team.groups.some(({ leader }) => leader === team.player) ? "leads" : "role", roleInWords(team), team.solo],
   ].filter(Boolean);

@@ -1,0 +1,54 @@
+"""Finding out which goal is which, on a field whose ends look alike."""
+
+from math import pi
+
+from touchline.runtime.bridge import Motion
+from touchline.runtime.skills.head import look_at
+from touchline.runtime.skills.looking import LookAround, Search
+from touchline.runtime.skills.skill import Skill, Status, ball
+from touchline.runtime.skills.walking import LOOK_AHEAD, walk_towards
+from touchline.runtime.world import Certainty, World
+
+LOOKING_TIME = 9.0  # s in each direction: two sweeps of the head
+QUARTERS = 4
+CLEAR_OF_BALL = 1.5  # m
+
+
+class FindSide(Skill):
+    """Done once the side is known. It never touches the ball, and walks as little as it can.
+
+    A robot with no pose looks around, a quarter turn at a time. One that cannot tell its pose from the mirror
+    image watches the ball, which its teammates can then compare with theirs.
+    """
+
+    def __init__(self) -> None:
+        self._look_around, self._search = LookAround(), Search(ball)
+
+    def enter(self, world: World) -> None:
+        self._started = world.now
+        self._look_around.enter(world)
+        self._search.enter(world)
+
+    def step(self, world: World, motion: Motion) -> Status:
+        if world.side_known:
+            return Status.DONE
+        if world.side is Certainty.LOST:
+            self._look_for_the_field(world, motion)
+        elif world.ball is not None:
+            motion.look = look_at(world.senses.camera, world.ball.point)
+        else:
+            self._search.step(world, motion)
+            motion.forward = motion.sideways = 0.0
+        return Status.RUNNING
+
+    def _look_for_the_field(self, world: World, motion: Motion) -> None:
+        self._look_around.step(world, motion)
+        rounds, seconds = divmod(world.now - self._started, LOOKING_TIME + pi / 2 / world.body.max_turn)
+        if seconds < LOOKING_TIME:
+            return
+        near_ball = world.ball is not None and world.ball.distance < CLEAR_OF_BALL
+        if rounds % (QUARTERS + 1) < QUARTERS or near_ball:
+            motion.turn = world.body.max_turn
+        else:  # this viewpoint is no use
+            motion.look = 0.0, 0.6
+            walk_towards(world, motion, (LOOK_AHEAD, 0.0))
