@@ -115,7 +115,8 @@ def _walk_delay(test):
             test.call(delay.update, *test.spoil([tick / 30], 0.01), odometry, test.random() < 0.99)
             test.call(delay.order, *test.numbers(3))
             test.call(delay.ahead)
-        test.call(delay.load, delay.save())
+        test.call(delay.load, delay.save() | {"best": test.choice(INTEGERS)})
+        test.call(delay.update, 0.0, None, True)
 
 
 def _localisation(test):
