@@ -119,6 +119,7 @@ def print_edits(cpu, bundle, footage, taught, keep):
     def edit_corrections(client):
         client.import_corrections(random_corrections(200, seed=1))
         client.disable(None)
+        client.enable(None)
         client.undo()
         client.stop()
 
@@ -178,7 +179,7 @@ def main(cpus, only, ticks, data, keep):
                     cpu, bundle, footage, length, folder / "taught", keep and keep / f"{cpu}-{footage.name}"
                 )
             if only in (None, "edits"):
-                teach(folder / f"large-{cpu}", 1000)
+                teach(folder / f"large-{cpu}", 10_000)
                 print_edits(cpu, bundle, simulated, folder / f"large-{cpu}", keep)
 
 

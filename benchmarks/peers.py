@@ -7,8 +7,9 @@ Pictures are scaled to 640x480. Without any, simulated frames are used.
 """
 
 import sys
+from collections import defaultdict
 from itertools import product
-from math import exp, log, sqrt
+from math import dist, exp, log, sqrt, tau
 from pathlib import Path
 from time import perf_counter
 
@@ -20,7 +21,13 @@ from touchline.runtime.clock import SteppedClock
 from touchline.runtime.corrections import CorrectionIndex
 from touchline.runtime.fan import MAX_DISTANCE, SLOTS, slot_at, slot_bearing
 from touchline.runtime.vision import Vision
-from touchline.tools.bench.inputs import random_fans
+from touchline.tools.bench.inputs import (
+    KEEPER_FEATURES,
+    MIXED_FEATURES,
+    random_fans,
+    random_situations,
+    taught_point,
+)
 from touchline.tools.frames.pictures import read_frame, to_yuv, to_yuyv
 from touchline.tools.simulator import SimulatedRobot
 
@@ -108,12 +115,106 @@ class NumpyScan:
         return similarity(np.einsum("sc,sc->c", np.abs(gaps, out=gaps), weights).min(initial=2 * REACH))
 
 
-def race(name, ours, peers, calls):
-    """All take turns, and each keeps its best round. The ratio is to the quickest peer."""
+class Grouped:
+    """The same answer over named features. Only corrections with equal categories and the same missing
+    values can match, so each such group has its own `search`, over numbers divided by their reach."""
+
+    def __init__(self, features, situations, search):
+        self.categories = [name for name, (kind, _) in features.items() if kind == "category"]
+        self.reaches = [(name, reach) for name, (kind, reach) in features.items() if kind != "category"]
+        groups, self.groups = defaultdict(list), {}
+        for number, situation in enumerate(situations):
+            key, place = self.read(situation)
+            groups[key].append((number, place))
+        for key, members in groups.items():
+            ids, places = zip(*members, strict=True)
+            present = [features[name] for name, _ in self.reaches if situations[ids[0]][name] is not None]
+            turns = [tau / reach if kind == "angle" else 0.0 for kind, reach in present]
+            self.groups[key] = ids, search(np.array(places), turns)
+
+    def read(self, situation):
+        key, place = (), []
+        for name in self.categories:
+            key += (situation[name],)
+        for name, reach in self.reaches:
+            if (value := situation[name]) is None:
+                key += (name,)
+            else:
+                place.append(value / reach)
+        return key, place
+
+    def match(self, situation, proposal):
+        key, place = self.read(situation)
+        if key not in self.groups:
+            return None
+        ids, search = self.groups[key]
+        distance, number = search(place)
+        return (ids[number], 1 - distance) if distance <= 1 else None
+
+
+def scipy_search(places, turns):
+    wrapped = np.where(turns, places % np.where(turns, turns, 1), places)
+    query = KDTree(wrapped, boxsize=turns if any(turns) else None).query
+    return lambda place: query(place, distance_upper_bound=1.000001)
+
+
+def numpy_scan(places, turns):
+    columns = np.ascontiguousarray(places.T, np.float32)
+    angles = [(axis, np.float32(turn)) for axis, turn in enumerate(turns) if turn]
+
+    def search(place):
+        gaps = columns - np.array(place, np.float32)[:, None]
+        for axis, turn in angles:
+            gap = np.abs(gaps[axis])
+            np.minimum(gap, turn - gap, out=gaps[axis])
+        squares = np.einsum("fc,fc->c", gaps, gaps)
+        number = squares.argmin()
+        return sqrt(squares[number]), number
+
+    return search
+
+
+def numpy_product(places, turns):
+    """A scan as one matrix product, by |a - b|² = |a|² - 2ab + |b|². Each angle needs three copies of all."""
+    count = len(places)
+    for shift in np.diag(turns)[np.flatnonzero(turns)]:
+        places = np.vstack([places, places + shift, places - shift])
+    matrix, rows = np.vstack([-2 * places.T, (places**2).sum(axis=1)]), places.tolist()
+
+    def search(place):
+        number = int(np.array([*place, 1.0]).dot(matrix).argmin())
+        return dist(place, rows[number]), number % count
+
+    return search
+
+
+def race_named_features():
+    """Ours is the whole of `decide`, with its checks and its log of decisions. The peers only look up."""
+    searches = {"SciPy": scipy_search, "numpy scan": numpy_scan, "numpy product": numpy_product}
+    for features, size in product((KEEPER_FEATURES, MIXED_FEATURES), (63, 10_000, 100_000)):
+        (point, asked), known = taught_point(features, size), random_situations(features, size)
+        peers = {name: Grouped(point.features, known, search).match for name, search in searches.items()}
+        for situation, peer in product(asked, peers.values()):
+            own, other = point.decide(situation, "stay"), peer(situation, "stay")
+            assert (own.similarity is None) == (other is None)
+            assert other is None or abs(own.similarity - other[1]) < 1e-5
+        name, calls = f"{size:,} of {len(features)} features", [(each, "stay") for each in asked]
+        race(name, point.decide, peers, calls)
+        race("  with warm caches", point.decide, peers, calls, warm=True)
+
+
+def race(name, ours, peers, calls, warm=False):
+    """All take turns, and each keeps its best round. The ratio is to the quickest peer.
+
+    A turn starts with the caches that the others left, unless `warm` has each make its calls once before.
+    """
     functions = [ours, *peers.values()]
     seconds = np.empty((12, len(functions)))
     for place in np.ndindex(seconds.shape):
-        function, started = functions[place[1]], perf_counter()
+        function = functions[place[1]]
+        for arguments in calls if warm else ():
+            function(*arguments)
+        started = perf_counter()
         for arguments in calls:
             function(*arguments)
         seconds[place] = (perf_counter() - started) / len(calls)
@@ -143,6 +244,7 @@ def main(paths):
             assert (own is None) == (other is None)
             assert own is None or abs(own[1] - other) < 1e-6
         race(f"{size:,} {make_fans.__name__}", ours.match, peers, calls)
+    race_named_features()
 
 
 if __name__ == "__main__":

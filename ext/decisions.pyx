@@ -17,7 +17,7 @@ from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from libc.math cimport M_PI, fabs, isnan, llrint, remainder, sqrt
 from libc.stdint cimport int64_t, uint64_t
 
-from decisions.feature_tree cimport MAX_AXES, REACH, Tree, free_nodes, nearest, put, take
+from decisions.feature_tree cimport MAX_AXES, REACH, Tree, free_tree, nearest, put, take
 
 MAX_FEATURES = MAX_AXES
 cdef double MAX_REACHES = 1e10  # from zero; a coordinate then takes 60 bits
@@ -25,6 +25,7 @@ cdef double MAX_NUMBER = 1e12
 cdef int MAX_CATEGORY_LENGTH = 64
 # The coordinates of a missing value and of a category that no correction has are out of reach of all others.
 cdef int64_t MISSING = 0, UNKNOWN = 2 * REACH, ZERO = <int64_t>1 << 61
+cdef int64_t CATEGORY_GAP = (<int64_t>1 << 36) + 2 * REACH  # wide, so that the tree parts categories first
 
 cdef object _id_of = attrgetter("id")
 
@@ -148,7 +149,7 @@ cdef class FeatureIndex:
         self._names, self._tree.axes = tuple(features), len(features)
 
     def __dealloc__(self):
-        free_nodes(self._tree.root)
+        free_tree(&self._tree)
 
     cdef object _refusal(self, int axis, expected, value):
         return self._error(f"'{self._names[axis]}' of '{self._point}' must be {expected}, not {short_repr(value)}")
@@ -195,7 +196,7 @@ cdef class FeatureIndex:
             raise self._refusal(axis, f"1 to {MAX_CATEGORY_LENGTH} printable characters", value)
         place[axis] = UNKNOWN
         if adding:
-            place[axis] = ZERO + <int64_t>len(self._categories) * 2 * REACH
+            place[axis] = ZERO + <int64_t>len(self._categories) * CATEGORY_GAP
             self._categories[value] = place[axis]
         return value
 
@@ -258,9 +259,14 @@ cdef class FeatureIndex:
         return entry
 
     def add(self, Entry entry not None):
-        cdef list equals = self._equals.setdefault(self._place_of(entry), [])
-        insort(equals, entry, key=_id_of)
-        self._put(equals[len(equals) - 1])
+        place = self._place_of(entry)
+        cdef list equals = self._equals.get(place)
+        if equals is None:
+            self._put(entry)
+            self._equals[place] = [entry]
+        else:
+            insort(equals, entry, key=_id_of)
+            self._put(equals[len(equals) - 1])
 
     def remove(self, Entry entry not None):
         place = self._place_of(entry)

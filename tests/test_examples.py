@@ -4,13 +4,14 @@ import os
 import pty
 import subprocess
 import sys
-from math import dist
+from math import dist, pi
 
 import pytest
 
 from tests.support.rigs import ROOT, Rig, RobotProcess, wait_until
 from touchline.runtime.clock import SteppedClock
 from touchline.runtime.errors import TouchlineError
+from touchline.runtime.geometry import Pose
 from touchline.tools.library import Library
 from touchline.tools.simulator import SimulatedRobot
 
@@ -66,6 +67,32 @@ def test_a_correctable_decision(opened, tmp_path):
     rig.client.correct("stance", "advance", decision["tick"])
     decision, speed = play()
     assert (decision["source"], speed) == ("correction", 0.1)
+
+
+def test_a_keeper_is_corrected_on_the_balls_place_and_speed(opened, tmp_path):
+    rig = opened(Rig(tmp_path, "diving_keeper:Keeper", robot="sim"))
+
+    def shoot(across, length):
+        rig.client.stop()
+        rig.tick(30)
+        rig.bridge.put(Pose(-2.4, 0, 0))
+        rig.bridge.truth.place_ball((0.0, across))
+        rig.between_ticks(rig.runtime.world.forget)
+        rig.client.go()
+        rig.tick(45)
+        kicked = rig.runtime.ticks
+        rig.bridge.truth.kick_ball("shot", pi, length)
+        rig.tick(40)
+        status = rig.client.status()
+        assert status["decision"]["tick"] > kicked
+        return status["decision"], status["walk"][1]
+
+    decision, sideways = shoot(0.3, 2.4)
+    assert (decision["choice"], sideways) == ("stay", 0)
+    rig.client.correct("dive", "left", decision["tick"])
+    decision, sideways = shoot(0.35, 2.4)
+    assert decision["source"] == "correction" and sideways > 0
+    assert [shoot(*other)[0]["source"] for other in ((-0.3, 2.4), (0.3, 6.0))] == ["controller"] * 2
 
 
 @pytest.mark.parametrize("ball", [(-1.5, 0.0), (-1.8, 0.2)])

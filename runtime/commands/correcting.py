@@ -20,7 +20,7 @@ from touchline.runtime.link.handlers import Effect, Result, Steps, command
 from touchline.runtime.link.protocol import MAX_LIST_ITEMS, PAGE, Request, ids_result
 
 APPLIED_AT_ONCE = 32  # corrections; a Geode takes about as long over them as over a tick
-SWITCHED_AT_ONCE = 256  # likewise, of those that need not be read
+LONGEST_TURN = 0.001  # s of processor time, after which switching corrections lets a tick pass
 
 _ids = schema.or_none(schema.list_of(schema.integer(), MAX_LIST_ITEMS))
 
@@ -159,12 +159,17 @@ class Correcting:
         result = yield lambda: self._store.write(write, request.key)
         yield from self._apply(by_state.pop(State.UNDONE))
         for state, ids in by_state.items():
-            for start in range(0, len(ids), SWITCHED_AT_ONCE):
-                if start:
-                    yield lambda: None  # lets a tick pass
-                rest = self._corrections.switch(ids[start : start + SWITCHED_AT_ONCE], state == State.ACTIVE)
-                yield from self._apply(rest)
+            yield from self._switch(ids, state == State.ACTIVE)
         return dict(result)
+
+    def _switch(self, ids: list[int], active: bool) -> Generator[Callable[[], Any], Any, None]:
+        unread, started = [], time.thread_time()
+        for start in range(0, len(ids), APPLIED_AT_ONCE):
+            if time.thread_time() - started > LONGEST_TURN:
+                yield lambda: None
+                started = time.thread_time()
+            unread += self._corrections.switch(ids[start : start + APPLIED_AT_ONCE], active)
+        yield from self._apply(unread)
 
     def _apply(self, ids: list[int]) -> Generator[Callable[[], Any], Any, None]:
         for start in range(0, len(ids), APPLIED_AT_ONCE):

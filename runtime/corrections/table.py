@@ -34,8 +34,8 @@ def _select(connection: Connection, condition: str, *values: object) -> Iterator
 
 
 def active(connection: Connection) -> Iterator[AnyCorrection]:
-    # Not `state = active`, which would pass over a damaged state in silence.
-    return _select(connection, "WHERE state NOT IN (?, ?) ORDER BY id", State.DISABLED, State.UNDONE)
+    # Not `WHERE state = active`, which would pass over damaged rows in silence.
+    return (each for each in _select(connection, "ORDER BY id") if each.state == State.ACTIVE)
 
 
 def page(connection: Connection, after: int, count: int) -> list[AnyCorrection]:
@@ -153,11 +153,15 @@ def undo(connection: Connection) -> dict[int, str]:
     change = latest_change(connection)
     if not change:
         raise TouchlineError("there is nothing to undo")
-    query = "SELECT state_before, correction FROM correction_changes WHERE change = ?"
-    rows = connection.execute(query, (change,)).fetchall()
-    connection.executemany("UPDATE corrections SET state = ? WHERE id = ?", rows)
-    connection.execute("DELETE FROM correction_changes WHERE change = ?", (change,))
-    return {correction_id: state for state, correction_id in rows}
+    rows = "FROM correction_changes WHERE change = ?"
+    states = dict(connection.execute(f"SELECT correction, state_before {rows}", (change,)))
+    connection.execute(
+        f"UPDATE corrections SET state = (SELECT state_before {rows} AND correction = corrections.id) "
+        f"WHERE id IN (SELECT correction {rows})",
+        (change, change),
+    )
+    connection.execute(f"DELETE {rows}", (change,))
+    return states
 
 
 def match_settings(connection: Connection, configured: Mapping[str, Any]) -> MatchSettings:

@@ -136,6 +136,8 @@ class Store:
         with self.transaction(writing=False):
             version = self._version()
         self._connection.execute("PRAGMA cache_size = -128")  # KiB; the system caches the file as well
+        # Pages of 4 KiB that a change may hold. Each time it has to write some early, it waits for the disk.
+        self._connection.execute("PRAGMA cache_spill = 500")
         if (verdict := self._ask("PRAGMA quick_check(1)")) != "ok":
             raise sqlite3.DatabaseError(verdict)
         # A rollback journal keeps everything in one file, which also opens on a read-only disk.

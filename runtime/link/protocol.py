@@ -58,7 +58,7 @@ def ids_result(ids: list[int]) -> dict[str, Any]:
     if len(ids) <= MAX_LIST_ITEMS:
         return {"ids": ids}
     steps = b"".join(struct.pack("<i", b - a) for a, b in pairwise(ids[MAX_LIST_ITEMS - 1 :]))
-    return {"ids": ids[:MAX_LIST_ITEMS], "more_ids": zlib.compress(steps)}
+    return {"ids": ids[:MAX_LIST_ITEMS], "more_ids": zlib.compress(steps, 1)}
 
 
 def ids_in(result: dict[str, Any]) -> list[int]:

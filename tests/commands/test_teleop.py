@@ -3,7 +3,8 @@ from functools import partial
 
 import pytest
 
-from tests.support.rigs import PATIENCE, Rig, RobotProcess, wait_until
+from tests.support.doubles import shot
+from tests.support.rigs import DIVER, PATIENCE, Rig, RobotProcess, wait_until
 from tests.support.terminal import ENTER, ESCAPE, LEFT, RIGHT, Terminal
 from touchline.tools.client import Client
 from touchline.tools.coaching.controls import steer
@@ -53,6 +54,18 @@ def test_correcting_the_dribbler_while_it_waits(opened, tmp_path):
     terminal.press("u")
     terminal.wait_for("Undid")
     assert robot.client.corrections().corrections[-1].state == "undone"
+
+
+def test_correcting_named_features_shows_what_would_change(opened, tmp_path):
+    rig = opened(Rig(tmp_path, DIVER))
+    ticks = [rig.decide(shot(y, side=None), "dive")["tick"] for y in (0.1, 0.9, 0.0)]
+    terminal = opened(Terminal("teleop", "--connect", rig.endpoint))
+    terminal.wait_for("ball y 0, heading 0, side missing")
+    terminal.press(LEFT)
+    terminal.wait_for(f"This changes 1 of the 2 other recent decisions: tick {ticks[0]}, stay to right.")
+    terminal.press(ENTER)
+    terminal.wait_for("Stored correction 1: dive right.")
+    assert rig.client.corrections().corrections[0].features == shot(side=None)
 
 
 def test_a_robot_that_does_not_answer_holds_up_no_stop_for_another(opened, tmp_path):

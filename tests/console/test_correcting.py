@@ -6,8 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.console import next_call, open_view, play_until, shows
-from tests.support.doubles import OPEN
-from tests.support.rigs import CHOOSER, PATIENCE, Rig, wait_until
+from tests.support.doubles import OPEN, shot
+from tests.support.rigs import CHOOSER, DIVER, PATIENCE, Rig, wait_until
+from touchline.runtime.corrections import FeatureCorrection
 from touchline.runtime.fan import Fan
 from touchline.runtime.settings import Settings
 from touchline.runtime.vision import Colour, ColourTable
@@ -95,6 +96,23 @@ def test_one_key_overrules_and_a_late_word_is_for_the_decision_on_show(coach, tm
     page.keyboard.press("Enter")
     shows(page, "#message", "Stored correction 2")
     assert rig.client.corrections().corrections[1][:4] == ("direction", 8, list(OPEN.slots), 7)
+
+
+def test_named_features_are_shown_previewed_and_corrected(coach, tmp_path, opened):
+    rig = opened(Rig(tmp_path / "robot", DIVER))
+    rig.client.import_corrections([FeatureCorrection("dive", "left", {"old": 1.0})], any_features=True)
+    page = coach(rig)
+    ticks = [rig.decide(shot(y, side="<b>"), "dive")["tick"] for y in (0.1, 0.9, 0.05)]
+    shows(page, "#present-features", "ball y0.05heading0side<b>")
+    expect(page.locator("#choices button")).to_have_count(3)
+    page.keyboard.press("ArrowUp")
+    shows(page, "#preview", f"changes 1 of the 2 other recent decisions: tick {ticks[0]}, stay to right")
+    page.keyboard.press("Enter")
+    shows(page, "#message", "Stored correction 2: dive right")
+    open_view(page, "corrections")
+    shows(page, "#inspected-features", "ball y0.05")
+    page.get_by_text("never fires").click()
+    shows(page, "#inspected-misfit", "'old' is not one of them")
 
 
 def test_a_click_teaches_the_ball_and_survives_a_reload(coach, rig):

@@ -11,7 +11,8 @@ import pytest
 from mcap.reader import make_reader
 
 from tests.stored.make_fixtures import digest
-from tests.support.rigs import Rig
+from tests.support.doubles import shot
+from tests.support.rigs import DIVER, Rig
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.keys import parse_peer
 from touchline.runtime.settings import Settings
@@ -30,14 +31,18 @@ def plain(value):
     return json.loads(json.dumps(value))
 
 
+def copy(folder, target):
+    for path in folder.iterdir():
+        data = path.read_bytes()
+        (target / path.name.removesuffix(".gz")).write_bytes(
+            gzip.decompress(data) if path.suffix == ".gz" else data
+        )
+
+
 @pytest.fixture(params=FOLDERS, ids=lambda folder: folder.name)
 def files(request, tmp_path):
     """A copy of one release's files."""
-    for path in filter(Path.is_file, request.param.iterdir()):
-        data = path.read_bytes()
-        (tmp_path / path.name.removesuffix(".gz")).write_bytes(
-            gzip.decompress(data) if path.suffix == ".gz" else data
-        )
+    copy(request.param, tmp_path)
     return tmp_path
 
 
@@ -127,6 +132,24 @@ def test_the_recording_opens_replays_and_exports(files, expected):
     export_mcap(recording, files / "play.mcap")
     with (files / "play.mcap").open("rb") as file:
         assert len(list(make_reader(file).iter_messages(["/tick"]))) == recording.last_tick
+
+
+def test_corrections_over_named_features_open_from_a_store_a_file_and_a_recording(tmp_path, opened):
+    copy(Path(__file__).with_name("named_features"), tmp_path)
+    stored, imported = opened(Rig(tmp_path, DIVER)), opened(Rig(tmp_path / "new", DIVER))
+    import_corrections(imported.client, tmp_path / "corrections.json")
+    for rig in (stored, imported):
+        found = [(each.choice, each[2], each.state) for each in rig.client.corrections().corrections]
+        assert found == [
+            ("dribble", [3.0] * 15, "active"),
+            ("left", {"ball y": 0.4, "heading": 3.1, "side": "ours"}, "active"),
+            ("right", {"ball y": None, "heading": 0.0, "side": True}, "disabled"),
+        ]
+        assert rig.decide(shot(0.45, -3.1), "dive")["correction"] == 2
+    recording = Recording(tmp_path / "play.rec")
+    assert recording.decisions[1]["features"] == shot(0.4, 3.1)
+    with Replay(recording, trust=True) as replay:
+        assert list(replay) and len(replay.runtime.corrections.points["dive"]) == 1
 
 
 def newer_database(path):

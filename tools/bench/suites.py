@@ -73,6 +73,12 @@ def _index_cases(size: int) -> Iterator[Case]:
     yield Case("add and remove one", "python", f"{size:,} held", edit, len(new))
 
 
+def _named_case(size: int) -> Case:
+    point, asked = inputs.taught_point(inputs.MIXED_FEATURES, size)
+    name, what = "decide on named features", f"{size:,} held"
+    return Case(name, "python", what, lambda: [point.decide(each, "stay") for each in asked], len(asked))
+
+
 def _store_cases(folder: Path, size: int) -> Iterator[Case]:
     what, file, data_dir = f"{size:,} held", folder / f"{size}.json", folder / str(size)
     write_corrections(file, inputs.random_corrections(size), MatchSettings())
@@ -102,6 +108,7 @@ def _store_cases(folder: Path, size: int) -> Iterator[Case]:
 def corrections(folder: Path) -> Iterator[Case]:
     for size in (63, 630, 10_000, 100_000):
         yield from _index_cases(size)
+        yield _named_case(size)
     for size in (1_000, 10_000):
         yield from _store_cases(folder, size)
 
