@@ -32,7 +32,7 @@ def plain(value):
 
 
 def copy(folder, target):
-    for path in folder.iterdir():
+    for path in filter(Path.is_file, folder.iterdir()):
         data = path.read_bytes()
         (target / path.name.removesuffix(".gz")).write_bytes(
             gzip.decompress(data) if path.suffix == ".gz" else data
