@@ -6,10 +6,20 @@ and painting the ball.
 """
 
 from libc.math cimport M_PI, copysignf, cos, fabs, fabsf, hypot, isfinite, log, rint, sin, sqrt, sqrtf, tan
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 import random
+
+cdef extern from *:
+    """
+    #if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12
+    #define WIDEST __attribute__((flatten, target_clones("arch=x86-64-v4", "avx2", "default")))
+    #else
+    #define WIDEST
+    #endif
+    """
+    ctypedef int widest_int "WIDEST int"  # a function that returns it uses the widest vectors that the CPU has
 
 cpdef enum Shape:
     PATCH, RING, PILLAR, WALL, SPHERE, BALL
@@ -20,9 +30,11 @@ cdef enum:
     MAX_SIDE = 2048
     NOISE_OFFSETS = 16384
     PATTERN_SIDE = 128
+    BAND = 8  # rows that are drawn together, so that each shape is asked once whether it shows in them
 
 cdef double NEAR = 0.005  # m; nothing nearer to the lens is drawn
 cdef double FAR = 1e6
+cdef double LEVEL = 1e-6  # a ray that falls by less misses the ground
 
 cdef struct Item:
     int kind
@@ -31,6 +43,8 @@ cdef struct Item:
     double x, y, x2, y2, radius, inner, bottom, top
     double distance
     double least_slope, most_slope  # of the rows that can show it
+    # Rows between these slopes cut an upright shape's whole outline, which spans these leftward tangents.
+    double least_whole, most_whole, least, most
 
 cdef struct Row:
     uint8_t* pixels
@@ -38,14 +52,18 @@ cdef struct Row:
     double focal  # pixels
     double ahead, down  # the ray through the row's middle, per unit of depth
     double slope
+    # It meets the ground at this depth, in a line through x and y, where a metre of each is such a tangent.
+    double depth, x, y, per_x, per_y
 
 cdef struct View:
     double x, y, height
     double cosine, sine  # of the yaw
     double half_width  # as a tangent
+    double pitch_cosine, pitch_sine, row_step
+    uint32_t background
 
 cdef struct Paint:
-    const uint8_t* colours
+    const uint32_t* colours
     double[3][3] axes  # the ball's own, relative to the lens
 
 
@@ -88,8 +106,15 @@ cdef inline void fill(Row* row, double left, double right, uint32_t colour) noex
         memcpy(pixels + 4 * pair, &whole, 4)
 
 
-cdef inline void draw_ring(Row* row, Item* ring, double depth) noexcept nogil:
-    cdef double offset = depth * row.ahead - ring.x
+cdef inline void draw_patch(Row* row, Item* patch) noexcept nogil:
+    cdef double first_x = (patch.x - row.x) * row.per_x, last_x = (patch.x2 - row.x) * row.per_x
+    cdef double first_y = (patch.y - row.y) * row.per_y, last_y = (patch.y2 - row.y) * row.per_y
+    fill(row, greater(lesser(first_x, last_x), lesser(first_y, last_y)),
+         lesser(greater(first_x, last_x), greater(first_y, last_y)), patch.colour)
+
+
+cdef inline void draw_ring(Row* row, Item* ring) noexcept nogil:
+    cdef double depth = row.depth, offset = depth * row.ahead - ring.x
     cdef double outer = sqrt(greater(ring.radius * ring.radius - offset * offset, 0))
     cdef double inner = sqrt(greater(ring.inner * ring.inner - offset * offset, 0))
     fill(row, (-ring.y - outer) / depth, (-ring.y - inner) / depth, ring.colour)
@@ -104,6 +129,8 @@ cdef void paint_ball(Row* row, Item* ball, Paint* paint, double left, double rig
         return
     cdef int first = <int>left, count = <int>right - first, index, light
     cdef int[MAX_SIDE] cells, lights
+    cdef uint32_t[MAX_SIDE] colours
+    cdef uint16_t[MAX_SIDE] pixels
     cdef float[3][3] axes
     for index in range(9):
         axes[index // 3][index % 3] = paint.axes[index // 3][index % 3]
@@ -127,12 +154,14 @@ cdef void paint_ball(Row* row, Item* ball, Paint* paint, double left, double rig
         a, b = (a + copysignf(folded, a)) * scale, (b + copysignf(folded, b)) * scale
         cells[index] = <int>(middle + a) * PATTERN_SIDE + <int>(middle + b)
         lights[index] = <int>(ambient + overhead * up) & 255
-    cdef const uint8_t* colour
-    cdef uint8_t* pixels = row.pixels + 2 * first
     for index in range(count):
-        colour, light = paint.colours + 4 * (cells[index] & (PATTERN_SIDE * PATTERN_SIDE - 1)), lights[index]
-        pixels[2 * index] = (colour[0] * light) >> 8
-        pixels[2 * index + 1] = 128 + (((colour[1 + ((first + index) & 1)] - 128) * light) >> 8)
+        colours[index] = paint.colours[cells[index] & (PATTERN_SIDE * PATTERN_SIDE - 1)]
+    cdef int chroma
+    for index in range(count):
+        light, chroma = lights[index], (colours[index] >> (16 if (first + index) & 1 else 8)) & 255
+        chroma = 128 + (((chroma - 128) * light) >> 8)
+        pixels[index] = (((colours[index] & 255) * light) >> 8) | (chroma << 8)  # little-endian, as in vision
+    memcpy(row.pixels + 2 * first, pixels, 2 * count)
 
 
 cdef inline void draw_sphere(Row* row, Item* sphere, Paint* paint) noexcept nogil:
@@ -150,16 +179,10 @@ cdef inline void draw_sphere(Row* row, Item* sphere, Paint* paint) noexcept nogi
             fill(row, left, right, sphere.colour)
 
 
-cdef inline void draw_upright(Row* row, Item* item) noexcept nogil:
-    """A pillar or a wall: the part of its outline where the row's plane is between its bottom and top."""
-    cdef double near = NEAR, far = FAR, half, lean, room, spread, ratio, x, least, most
+cdef inline (double, double) outline(Item* item, double near, double far) noexcept nogil:
+    """The least and most leftward tangents of a pillar or a wall, between two depths."""
+    cdef double half, lean, room, spread, ratio, x, least, most
     cdef int side
-    if row.slope != 0:
-        near = greater(NEAR, lesser(-item.top / row.slope, -item.bottom / row.slope))
-        far = greater(-item.top / row.slope, -item.bottom / row.slope)
-    near, far = greater(near, item.x - item.radius), lesser(far, item.x2 + item.radius)
-    if near > far:
-        return
     if item.kind == WALL:
         least, most = item.y / near, item.y2 / far
         if item.x2 > item.x:
@@ -180,6 +203,20 @@ cdef inline void draw_upright(Row* row, Item* item) noexcept nogil:
                 if near * (room + item.radius**2) <= x <= far * (room + item.radius**2):
                     ratio = (item.y * room - item.x * spread) / x
                     least, most = lesser(least, ratio), greater(most, ratio)
+    return least, most
+
+
+cdef inline void draw_upright(Row* row, Item* item) noexcept nogil:
+    """A pillar or a wall: the part of its outline where the row's plane is between its bottom and top."""
+    cdef double near = NEAR, far = FAR, least = item.least, most = item.most
+    if not item.least_whole < row.slope < item.most_whole:
+        if row.slope != 0:
+            near = greater(NEAR, lesser(-item.top / row.slope, -item.bottom / row.slope))
+            far = greater(-item.top / row.slope, -item.bottom / row.slope)
+        near, far = greater(near, item.x - item.radius), lesser(far, item.x2 + item.radius)
+        if near > far:
+            return
+        least, most = outline(item, near, far)
     fill(row, -row.ahead * most, -row.ahead * least, item.colour)
 
 
@@ -194,6 +231,65 @@ cdef inline void add_noise(
         value = (value if value < room else room) + up[index]
         room = down[index]
         out[index] = (value if value > room else room) - room
+
+
+cdef inline void aim(Row* row, const View* view, double tangent) noexcept nogil:
+    row.ahead = view.pitch_cosine - tangent * view.pitch_sine
+    row.down = view.pitch_sine + tangent * view.pitch_cosine
+    row.slope = row.down / row.ahead
+    if row.down > LEVEL:
+        row.depth = view.height / row.down
+        row.x, row.y = view.x + view.cosine * row.depth * row.ahead, view.y + view.sine * row.depth * row.ahead
+        row.per_x = 1 / (row.depth * view.sine) if view.sine else 1e12
+        row.per_y = -1 / (row.depth * view.cosine) if view.cosine else 1e12
+
+
+cdef inline void draw_in_band(Row* rows, int count, Item* item, Paint* paint) noexcept nogil:
+    cdef Row* row
+    cdef int index
+    if item.most_slope < rows[0].slope or item.least_slope > rows[count - 1].slope:
+        return
+    for index in range(count):
+        row = &rows[index]
+        if not item.least_slope <= row.slope <= item.most_slope:
+            continue
+        if item.kind == PATCH:
+            if row.down > LEVEL:
+                draw_patch(row, item)
+        elif item.kind == RING:
+            if row.down > LEVEL:
+                draw_ring(row, item)
+        elif item.kind == SPHERE or item.kind == BALL:
+            draw_sphere(row, item, paint)
+        else:
+            draw_upright(row, item)
+
+
+cdef widest_int draw_frame(Renderer renderer, uint8_t* frame, const View* view, Paint* paint) noexcept:
+    cdef const uint8_t* up = renderer.up
+    cdef const uint8_t* down = renderer.down
+    cdef uint8_t[BAND * 2 * MAX_SIDE] clean
+    cdef Row[BAND] rows
+    cdef int width = renderer.width, height = renderer.height, band, count, index, offset
+    for index in range(BAND):
+        rows[index].pixels, rows[index].width = clean + 2 * width * index, width
+        rows[index].focal = 0.5 * width / view.half_width
+    with nogil:
+        for band in range((height + BAND - 1) // BAND):
+            count = min(<int>BAND, height - BAND * band)
+            for index in range(count):
+                aim(&rows[index], view, (BAND * band + index + 0.5 - 0.5 * height) * view.row_step)
+                fill(&rows[index], -FAR, FAR, view.background)
+            for index in range(renderer.flat_count):
+                draw_in_band(rows, count, &renderer.flats[index], paint)
+            for index in range(renderer.solid_count):
+                draw_in_band(rows, count, &renderer.solids[renderer.order[index]], paint)
+            for index in range(count):
+                renderer.state = renderer.state * 6364136223846793005ULL + 1442695040888963407ULL
+                offset = (renderer.state >> 40) % NOISE_OFFSETS
+                add_noise(frame, rows[index].pixels, up + offset, down + offset, 2 * width)
+                frame += 2 * width
+    return 0
 
 
 cdef tuple draw_noise(uniform, double spread, int count):
@@ -232,7 +328,7 @@ cdef class Figure:
 cdef class Pattern:
     """What a ball is painted with, and how it has turned by rolling."""
 
-    cdef uint8_t[PATTERN_SIDE * PATTERN_SIDE * 4] colours  # Y, U, V and a spare byte
+    cdef uint32_t[PATTERN_SIDE * PATTERN_SIDE] colours  # Y, U and V, from the lowest byte
     cdef double[3][3] axes  # the ball's own, in field coordinates
     cdef double x, y
 
@@ -242,7 +338,7 @@ cdef class Pattern:
         cdef const uint8_t* given = &colours[0, 0, 0]
         cdef int index
         for index in range(PATTERN_SIDE * PATTERN_SIDE):
-            memcpy(&self.colours[4 * index], given + 3 * index, 3)
+            self.colours[index] = given[3 * index] | given[3 * index + 1] << 8 | given[3 * index + 2] << 16
         self.axes[0][0] = self.axes[1][1] = self.axes[2][2] = 1
 
     def roll_to(self, double x, double y, double radius):
@@ -270,6 +366,7 @@ cdef class Renderer:
     cdef bytes up, down
     cdef Item[MAX_SHAPES] flats
     cdef Item[MAX_SHAPES] solids
+    cdef int[MAX_SHAPES] order  # of the solids, farthest first
 
     def __cinit__(self, int width, int height, double noise, seed):
         if not (2 <= width <= MAX_SIDE and 2 <= height <= MAX_SIDE) or width & 1:
@@ -288,18 +385,13 @@ cdef class Renderer:
                 and vertical_view > 0 and fabs(pitch) + vertical_view / 2 < 1.57):
             raise ValueError("the camera must be above the ground, without roll, and see only ahead")
 
-        cdef uint32_t background = pack(backdrop[0], backdrop[1], backdrop[2])
-        cdef const uint8_t* up = self.up
-        cdef const uint8_t* down = self.down
-        cdef uint8_t[2 * MAX_SIDE] clean
-        cdef double cosine = cos(yaw), sine = sin(yaw), pitch_cosine = cos(pitch), pitch_sine = sin(pitch)
-        cdef double half_width = tan(horizontal_view / 2), step = 2 * tan(vertical_view / 2) / self.height
-        cdef double tangent, at_x, at_y, heading
-        cdef Row row = Row(&clean[0], self.width, 0.5 * self.width / half_width, 0, 0, 0)
-        cdef View view = View(x, y, height, cosine, sine, half_width)
+        cdef double cosine = cos(yaw), sine = sin(yaw), at_x, at_y, heading
+        cdef View view = View(
+            x, y, height, cosine, sine, tan(horizontal_view / 2), cos(pitch), sin(pitch),
+            2 * tan(vertical_view / 2) / self.height, pack(backdrop[0], backdrop[1], backdrop[2]),
+        )
         cdef Paint paint
-        cdef Item* item
-        cdef int line, index, offset
+        cdef int index
         self.flat_count = self.solid_count = 0
         for figure, at_x, at_y, heading in figures:
             self.gather(figure, at_x, at_y, heading, &view)
@@ -310,31 +402,14 @@ cdef class Renderer:
                 paint.axes[index][0] = cosine * pattern.axes[index][0] + sine * pattern.axes[index][1]
                 paint.axes[index][1] = cosine * pattern.axes[index][1] - sine * pattern.axes[index][0]
                 paint.axes[index][2] = pattern.axes[index][2]
-        with nogil:
-            for line in range(self.height):
-                tangent = (line + 0.5 - 0.5 * self.height) * step
-                row.ahead = pitch_cosine - tangent * pitch_sine
-                row.down = pitch_sine + tangent * pitch_cosine
-                row.slope = row.down / row.ahead
-                fill(&row, -FAR, FAR, background)
-                if row.down > 1e-6:
-                    self.draw_ground(&row, x, y, height / row.down, cosine, sine)
-                for index in range(self.solid_count):
-                    item = &self.solids[index]
-                    if item.least_slope <= row.slope <= item.most_slope:
-                        if item.kind == SPHERE or item.kind == BALL:
-                            draw_sphere(&row, item, &paint)
-                        else:
-                            draw_upright(&row, item)
-                self.state = self.state * 6364136223846793005ULL + 1442695040888963407ULL
-                offset = (self.state >> 40) % NOISE_OFFSETS
-                add_noise(&frame[line, 0, 0], clean, up + offset, down + offset, 2 * self.width)
+        draw_frame(self, &frame[0, 0, 0], &view, &paint)
 
     cdef int gather(self, Figure figure, double at_x, double at_y, double heading, View* view) except -1:
         """List the shapes that may be in view: flat ones in the given order, solid ones farthest first."""
         if figure is None or self.flat_count + self.solid_count + figure.shapes.shape[0] > MAX_SHAPES:
             raise ValueError(f"a picture must be of figures, with at most {MAX_SHAPES} shapes")
         cdef Item item
+        item.least = item.most = 0
         cdef const double* shape
         cdef double near, far, reach, middle, x, y
         cdef double cosine = view.cosine, sine = view.sine
@@ -377,32 +452,14 @@ cdef class Renderer:
                 self.flat_count += 1
                 continue
             item.distance = (item.x + item.x2) ** 2 + (item.y + item.y2) ** 2
+            item.least_whole = greater(-item.top / near, -item.top / far)
+            item.most_whole = lesser(-item.bottom / near, -item.bottom / far)
+            if item.least_whole < item.most_whole:
+                item.least, item.most = outline(&item, near, far)
             place = self.solid_count
-            while place and self.solids[place - 1].distance < item.distance:
-                self.solids[place] = self.solids[place - 1]
+            while place and self.solids[self.order[place - 1]].distance < item.distance:
+                self.order[place] = self.order[place - 1]
                 place -= 1
-            self.solids[place] = item
+            self.order[place], self.solids[self.solid_count] = self.solid_count, item
             self.solid_count += 1
         return 0
-
-    cdef void draw_ground(
-        self, Row* row, double x, double y, double depth, double cosine, double sine
-    ) noexcept nogil:
-        # The row meets the ground at (x, y) + tangent * depth * (sine, -cosine).
-        x, y = x + cosine * depth * row.ahead, y + sine * depth * row.ahead
-        cdef double per_x = 1 / (depth * sine) if sine else 1e12
-        cdef double per_y = -1 / (depth * cosine) if cosine else 1e12
-        cdef double first_x, last_x, first_y, last_y
-        cdef Item* item
-        cdef int index
-        for index in range(self.flat_count):
-            item = &self.flats[index]
-            if not item.least_slope <= row.slope <= item.most_slope:
-                continue
-            if item.kind == RING:
-                draw_ring(row, item, depth)
-                continue
-            first_x, last_x = (item.x - x) * per_x, (item.x2 - x) * per_x
-            first_y, last_y = (item.y - y) * per_y, (item.y2 - y) * per_y
-            fill(row, greater(lesser(first_x, last_x), lesser(first_y, last_y)),
-                 lesser(greater(first_x, last_x), greater(first_y, last_y)), item.colour)

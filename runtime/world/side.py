@@ -23,11 +23,13 @@ HALFWAY_MARGIN = 0.1  # m
 FALL_HEADINGS = 20
 
 HEARING_PERIOD = 0.25  # s
-BALL_AGE = 3.0  # s
+OWN_BALL_AGE, THEIR_BALL_AGE = 3.0, 8.0  # s; in a match, a teammate may speak only every few seconds
 BALL_ERROR, BALL_ERROR_GROWTH = 0.4, 0.1  # m; share of both robots' distances from the ball
 BALL_AT_REST, APART = 0.5, 1.0  # m
-# Hearings in a row: to hold fire, to take a side, and to give up one that came clearly through a fall.
-TO_DISPUTE, TO_TAKE, TO_YIELD = 2, 4, 12
+TO_DISPUTE, TO_TAKE = 2, 4  # hearings in a row: to hold fire, and to take the teammates' side
+# The s for which one teammate must keep seeing the ball elsewhere, after a close decision and a clear one. So of
+# two robots that have both fallen, the less sure turns round first.
+SHAKY, FIRM = 1.0, 3.0
 DISPUTE_TIME = 20.0  # s with no more evidence, after which a disputed side is given up
 
 
@@ -65,8 +67,9 @@ class Side(Stateful):
     _last: Annotated[tuple[Pose, Moment] | None, "last"] = None  # while the side was known
     _fell: Annotated[bool, "fell"] = False  # since then
     _fitted: Annotated[float, "fitted"] = -inf  # when that pose was last not ruled out
-    _firmness: Annotated[float, "firmness"] = inf  # hearings for which it holds out against one teammate
+    _firmness: Annotated[float, "firmness"] = inf  # s for which it holds out against one teammate
     _votes: Annotated[int, "votes"] = 0  # hearings in a row for the pose as it is; negative for its mirror
+    _first_voted: Annotated[float, "first voted"] = -inf
     _voted: Annotated[float, "voted"] = -inf
     _ball_rest: Annotated[tuple[Point, float] | None, "ball rest"] = None  # where it has lain, since when
 
@@ -130,7 +133,7 @@ class Side(Stateful):
         sign, binding = self._by_placement(pose, moment)
         lead = 0.0 if binding else self._by_last_pose(now, pose, moment)
         if abs(lead) >= CLEARLY_BETTER:
-            firmness = TO_YIELD if abs(lead) >= FAR_BETTER else TO_TAKE
+            firmness = FIRM if abs(lead) >= FAR_BETTER else SHAKY
             disputed = self._votes <= -TO_DISPUTE
             self._settle(self._turn_if(lead < 0, pose), min(self._firmness, firmness), keep_place=True)
             if disputed:  # a fall settles no dispute
@@ -188,7 +191,7 @@ class Side(Stateful):
         """Compare the robot's ball with each teammate's: x and y on the field, its age and its distance."""
         self.next_hearing = now + HEARING_PERIOD
         estimate = self._localiser.estimate()
-        if self.certainty is Certainty.LOST or estimate is None or ball is None or ball.age > BALL_AGE:
+        if self.certainty is Certainty.LOST or estimate is None or ball is None or ball.age > OWN_BALL_AGE:
             self._ball_rest = None
             return
         pose = Pose(*estimate[:3])
@@ -197,27 +200,32 @@ class Side(Stateful):
             self._ball_rest = own, now
         if dist((abs(own[0]), own[1]), (self._field.length / 2 - self._field.cross_distance, 0)) < 0.25:
             return  # two robots might each take a penalty mark for the ball
-        support = against = 0
+        support, against = 0, []
         for x, y, age, distance in sightings:
-            if age < min(BALL_AGE, now - ball.age - self._ball_rest[1]):  # else it may have rolled since
+            if age < min(
+                THEIR_BALL_AGE, now - ball.age - self._ball_rest[1]
+            ):  # else it may have rolled since
                 error = BALL_ERROR + BALL_ERROR_GROWTH * (distance + ball.distance)
                 straight, turned = dist(own, (x, y)), dist(own, (-x, -y))
                 support += straight < error < turned - APART
-                against += turned < error < straight - APART
+                if turned < error < straight - APART:
+                    against.append(now - age)
         if support or against:
             self._count(now, pose, support, against)
 
-    def _count(self, now: float, pose: Pose, support: int, against: int) -> None:
+    def _count(self, now: float, pose: Pose, support: int, against: list[float]) -> None:
+        """`against` holds the times of the sightings that speak for the mirror image."""
         unsure = self.certainty is Certainty.UNSURE
-        lead = support - against
+        lead = support - len(against)
         if now - self._voted > DISPUTE_TIME or lead * self._votes <= 0:
-            self._votes = 0
+            self._votes, self._first_voted = 0, now
         self._voted = now
         if lead >= 0 and not unsure:
             self.certainty, self._firmness, self._votes = Certainty.KNOWN, inf, 0
             return
         self._votes += (lead > 0) - (lead < 0)
-        if abs(self._votes) >= (TO_TAKE if unsure or lead < -1 else self._firmness):
-            self._settle(self._turn_if(lead < 0, pose), TO_YIELD)
+        persists = lead < 0 and max(against) - self._first_voted >= self._firmness
+        if abs(self._votes) >= TO_TAKE and (unsure or lead < -1 or persists):
+            self._settle(self._turn_if(lead < 0, pose), FIRM)
         elif not unsure and self._votes <= -TO_DISPUTE:
             self.certainty = Certainty.DISPUTED

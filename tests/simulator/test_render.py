@@ -1,11 +1,16 @@
-from math import cos, sin, tan
+from math import cos, pi, sin, tan
 from random import Random
 
 import numpy as np
 import pytest
 
-from touchline.ext.render import Figure, Renderer, Shape
+from touchline.ext.render import Figure, Pattern, Renderer, Shape
 from touchline.runtime.bridge import Camera
+from touchline.runtime.clock import SteppedClock
+from touchline.runtime.errors import TouchlineError
+from touchline.runtime.field import Field
+from touchline.runtime.geometry import Pose
+from touchline.tools.simulator import SimulatedRobot
 
 WIDTH, HEIGHT = 160, 120
 BACKDROP = (10, 128, 128)
@@ -95,3 +100,42 @@ def test_wrong_buffers_and_cameras_are_refused():
     ):
         with pytest.raises(ValueError, match="must"):
             Renderer(WIDTH, HEIGHT, 0, 0).render(*arguments, BACKDROP)
+
+
+def test_a_figure_is_drawn_where_it_is_placed():
+    frame, camera = np.zeros((HEIGHT, WIDTH, 2), np.uint8), Camera(-1.5, 0, 0.45, 0, 0.2, 0, 1.06, 0.83)
+    place, moved = Pose(0.7, 0.2, -1.2), SHAPES[2:].copy()
+    for shape in moved:
+        for at in (1, 3) if shape[0] == Shape.WALL else (1,):
+            shape[at : at + 2] = place.to_outer(shape[at : at + 2])
+    Renderer(WIDTH, HEIGHT, 0, 0).render(frame, camera, [(Figure(SHAPES[2:]), *place)], BACKDROP)
+    assert np.count_nonzero(frame[..., 0] != cast_rays(camera, moved)) <= 2
+    assert len(np.unique(frame[..., 0])) > 4
+
+
+@pytest.mark.parametrize(("quarters", "dark_share"), [(0, 0.85), (1, 0.15), (2, 0.15), (3, 0.85), (4, 0.85)])
+def test_a_pattern_turns_as_its_ball_rolls_away(quarters, dark_share):
+    """The upper half is dark at first. From 45 degrees above, a half that faces the camera fills 85%."""
+    a, b = abs((np.mgrid[:128, :128] + 0.5) / 64 - 1)
+    pattern = Pattern(
+        np.dstack([np.where(a + b < 1, 60, 250), *np.full((2, 128, 128), 128)]).astype(np.uint8)
+    )
+    pattern.roll_to(quarters * 0.1 * pi / 2, 0, 0.1)
+    ball = Figure(np.array([(Shape.BALL, 0, 0, 0.1, 0, 0, 0.2, 0, 0, 0)], float))
+    frame, camera = np.zeros((HEIGHT, WIDTH, 2), np.uint8), Camera(-3, 0, 3.1, 0, pi / 4, 0, 0.08, 0.06)
+    Renderer(WIDTH, HEIGHT, 0, 0).render(frame, camera, [(ball, 0, 0, 0)], BACKDROP, pattern)
+    luma = frame[..., 0][frame[..., 0] != BACKDROP[0]]
+    assert np.mean(luma < 100) == pytest.approx(dark_share, abs=0.03)
+
+
+def test_each_robot_is_seen_in_its_own_jersey():
+    watcher = SimulatedRobot(SteppedClock(), layout="open", field=Field.named("spl"))
+    watcher.put(Pose())
+    for jersey, y in (("red", 0.3), ("blue", -0.3)):
+        SimulatedRobot(SteppedClock(), beside=watcher, jersey=jersey).put(Pose(1.0, y, pi))
+    frame = watcher.held_towards((0.0, 0.1)).frame
+    left, right = (frame[110:125, at : at + 8].reshape(-1, 4).mean(axis=0) for at in (70, 242))
+    assert left[3] > 160 > left[1]
+    assert right[1] > 160 > right[3]
+    with pytest.raises(TouchlineError, match="jersey"):
+        SimulatedRobot(SteppedClock(), jersey="pink")
