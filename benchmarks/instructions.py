@@ -164,8 +164,9 @@ def print_memory(cpu, bundle, footage, length, taught):
 def main(cpus, only, ticks, data, keep):
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        simulated, lengths = folder / "simulated", {folder / "simulated": ticks}
-        film_simulation(simulated, ticks)
+        simulated, lengths = folder / "simulated", {folder / "simulated": ticks, folder / "spl": ticks}
+        for footage in lengths:
+            film_simulation(footage, ticks)
         if data:
             lengths[folder / "real"] = film_real_frames(folder / "real", data, repeats=15)
         teach(folder / "taught", 63)

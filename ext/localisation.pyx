@@ -85,11 +85,13 @@ cdef class Localiser:
         self.start_over()
         self.tracking, self.agreed, self.line_doubt, self.post_doubt = True, CONFIRMED, 0, 0
 
-    def expect(self, poses, double spread):
-        """Have searches also start from these poses, each with this standard deviation in metres."""
+    def expect(self, poses, double spread, bint complete):
+        """Have searches also start from these poses, each with this standard deviation in metres.
+
+        Unless they are `complete`, the robot may be anywhere, and its first pose must fit more closely."""
         if len(poses) > MAX_GUESSES or not 1e-3 <= spread <= 100:
             raise ValueError(f"there may be {MAX_GUESSES} poses, with a spread of 0.001 to 100")
-        self.guesses.count, self.guesses.spread = 0, spread
+        self.guesses.count, self.guesses.spread, self.guesses.complete = 0, spread, complete
         self.guesses.odometry, self.guesses.walked = self.odometry, self.memory.walked
         for pose in poses[:MAX_GUESSES]:
             self.guesses.poses[self.guesses.count] = read_pose(pose, "pose")
@@ -154,6 +156,8 @@ cdef class Localiser:
         elif self.field.symmetric and self.tracking and (self.search.phase < 0.5 or not guesses.count):
             guesses = &other
             guess_nearby(guesses, &self.belief, self.odometry)
+        self.guesses.complete |= self.agreed == CONFIRMED
+        self.search.wary = not self.guesses.complete
         begin(&self.search, &self.memory, guesses, self.odometry, self.now)
         if self.search.running:
             self.search.has_previous, self.search.previous = self.tracking, self.belief

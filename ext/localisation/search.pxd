@@ -32,6 +32,7 @@ cdef extern from *:
     const double POST_WORTH "4.0"  # line points
     const double LEAD "2.0"  # line points by which the answer must beat any other pose
     const double LEAST_FIT "0.65"  # share of the line points, and of the posts, that it must explain
+    const double WARY_FIT "0.87", WARY_LINES "20"  # a wrong corner of the field can fit four points in five
     const double CLOSE_FIT "0.9"
     const double SAME_PLACE "0.4", SAME_HEADING "0.25"  # m, rad
     const double VAGUEST "0.3"  # m of standard deviation
@@ -59,10 +60,12 @@ cdef struct Guesses:
     double spread  # m of standard deviation
     Pose odometry  # when the robot may have had them
     double walked
+    bint complete  # the robot can hardly be anywhere else
 
 
 cdef struct Search:
     bint running, fits
+    bint wary  # the true pose may be none of those tried, so the best must also fit closely
     Mark marks[MAX_POSTS + REMEMBERED_POINTS]  # from where the robot stood when it began
     int posts, lines
     Pose odometry  # at that time
@@ -204,6 +207,8 @@ cdef inline void _consider(Search *search, const Field *field, Belief *belief) n
             search.fits = fit.lines >= LEAST_FIT * search.lines and (
                 search.lines >= LEAST_LINES or (fit.posts >= 2 * LEAST_FIT and 2 * search.lines >= LEAST_LINES)
             )
+            if search.wary:
+                search.fits &= fit.lines >= WARY_FIT * max(search.lines, WARY_LINES) - min(fit.posts, 2)
     search.count += 1
 
 

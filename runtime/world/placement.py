@@ -26,6 +26,11 @@ class Placement(StrEnum):
         """Whether it outranks what the robot believed before."""
         return self in (Placement.OWN_HALF, Placement.PENALTY_TAKER, Placement.GOAL_LINE)
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether the rules leave no place but the likely poses."""
+        return self in (Placement.PENALTY_TAKER, Placement.GOAL_LINE, Placement.RE_ENTRY)
+
     def likely_poses(self, field: Field) -> list[Pose]:
         """Up to a half turn of the field, which makes one whole touchline stand for both halves of two."""
         end = field.length / 2
@@ -33,8 +38,9 @@ class Placement(StrEnum):
             return [Pose(-end, 0.0, 0.0)]
         if self is Placement.PENALTY_TAKER:
             return [Pose(end - field.cross_distance - back * SPACING, 0.0, 0.0) for back in range(1, 5)]
-        count = min(round(field.length / SPACING), 22)
-        return [
+        count = min(round(field.length / SPACING), 18)
+        facing_the_goal = [Pose(-end * share, 0.0, 0.0) for share in (0.2, 0.4, 0.6, 0.8, 0.95)]
+        return (facing_the_goal if self in (Placement.OWN_HALF, Placement.RESUMED) else []) + [
             Pose((step + 0.5) * field.length / count - end, -field.width / 2 - 0.2, pi / 2)
             for step in range(count)
         ]

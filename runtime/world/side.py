@@ -13,7 +13,7 @@ from touchline.runtime.world.place import Place
 from touchline.runtime.world.placement import Placement, is_at_touchline
 
 TRUSTED, DISTRUSTED = 0.5, 0.26  # confidences; a pose that the pictures have contradicted has at most 0.25
-LEFT_THE_PLACE = 0.3  # m walked
+LEFT_THE_PLACE, PLACE_KEPT = 0.3, 2.0  # m walked; the first pose may prove wrong once the robot moves
 # Standard deviations of a remembered pose: at once, after a fall, and for each metre and radian since.
 POSITION_ERROR, HEADING_ERROR, FALL_TWIST = 0.35, 0.25, 0.7
 WALK_ERROR, TURN_ERROR, VEER = 0.15, 0.12, 0.05
@@ -27,8 +27,8 @@ OWN_BALL_AGE, THEIR_BALL_AGE = 3.0, 8.0  # s; in a match, a teammate may speak o
 BALL_ERROR, BALL_ERROR_GROWTH = 0.4, 0.1  # m; share of both robots' distances from the ball
 BALL_AT_REST, APART = 0.5, 1.0  # m
 TO_DISPUTE, TO_TAKE = 2, 4  # hearings in a row: to hold fire, and to take the teammates' side
-# The s for which one teammate must keep seeing the ball elsewhere, after a close decision and a clear one. So of
-# two robots that have both fallen, the less sure turns round first.
+# The s for which one teammate must keep seeing the ball elsewhere, after a close decision and a clear one.
+# So of two robots that have both fallen, the less sure turns round first.
 SHAKY, FIRM = 1.0, 3.0
 DISPUTE_TIME = 20.0  # s with no more evidence, after which a disputed side is given up
 
@@ -90,7 +90,7 @@ class Side(Stateful):
         if placement is not Placement.KICK_OFF:
             self._fell, self._votes = False, 0
             unmoved = [self._last[0]] if self._last else []
-            self._localiser.expect(placement.likely_poses(self._field) + unmoved, 0.5)
+            self._localiser.expect(placement.likely_poses(self._field) + unmoved, 0.5, placement.is_exact)
 
     def told(self, pose: Pose) -> None:
         """Somebody who knows says where the robot is."""
@@ -101,9 +101,11 @@ class Side(Stateful):
         """The robot has fallen, or for another reason the localiser starts afresh."""
         self.certainty, self._fell = Certainty.LOST, True
         if self._last is not None:
+            if self._placed and self._last[1].walked - self._placed[1].walked > LEFT_THE_PLACE:
+                self._placed = None  # the way back to it is twisted
             x, y, heading = _carried(self._last[0], self._last[1].odometry, self._moment().odometry)
             poses = [Pose(x, y, heading + tau * step / FALL_HEADINGS) for step in range(FALL_HEADINGS)]
-            self._localiser.expect(poses, 0.25)
+            self._localiser.expect(poses, 0.25, True)
 
     def ends_changed(self) -> None:
         self._last = None
@@ -123,7 +125,7 @@ class Side(Stateful):
             self.certainty, self._last, self._placed, self._votes = Certainty.UNSURE, None, None, 0
         else:
             self._last = pose, moment
-            if self._placed and moment.walked - self._placed[1].walked > LEFT_THE_PLACE:
+            if self._placed and moment.walked - self._placed[1].walked > PLACE_KEPT:
                 self._placed = None
 
     def _judge(self, now: float, pose: Pose, moment: Moment) -> None:

@@ -188,3 +188,18 @@ def test_the_simulated_ball_can_be_dragged_to_the_goal_of_a_larger_field(tabs, t
     page = tabs(opened(ConsoleProcess(tmp_path / "library", *options)).address)
     page.drag_and_drop("#true-ball", "#field-map .blue")
     expect(page.locator("#true-ball")).to_have_attribute("transform", re.compile(r"translate\(-4\.[5-9]"))
+
+
+def test_a_named_field_is_drawn_with_the_robots_that_are_seen_and_the_doubt_about_the_side(
+    tabs, tmp_path, opened
+):
+    options = "--sim", "--field", "SPL", "--data-dir", tmp_path / "robot"
+    served = opened(ConsoleProcess(tmp_path / "library", *options))
+    page = tabs(served.address)
+    shows(page, "#field-note", "spl, attacking to the right")
+    expect(page.locator("#field-map .white")).to_have_count(2)
+    expect(page.locator("#field-map rect.line")).to_have_count(6)
+    shows(page, "body", "not localised: no kicks")
+    page.keyboard.press("g")
+    expect(page.locator("body")).not_to_contain_text("no kicks")
+    expect(page.locator("#field-map .other-robot").first).to_be_visible()

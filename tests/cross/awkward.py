@@ -126,7 +126,9 @@ def _localisation(test):
         for tick in range(120 if localiser else 0):
             if test.random() < 0.02:
                 test.call(localiser.place, test.numbers(3), *test.numbers(2, 0, 1))
-                test.call(localiser.expect, [test.numbers(3, chance=0.01) for _ in range(tick % 26)], 0.5)
+                test.call(
+                    localiser.expect, [test.numbers(3, chance=0.01) for _ in range(tick % 26)], 0.5, tick % 2
+                )
                 test.call(localiser.mirror)
             posts = [
                 Post(

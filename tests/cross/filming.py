@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from tests.cross.playback import READINGS, Footage
+from tests.cross.playback import READINGS, Footage, field_of
 from tests.support.pitch import Pitch
 from tests.vision.test_real_frames import posed
 from touchline.runtime.automata.bundle import pack_bundle
@@ -19,7 +19,7 @@ FEATURES = [
 
 def film_simulation(path, ticks):
     """The dribbler among blockers. Returns the decisions that it took."""
-    pitch = Pitch("1")
+    pitch = Pitch("1", field=field_of(path))
     pitch.start(Dribbler(pitch.corrections))
     with path.open("wb") as file:
         for _ in range(ticks):

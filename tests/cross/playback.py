@@ -11,6 +11,7 @@ from pathlib import Path
 from touchline.runtime.assembly import open_runtime
 from touchline.runtime.bridge import Body, Camera, Kick, Senses
 from touchline.runtime.clock import SteppedClock
+from touchline.runtime.field import DEFAULT_FIELD, FIELDS
 from touchline.runtime.geometry import Pose
 from touchline.runtime.settings import Settings
 
@@ -48,12 +49,18 @@ class Footage:
         self._file.close()
 
 
+def field_of(footage):
+    """Footage of another field than the default is named after it."""
+    return FIELDS.get(Path(footage).name, DEFAULT_FIELD)
+
+
 def settings_for(footage, data_dir):
     return Settings(
         robot="tests.cross.playback:Footage",
         robot_options={"path": str(footage)},
         listen="tcp://127.0.0.1:*",
         data_dir=Path(data_dir),
+        field=field_of(footage),
     )
 
 

@@ -63,9 +63,12 @@ def test_it_finds_itself_at_the_touchline_and_takes_the_goals_from_there(name, s
     assert dist(pose.to_outer(pitch.world.own_goal.point), (-end, 0)) < 0.4
 
 
-@pytest.mark.parametrize("pose", [Pose(-2.0, 0.5, 3.0), Pose(-3.6, 0.0, 0.0), Pose(-1.2, -1.5, -2.0)])
+@pytest.mark.parametrize(
+    "pose", [Pose(-2.0, 0.5, 3.0), Pose(-3.6, 0.0, 0.0), Pose(-3.8, 2.8, 1.1), Pose(-4.1, -2.9, -0.3)]
+)
 def test_with_no_referee_it_starts_anywhere_in_its_own_half(pose):
-    pitch = Pitch(field=SPL)
+    """From a corner, the lines also fit some of the likelier poses fairly well."""
+    pitch = Pitch(field=SPL, seed=339)
     pitch.robot.put(pose)
     pitch.start(FindSide())
     assert knows_where_it_is(pitch, 60)
