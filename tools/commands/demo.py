@@ -30,7 +30,7 @@ def command(name: str, trials: int, seed: int, out: Path, as_json: bool) -> None
     # Imported here, so that `touchline --help` does not wait for numpy and matplotlib.
     from touchline.tools.experiments.pictures import draw_paths
     from touchline.tools.experiments.reports import print_results, progress_bars, require_no_errors
-    from touchline.tools.experiments.running import quieten
+    from touchline.tools.experiments.workers import quieten
 
     quieten()
     out.mkdir(parents=True, exist_ok=True)

@@ -13,8 +13,9 @@ from touchline.tools.cli.options import json_option, print_json
 from touchline.tools.experiments.behaviours import Behaviour
 from touchline.tools.experiments.reports import print_results, progress_bars, require_no_errors
 from touchline.tools.experiments.results import Comparison, Results
-from touchline.tools.experiments.running import MAX_TRIALS, compare, quieten, record, run_trials
+from touchline.tools.experiments.running import compare, record, run_trials
 from touchline.tools.experiments.scenario import Scenario
+from touchline.tools.experiments.workers import MAX_TRIALS, quieten
 from touchline.tools.library.options import library_option
 
 _OPTIONS = (

@@ -5,21 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from touchline.runtime.assembly import make_agent
-from touchline.runtime.automata.table import Installed
-from touchline.runtime.clock import Clock, SteppedClock
-from touchline.runtime.control.loop import Runtime
-from touchline.runtime.control.telemetry import Telemetry
+from touchline.runtime.clock import Clock
 from touchline.runtime.corrections import Choice, Decision
 from touchline.runtime.corrections.correction import correction_from, situation_of
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import Point
-from touchline.runtime.recording.settings import RecordingSettings
-from touchline.runtime.settings import Settings
 from touchline.runtime.team.formation import TeamSettings
-from touchline.tools.experiments.behaviours import HAND_CODED, STILL, Behaviour, BehaviourLike
-from touchline.tools.experiments.cast import SETTINGS, Cast
+from touchline.tools.experiments.behaviours import HAND_CODED, Behaviour, BehaviourLike
+from touchline.tools.experiments.cast import SETTINGS, Cast, failure_of
 from touchline.tools.experiments.placing import place
 from touchline.tools.experiments.results import Trial
 from touchline.tools.experiments.rules import ScenarioRules
@@ -49,11 +43,8 @@ class Episode(Cast):
         data_dir: Path | None = None,
         recorded: bool = False,
     ) -> None:
-        super().__init__()
-        if recorded and data_dir is None:
-            raise TouchlineError("a recording needs a data_dir to lie in")
+        super().__init__(data_dir, recorded)
         self.scenario, self.behaviour = Scenario.of(scenario), Behaviour.of(behaviour)
-        self._data_dir, self._recorded = data_dir, recorded
         robots = self.scenario.robots
         ours = [index for index, robot in enumerate(robots) if robot.side == OURS]
         self._first = next((index for index in ours if robots[index].behaviour is None), (ours or [0])[0])
@@ -95,12 +86,7 @@ class Episode(Cast):
         if self.truth.rules is rules:  # `arrange` may have moved the ball, or brought its own rules
             self.truth.rules = ScenarioRules(scenario, self._start)
         self._trails = [[robot.pose[:2]] for robot in self.robots]
-        if self.clients:  # a recording holds only what came over the link
-            for client in self.clients:
-                self.serve(client.go)
-        else:
-            for runtime in self.runtimes:
-                runtime.supervisor.go()
+        self.go()
 
     def _air(self, side: str) -> Air | None:
         if len(self.scenario.names(side)) < 2:
@@ -119,9 +105,7 @@ class Episode(Cast):
             team=TeamSettings({}, {name: each for each, name in enumerate(names, 1)}) if air else None,
             attacked=ATTACKED[robot.side],
             field=scenario.field,
-            behaviour=behaviour.controller if isinstance(behaviour.controller, str) else STILL,
             extensions=scenario.extensions,
-            corrections=behaviour.matching,
         )
 
         def make_bridge(clock: Clock) -> SimulatedRobot:
@@ -143,42 +127,7 @@ class Episode(Cast):
             self.robots.append(made)
             return made
 
-        if self._data_dir is None:
-            clock = SteppedClock()
-            agent = make_agent(
-                settings, clock, lambda: make_bridge(clock), radio=air.radio(number, clock) if air else None
-            )
-            self.runtimes.append(Runtime(agent, Telemetry(agent)))
-        else:
-            self.add(self._stored(settings, self._data_dir), make_bridge, air)
-        try:
-            self._teach(behaviour)
-        except TouchlineError as error:
-            raise TouchlineError(f"cannot play '{behaviour.name}': {error}", error.code) from None
-
-    def _stored(self, settings: Settings, folder: Path) -> Settings:
-        settings = settings._replace(data_dir=folder / self.names[-1])
-        return settings._replace(recording=RecordingSettings(megabytes=4000)) if self._recorded else settings
-
-    def _teach(self, behaviour: Behaviour) -> None:
-        """Put it in force in the robot that has just joined."""
-        agent = self.runtimes[-1].agent
-        if callable(behaviour.controller):
-            agent.host.swap(Installed(), behaviour.controller(agent.corrections))
-        if behaviour.bundle and self.clients:
-            self.serve(lambda: self.clients[-1].install(behaviour.bundle))
-        elif behaviour.bundle:
-            agent.host.swap(Installed(1, behaviour.bundle), agent.host.prepare(behaviour.bundle))
-        # A correction that could never fire would make a comparison say "no difference", and mislead.
-        offer = agent.corrections.offer
-        for correction in behaviour.corrections:
-            offer.check_usable(correction, "its corrections")
-        if behaviour.corrections and self.clients:
-            self.serve(lambda: self.clients[-1].import_corrections(behaviour.corrections))
-        else:
-            agent.corrections.apply(
-                each._replace(id=number) for number, each in enumerate(behaviour.corrections, 1)
-            )
+        self.join(self.names[-1], settings, behaviour, make_bridge, air)
 
     @property
     def done(self) -> bool:
@@ -188,15 +137,11 @@ class Episode(Cast):
         """One thirtieth of a second. Raises if a robot's behaviour did."""
         super().tick()
         for name, runtime in zip(self.names, self.runtimes, strict=True):
-            reason = runtime.agent.last_error or runtime.supervisor.reason
-            if reason and (runtime.agent.last_error or reason.startswith("the behaviour failed")):
+            if reason := failure_of(runtime):
                 raise TouchlineError(f"{name}, after {self.truth.time:.1f} s: {reason}")
         if self.runtime.ticks % TRAIL_EVERY == 0:
             for trail, (x, y, _) in zip(self._trails, self.truth.robots, strict=False):
                 trail.append((x, y))
-            for runtime in self.runtimes:
-                if runtime.recorder is not None:  # a simulation can outrun the disk, which a robot cannot
-                    runtime.recorder.writer.catch_up()
 
     def step(self, choice: Choice | None = None) -> Decision | None:
         """Play on to the next decision, and give it; or to the end, and give None.

@@ -145,6 +145,11 @@ class SimulatedRobot:
         return self._legs.delay
 
     @property
+    def velocity(self) -> Velocity:
+        """What its legs really do, even against an obstacle."""
+        return self._legs.velocity
+
+    @property
     def fallen(self) -> bool:
         return self._fallen
 
