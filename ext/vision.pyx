@@ -16,7 +16,8 @@ from vision.field_colour cimport assume_field_colour, learn_field_colour
 from vision.free_space cimport find_free_rows, project_boundary
 from vision.grid cimport Grid
 from vision.image cimport Image, check_frame, pair_at, prefetch
-from vision.lines cimport MAX_LINE_POINTS, find_line_points
+from vision.lines cimport MAX_LINE_POINTS, find_line_points, keep_clear
+from vision.patches cimport Patches
 from vision.pixels cimport AMBER, COLUMN_STEP, ROWS_AHEAD, TABLE_CELLS, Palette, segment_row
 from vision.posts cimport MAX_POSTS, Post, find_posts
 from vision.projection cimport Spot, View, at_depth, nearness, pixel_over, read_camera, read_field
@@ -67,7 +68,7 @@ cdef class Scanner:
     cdef Image image
     cdef View view
     cdef Grid grid
-    cdef bint white_goals
+    cdef bint white_goals, orange_ball
     cdef PostWeights post_weights
     cdef Py_buffer buffer
     cdef bytearray packed  # a copy of a frame whose pixels are not side by side
@@ -88,7 +89,7 @@ cdef class Scanner:
 
     def __init__(self, field):
         read_field(&self.view.sizes, field)
-        self.white_goals = field.goal_look == "white"
+        self.white_goals, self.orange_ball = field.goal_look == "white", field.ball_look == "orange"
 
     def set_post_weights(self, bytes weights not None):
         """For trying the network of white posts with other weights than those of vision/post_weights.h."""
@@ -164,8 +165,10 @@ cdef class Scanner:
                 PyBuffer_Release(&self.buffer)
             return memoryview(classes).cast("B", (image.height, image.width))
 
-    def free_rows(self, frame, camera=None):
-        """For columns 0, 5, 10, ...: the topmost free row, or the height if none is. A new array."""
+    def free_rows(self, frame, camera=None, *, bint plain=False):
+        """For columns 0, 5, 10, ...: the topmost free row, or the height if none is. A new array.
+
+        `plain` gives the scan alone, without the mask of the robot's body and the second look."""
         cdef array.array rows
         with self.lock:
             self.open(frame, camera)
@@ -173,7 +176,7 @@ cdef class Scanner:
                 rows = array.clone(INTEGERS, self.scanlines(), False)
                 with nogil:
                     learn_field_colour(&self.image, &self.view)
-                    find_free_rows(&self.grid, &self.image, &self.view, rows.data.as_ints)
+                    find_free_rows(&self.grid, &self.image, &self.view, rows.data.as_ints, plain)
             finally:
                 PyBuffer_Release(&self.buffer)
         return rows
@@ -196,7 +199,7 @@ cdef class Scanner:
             try:
                 self.fit_results()
                 learn_field_colour(&self.image, &self.view)
-                find_free_rows(&self.grid, &self.image, &self.view, self.row_values)
+                find_free_rows(&self.grid, &self.image, &self.view, self.row_values, False)
                 find_edge(&self.grid, self.row_values)
                 find_candidates(&self.image, &self.grid, self.row_values, &found)
             finally:
@@ -207,35 +210,52 @@ cdef class Scanner:
             for each in found.items[: found.count]
         ]
 
-    def scan(self, frame, camera):
-        """The fields of a `Sight`, with plain tuples for the ball, each post and each robot."""
+    def scan(self, frame, camera, patterned=None):
+        """The fields of a `Sight`, with plain tuples for the ball, each post and each robot.
+
+        On a field with a patterned ball, the ball is the one given: its column, row and radius come first."""
         cdef Image *image = &self.image
         cdef View *view = &self.view
         cdef Grid *grid = &self.grid
-        cdef Ball ball
+        cdef Ball ball = Ball(0, 0, 0, 0, Spot(0, 0, 0))
         cdef Post[MAX_POSTS] posts
         cdef Post post
         cdef Robot[MAX_ROBOTS] robots
         cdef Robot robot
+        cdef Patches things  # that are no lines
+        cdef double reach
         cdef int count, points, robot_count
+        if patterned is not None:
+            ball.score, ball.column, ball.row, ball.radius = 1, patterned[0], patterned[1], patterned[2]
         with self.lock:
             self.open(frame, camera)
             try:
                 self.fit_results()
                 with nogil:
                     learn_field_colour(image, view)
-                    find_free_rows(grid, image, view, self.row_values)
+                    find_free_rows(grid, image, view, self.row_values, False)
                     find_edge(grid, self.row_values)
                     project_boundary(grid, image, view, self.row_values, self.boundary_values)
-                    points = find_line_points(grid, image, view, self.row_values, self.line_values)
-                    ball = find_ball(image, view, grid)
+                    if self.orange_ball:
+                        ball = find_ball(image, view, grid)
                     if self.white_goals:
-                        count = find_white_posts(image, view, grid, self.row_values, &self.post_weights, posts)
+                        count = find_white_posts(
+                            image, view, grid, self.row_values, &self.post_weights, posts
+                        )
                     else:
                         count = find_posts(image, view, grid, posts)
-                    robot_count = find_robots(image, view, grid, self.row_values, posts, count, robots)
+                    robot_count = find_robots(image, view, grid, self.row_values, &ball, posts, count, robots)
                     if self.white_goals and view.known:
                         count = drop_arms(view, grid, robots, robot_count, posts, count)
+                    things.count = 0
+                    if ball.score:
+                        reach = 1.2 * ball.radius
+                        keep_clear(&things, ball.column, reach, ball.row - reach, ball.row + reach)
+                    for post in posts[:count]:
+                        keep_clear(&things, post.column, post.width, 0, post.row - 0.3 * post.width - 2)
+                    for robot in robots[:robot_count]:
+                        keep_clear(&things, robot.column, 0.8 * robot.width, 0, robot.row)
+                    points = find_line_points(grid, image, view, self.row_values, &things, self.line_values)
             finally:
                 PyBuffer_Release(&self.buffer)
             found = []
@@ -243,7 +263,9 @@ cdef class Scanner:
                 colour = POST_COLOURS[post.colour]
                 side = "left" if post.side < 0 else "right" if post.side else None
                 found.append((colour, post.column, post.row, side, *place(view, post.spot), post.grounded))
-            seen = (ball.column, ball.row, ball.radius, *place(view, ball.spot)) if ball.score else None
+            seen = patterned
+            if self.orange_ball and ball.score:
+                seen = (ball.column, ball.row, ball.radius, *place(view, ball.spot))
             others = [
                 (robot.column, robot.row, robot.width, *place(view, robot.spot), JERSEYS[robot.jersey])
                 for robot in robots[:robot_count]

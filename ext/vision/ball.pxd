@@ -7,8 +7,8 @@ from vision.grid cimport Grid, pixels_per_metre
 from vision.image cimport Image, colour_at, has_colour, inside, pair_at, reach
 from vision.patches cimport MAX_PATCHES, Box, Patches, covered_until
 from vision.pixels cimport (
-    AMBER, COLUMN_STEP, FIELD, MAX_SIDE, MAX_WORDS, ORANGE, WHITE, YELLOW, Pixel, colourfulness, least_paint,
-    lowest_bit, next_reddish, pixel_of,
+    AMBER, COLUMN_STEP, DULL, FIELD, MAX_SIDE, MAX_WORDS, ORANGE, WHITE, YELLOW, Palette, Pixel,
+    colourfulness, least_paint, lowest_bit, next_reddish, pixel_of,
 )
 from vision.projection cimport Spot, View, at_depth, nearness, top_ground_row
 
@@ -35,10 +35,11 @@ cdef inline Box _span_patch(const Image *image, int column, int row, int colour,
     return box
 
 
-cdef inline double _carpet_around(const Image *image, const Ball *ball) noexcept nogil:
+cdef inline double _carpet_around(const Image *image, const Ball *ball, bint orange) noexcept nogil:
     """The share of a ring around the ball that is carpet.
 
-    White counts half, as it may be a line. Paint counts against: the patch may be part of a post."""
+    White counts half, as it may be a line. Anything reddish counts against, as the patch may be part of a
+    hand. So does yellow, unless the patch is plainly `orange`: then it lies before a post."""
     cdef int index, column, row, colour, seen = 0, green = 0, white = 0, paint = 0
     cdef double[12] cosines = [1, 0.87, 0.5, 0, -0.5, -0.87, -1, -0.87, -0.5, 0, 0.5, 0.87]
     cdef double radius = 1.3 * ball.radius + 2
@@ -46,12 +47,30 @@ cdef inline double _carpet_around(const Image *image, const Ball *ball) noexcept
         column = <int>floor(ball.column + radius * cosines[index] + 0.5)
         row = <int>floor(ball.row + radius * cosines[(index + 3) % 12] + 0.5)
         if inside(image, column, row):
-            seen += 1
             colour = colour_at(image, column, row)
+            if orange and colour == YELLOW:
+                continue
+            seen += 1
             green += colour == FIELD
-            white += colour == WHITE
-            paint += colour == ORANGE or colour == YELLOW
-    return (green + 0.5 * white - paint) / seen if green else 0
+            if colour != FIELD and (colour in (ORANGE, YELLOW) or has_colour(image, column, row, DULL)):
+                paint += 1
+                column, row = (3 * column - <int>ball.column) >> 1, (3 * row - <int>ball.row) >> 1
+                if has_colour(image, column, row, DULL):
+                    return 0  # an arm
+            else:
+                white += colour == WHITE
+    return (green + 0.5 * white - 3 * paint) / seen if 4 * green >= seen > 0 else 0
+
+
+cdef inline bint _is_round(const Image *image, const Ball *ball, int colour) noexcept nogil:
+    """A disc fills its diagonals half way out, but for a glint or shadow. Only a box fills its corners."""
+    cdef int index, right, down, column = <int>(ball.column + 0.5), row = <int>(ball.row + 0.5)
+    cdef int inner = <int>(0.45 * ball.radius), outer = <int>(0.8 * ball.radius + 1), filled = 0, corners = 0
+    for index in range(4):
+        right, down = 2 * (index & 1) - 1, (index & 2) - 1
+        filled += has_colour(image, column + right * inner, row + down * inner, colour)
+        corners += has_colour(image, column + right * outer, row + down * outer, colour)
+    return ball.radius < 4 or (filled >= 3 and corners <= 1)
 
 
 cdef inline bint _has_vivid_core(const Image *image, Box box) noexcept nogil:
@@ -79,8 +98,12 @@ cdef inline Ball _judge_ball(
     ball.radius = max(width, height) / 2
     if height < 2 or max(width, height) > (3 if cut else 2) * min(width, height) + 1:
         return ball
-    if cut and colour == AMBER:
-        return ball  # it may be a yellow post's foot
+    if cut and colour != ORANGE:
+        return ball  # it may be a yellow post's foot, or a hand
+    if not cut and max(width, height) > (1.25 if colour == DULL else 1.5) * min(width, height) + 2:
+        return ball
+    if box.bottom < grid.edge[(box.left + box.right) // (2 * COLUMN_STEP)] - 1 - grid.step:
+        return ball  # off the carpet
     if cut:
         if box.left == 0:
             ball.column = box.right + 0.5 - ball.radius
@@ -96,12 +119,32 @@ cdef inline Ball _judge_ball(
         if near * MAX_BALL_RANGE < 1 or not 0.5 * expected - 0.5 < ball.radius < 1.5 * expected + 1:
             return ball
         ball.spot = at_depth(view, ball.column, ball.row, 1 / near)
-    elif ball.radius < max(1.5, 0.25 * real_radius * pixels_per_metre(grid, view, box.bottom)):
+    else:
+        expected = real_radius * pixels_per_metre(grid, view, box.bottom)
+        if not max(1.5, 0.5 * expected) < ball.radius < 4 * expected + 2:
+            return ball
+    if cut and ball.radius < 0.7 * expected:
         return ball
-    cdef double carpet = _carpet_around(image, &ball)
-    if carpet > 0.55 and _has_vivid_core(image, box):
+    if not (cut or _is_round(image, &ball, colour)):
+        return ball
+    cdef double carpet = _carpet_around(image, &ball, colour == ORANGE)
+    cdef const Palette *light = &image.palette
+    if 2 * (light.warm_v + light.cold_v) > light.warm_u + light.cold_u and carpet < 0.75:
+        return ball  # olive carpet tells of warm light, in which skin and wood are orange
+    if colour == DULL:  # as skin and cardboard are, so all else must be right
+        if carpet > 0.8 and ball.radius >= max(3.0, 0.7 * expected):
+            ball.score = 0.4 * carpet * ball.radius
+    elif carpet > 0.55 and _has_vivid_core(image, box):
         ball.score = carpet * ball.radius * (1.0 if colour == ORANGE else 0.5)
     return ball
+
+
+cdef inline bint _in_the_open(
+    const Image *image, const View *view, const Grid *grid, int column, int row
+) noexcept nogil:
+    """Whether carpet shows on both sides of where a ball with this pixel would end."""
+    cdef int out = 4 + <int>(4 * view.sizes.ball_radius * pixels_per_metre(grid, view, row))
+    return has_colour(image, column - out, row, FIELD) and has_colour(image, column + out, row, FIELD)
 
 
 cdef inline int _examine(
@@ -111,15 +154,21 @@ cdef inline int _examine(
     """Judges the patch around a reddish pixel, and returns the last column that needs no look.
 
     Cold or bright light turns a ball yellowish. Such a patch takes in all yellow, so only its shape tells it
-    from a post. `patches` holds one list for orange patches and one for those. No ball is
+    from a post. `patches` holds a list each for orange patches, those, and dull ones. No ball is
     `longest` pixels across."""
+    if row < grid.edge[column // COLUMN_STEP] - image.height // 16:
+        return column + 2 * COLUMN_STEP
     cdef int colour = colour_at(image, column, row)
     cdef Pixel pixel = pixel_of(pair_at(image, column, row))
-    if colour != ORANGE and colour != YELLOW:
-        return column
     if image.palette.taught >> ORANGE & 1:
         if colour != ORANGE:
             return column
+    elif colour != YELLOW and 5 * colourfulness(pixel) <= 6 * least_paint(pixel) and _in_the_open(
+        image, view, grid, column, row
+    ):
+        colour, patches = DULL, patches + 2
+    elif colour != ORANGE and colour != YELLOW:
+        return column
     elif 3 * pixel.v < -2 * pixel.u:
         colour, patches = AMBER, patches + 1
     cdef int covered = covered_until(patches, column, row)
@@ -173,12 +222,15 @@ cdef inline void _search_row(
 
 cdef inline Ball find_ball(const Image *image, const View *view, const Grid *grid) noexcept nogil:
     """Looks at pixels a little less than the ball's radius apart, nearest first."""
-    cdef Patches patches[2]
+    cdef Patches patches[3]
     cdef Ball best = Ball(0, 0, 0, 0, Spot(0, 0, 0))
     cdef int step = max(2, image.height // 120), longest = image.height // 2, row = image.height - 1
     cdef int top = top_ground_row(view, image.width, image.height)
     cdef double left, right, real_radius = view.sizes.ball_radius
-    patches[0].count = patches[1].count = 0
+    cdef int scanline, edge = image.height
+    for scanline in range(grid.columns):
+        edge = min(edge, grid.edge[scanline])
+    patches[0].count = patches[1].count = patches[2].count = 0
     while row >= top:
         if view.known:
             left = nearness(view, 0, row, real_radius)
@@ -188,6 +240,10 @@ cdef inline Ball find_ball(const Image *image, const View *view, const Grid *gri
                 continue
             step = <int>min(max(2.0, 0.9 * real_radius * view.focal_y * min(left, right)), 32.0)
             longest = <int>min(4 * real_radius * view.focal_x * max(left, right) + 4, <double>MAX_SIDE)
+        else:
+            step = max(2, image.height // 120, <int>(0.45 * real_radius * pixels_per_metre(grid, view, row)))
+        if row < edge - 2 * step - 2 * grid.step:
+            break  # a ball touches the carpet
         _search_row(image, view, grid, row, step & ~1, longest, patches, &best)
         row -= step
     return best

@@ -9,16 +9,17 @@ shrink towards the horizon.
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
-from vision.grid cimport MAX_RANGE, Grid, guess_horizon, pixels_per_metre, row_of, sample_grid
+from vision.grid cimport (
+    BLOCKED, MAX_RANGE, OPEN, UNKNOWN, Grid, guess_horizon, pixels_per_metre, row_of, sample_grid
+)
 from vision.image cimport Image, has_colour
+from vision.own_body cimport doubt_behind_shoulder, hide_own_body
 from vision.pixels cimport COLUMN_STEP, FIELD, MAX_WORDS, lowest_bit
 from vision.projection cimport Spot, View, at_depth, nearness
+from vision.second_look cimport pass_flat_things, stop_at_pale_things
 
 cdef enum:
     DEBT_BITS = 8
-
-cdef enum:
-    UNKNOWN, BLOCKED, OPEN
 
 
 cdef inline void _keep_wide(uint64_t *bits, int words, int width) noexcept nogil:
@@ -124,13 +125,41 @@ cdef inline void _climb(
     grid.climbed = grid.levels
 
 
-cdef inline void find_free_rows(Grid *grid, const Image *image, const View *view, int *rows) noexcept nogil:
-    """A scanline ends where the debt that it never paid off began."""
+cdef inline void _note_resumptions(
+    Grid *grid, const Image *image, const View *view, int word
+) noexcept nogil:
+    """Finds the first four samples of carpet in a row above what blocked each scanline."""
+    cdef uint64_t resuming, ended = grid.used[word]
+    cdef int level, scanline
+    cdef double least, flat = 0.5 * view.sizes.flat_height / grid.step
+    for level in range(grid.levels - 4, 0, -1):
+        if level <= grid.climbed:
+            ended &= grid.doubted[level - 1][word]
+            if not ended:
+                return
+        resuming = ended & grid.field[level][word] & ~grid.field[level - 1][word]
+        if resuming:
+            resuming &= grid.field[level + 1][word] & grid.field[level + 2][word]
+            resuming &= grid.field[level + 3][word]
+        while resuming:
+            scanline = 64 * word + lowest_bit(resuming)
+            least = flat * pixels_per_metre(grid, view, row_of(grid, image, level))
+            if level - grid.starts[scanline] > least:
+                grid.resumes[scanline] = level
+            resuming &= resuming - 1
+
+
+cdef inline void find_free_rows(
+    Grid *grid, const Image *image, const View *view, int *rows, bint plain
+) noexcept nogil:
+    """A scanline ends where the debt that it never paid off began. `plain` leaves out all corrections."""
     cdef uint64_t blocked[MAX_WORDS]
     cdef uint64_t falling, landed
     cdef int word, level, bit
     cdef int fewest = 1 if image.shows_carpet else 8  # levels; without carpet, a few green samples are noise
     sample_grid(grid, image, view)
+    if not plain:
+        hide_own_body(grid, image, view)
     if not view.known:
         grid.horizon = guess_horizon(grid, image)
     if grid.words == 1:  # up to 320 columns: the compiler makes a copy without the loops over words
@@ -147,10 +176,16 @@ cdef inline void find_free_rows(Grid *grid, const Image *image, const View *view
                 bit = lowest_bit(landed)
                 landed &= landed - 1
                 rows[64 * word + bit] = _last_free_row(grid, image, 64 * word + bit, level)
+                grid.starts[64 * word + bit], grid.resumes[64 * word + bit] = level, 0
                 grid.kinds[64 * word + bit] = (
                     BLOCKED if blocked[word] >> bit & 1 else OPEN if level else UNKNOWN
                 )
             level -= 1
+        _note_resumptions(grid, image, view, word)
+    if not plain and image.shows_carpet:
+        pass_flat_things(grid, image, view, rows)
+        stop_at_pale_things(grid, image, view, rows)
+    doubt_behind_shoulder(grid)
 
 
 cdef inline void project_boundary(

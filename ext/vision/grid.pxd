@@ -10,6 +10,9 @@ cdef enum:
     MAX_LEVELS = 256  # rows of the grid; level 0 is the picture's bottom row
     MAX_COLUMNS = 64 * MAX_WORDS
 
+cdef enum:  # how a scanline ends
+    UNKNOWN, BLOCKED, OPEN
+
 cdef extern from *:
     const double USUAL_CAMERA_HEIGHT "0.48"  # m
     const double MAX_RANGE "6.0"  # m: beyond this, one row is more than a quarter of a metre
@@ -25,7 +28,16 @@ cdef struct Grid:
     uint64_t used[MAX_WORDS]  # the bits that are scanlines
     Scan scan
     uint8_t kinds[MAX_COLUMNS]
+    int starts[MAX_COLUMNS]  # the first level that is not free
+    int resumes[MAX_COLUMNS]  # the level above that at which carpet comes back, or 0
+    int feet_levels  # how many show the robot's own feet
+    bint shows_shoulder
+    uint64_t shoulder[MAX_LEVELS][MAX_WORDS]  # where the robot's own is, if it shows
     int edge[MAX_COLUMNS]  # the row of the carpet's far edge on each scanline
+
+
+cdef inline bint marked(const uint64_t *bits, int scanline) noexcept nogil:
+    return (<const uint8_t *>bits)[scanline >> 3] >> (scanline & 7) & 1
 
 
 cdef inline int row_of(const Grid *grid, const Image *image, int level) noexcept nogil:
@@ -38,7 +50,7 @@ cdef inline void sample_grid(Grid *grid, const Image *image, const View *view) n
     grid.columns = grid.scan.columns
     grid.words = (grid.columns + 63) // 64
     grid.step = max(1, (image.height + 60) // 120)
-    grid.levels = 0
+    grid.levels, grid.feet_levels, grid.shows_shoulder = 0, 0, False
     for word in range(grid.words):
         grid.used[word] = ~<uint64_t>0 >> max(0, 64 * (word + 1) - grid.columns)
     for level in range((ground_rows + grid.step - 1) // grid.step):

@@ -32,17 +32,23 @@ cdef inline bint inside(const Image *image, int column, int row) noexcept nogil:
     return <unsigned>column < <unsigned>image.width and <unsigned>row < <unsigned>image.height
 
 
-cdef inline int _limit_at(const Image *image, int column, int row) noexcept nogil:
+cdef inline int luma_at(const Image *image, int column, int row) noexcept nogil:
+    """Of the nearest pixel in the picture."""
+    column, row = min(max(column, 0), image.width - 1), min(max(row, 0), image.height - 1)
+    return image.pixels[row * image.stride + 2 * column]
+
+
+cdef inline int limit_at(const Image *image, int column, int row) noexcept nogil:
     return image.limits[column >> 1] - image.fades[row]
 
 
 cdef inline int colour_at(const Image *image, int column, int row) noexcept nogil:
-    return pair_class(&image.palette, pair_at(image, column, row), _limit_at(image, column, row))
+    return pair_class(&image.palette, pair_at(image, column, row), limit_at(image, column, row))
 
 
 cdef inline bint has_colour(const Image *image, int column, int row, int colour) noexcept nogil:
     return inside(image, column, row) and pair_is(
-        &image.palette, pair_at(image, column, row), _limit_at(image, column, row), colour
+        &image.palette, pair_at(image, column, row), limit_at(image, column, row), colour
     )
 
 

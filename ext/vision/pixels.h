@@ -7,7 +7,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 enum { OTHER, FIELD, WHITE, ORANGE, YELLOW, BLUE };
-enum { VIVID = -1, AMBER = 6 }; /* paint of a hue yet to be told; orange or yellow */
+enum { VIVID = -1, AMBER = 6, DULL }; /* paint of a hue yet to be told; orange or yellow; faintly orange */
 enum { UNIT = 64, MAX_TINT = 32, MAX_SHADE = 64, TABLE_CELLS = 64 * 64 * 64 };
 
 typedef struct {
@@ -59,6 +59,7 @@ INLINE int16_t is_vivid(Pixel c) { return above(colourfulness(c), least_paint(c)
 
 /* The hues of paint, which do not overlap. */
 INLINE int16_t is_orange(Pixel c) { return above(-2 * c.u, c.v - 8) & above(2 * c.v, -c.u); }
+INLINE int16_t is_dull(Pixel c) { return above(c.v, 10 + (c.y >> 4)) & is_orange(c); }
 INLINE int16_t is_yellow(Pixel c) { return ~above(2 * c.v, -c.u) & above(3 * c.v, c.u) & above(0, c.u); }
 INLINE int16_t is_blue(Pixel c) { return above(c.u, 0) & above(0, c.v); }
 
@@ -96,6 +97,7 @@ INLINE int pair_is(const Palette *p, const uint8_t *pair, int16_t limit, int col
         if (listed || p->taught >> colour & 1) return listed == colour;
     }
     if (colour == FIELD) return is_field(p, c, limit) != 0;
+    if (colour == DULL) return is_dull(c) != 0;
     if (colour == WHITE) return c.y > p->white && !is_vivid(c) && !is_field(p, c, limit);
     if (colour == BLUE) return is_blue(c) && 4 * c.u - c.v > 4 * least_paint(c) && !is_field(p, c, limit);
     int hue = colour == ORANGE  ? is_orange(c)

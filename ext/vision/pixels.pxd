@@ -3,7 +3,7 @@
 from libc.stdint cimport int16_t, uint64_t, uint8_t
 
 cdef extern from "vision/rows.h" nogil:
-    enum: OTHER, FIELD, WHITE, ORANGE, YELLOW, BLUE, AMBER
+    enum: OTHER, FIELD, WHITE, ORANGE, YELLOW, BLUE, AMBER, DULL
     enum: MAX_SIDE, COLUMN_STEP, MAX_WORDS, ROWS_AHEAD, UNIT, MAX_TINT, MAX_SHADE, TABLE_CELLS
 
     ctypedef struct Pixel:
@@ -20,6 +20,7 @@ cdef extern from "vision/rows.h" nogil:
     Pixel pixel_of(const uint8_t *pair)
     int16_t greenness(const Palette *palette, Pixel pixel)
     int16_t colourfulness(Pixel pixel)
+    int16_t is_vivid(Pixel pixel)
     int16_t least_paint(Pixel pixel)
     int16_t response(int16_t luma, int16_t shade)
     int pair_class(const Palette *palette, const uint8_t *pair, int16_t limit)

@@ -150,6 +150,15 @@ cdef inline bint _judge_post(
     near = nearness(view, post.column, post.row, 0)
     expected = real.post_width * view.focal_x * near
     rise = ray(view, bar.top_column, bar.box.top - 0.5, 2)
+    # The height and the width say how near a whole post is, whatever the error of the pitch.
+    cdef double implied = (rise + near * view.height) / real.post_height
+    if topless:
+        implied = max(implied, bar.width / (real.post_width * view.focal_x))
+    cdef double share = bar.width / (real.post_width * view.focal_x * max(implied, 1e-3))
+    if post.grounded and fabs(implied - near) < 1.3 * view.pitch_slack and 0.7 < share < 1.4 and bar.even:
+        depth = 1 / (near if fabs(implied - near) < 0.1 * near else implied) + real.post_width / 2
+        post.spot = at_depth(view, post.column, post.row, depth)
+        return 0 < depth < real.post_range
     if post.grounded and bar.width < 1.3 * expected + 2:
         if near * real.post_range < 1 or (bar.width < 0.6 * expected - 1 and not narrowed):
             return False

@@ -2,6 +2,7 @@
 
 from libc.stdlib cimport abs
 
+from vision.ball cimport Ball
 from vision.grid cimport MAX_COLUMNS, MAX_RANGE, Grid, pixels_per_metre
 from vision.image cimport Image, has_colour, inside, pair_at
 from vision.pixels cimport COLUMN_STEP, FIELD, Pixel, pixel_of
@@ -111,7 +112,9 @@ cdef inline int _find_jersey(
     return WHITE if votes[WHITE] >= 12 else GRAY if votes[GRAY] >= 9 and votes[WHITE] else NO_JERSEY
 
 
-cdef inline int _spread(const Grid *grid, const int *depths, const int *rows, int start, int way, int rise, int gap) noexcept nogil:
+cdef inline int _spread(
+    const Grid *grid, const int *depths, const int *rows, int start, int way, int rise, int gap
+) noexcept nogil:
     """The last scanline one way that ends less than `rise` rows above the start, with gaps up to `gap`."""
     cdef int last = start, at = start + way
     while 0 <= at < grid.columns and abs(at - last) <= gap + 1:
@@ -122,19 +125,25 @@ cdef inline int _spread(const Grid *grid, const int *depths, const int *rows, in
 
 
 cdef inline int find_robots(
-    const Image *image, const View *view, const Grid *grid, const int *rows, const Post *posts, int post_count,
-    Robot *robots,
+    const Image *image, const View *view, const Grid *grid, const int *rows, const Ball *ball,
+    const Post *posts, int post_count, Robot *robots,
 ) noexcept nogil:
     """Nearest first."""
     cdef int depths[MAX_COLUMNS]  # rows under the edge; 0 once a scanline is accounted for
     cdef int at, index, start, first, last, lowest, rise, gap, count = 0, shallow = 1 + image.height // 100
-    cdef double scale, near
+    cdef double scale, near, narrowest
     cdef Robot *robot
     cdef Pixel white
     for at in range(grid.columns):
         depths[at] = rows[at] - grid.edge[at]
         if depths[at] <= shallow or rows[at] == image.height:
             depths[at] = 0
+    if ball.score:
+        first = <int>(ball.column - ball.radius) // COLUMN_STEP
+        last = <int>(ball.column + ball.radius) // COLUMN_STEP
+        for at in range(max(first, 0), min(last + 1, grid.columns)):
+            if ball.row - ball.radius < rows[at] < ball.row + 1.5 * ball.radius:
+                depths[at] = 0
     for index in range(post_count):
         first = <int>(posts[index].column - posts[index].width) // COLUMN_STEP
         last = <int>(posts[index].column + posts[index].width) // COLUMN_STEP
@@ -150,13 +159,15 @@ cdef inline int find_robots(
             break
         scale = pixels_per_metre(grid, view, lowest)
         rise, gap = 2 + <int>(FOOT_LENGTH * scale), <int>(BETWEEN_FEET / COLUMN_STEP * scale)
-        first, last = _spread(grid, depths, rows, start, -1, rise, gap), _spread(grid, depths, rows, start, 1, rise, gap)
+        first = _spread(grid, depths, rows, start, -1, rise, gap)
+        last = _spread(grid, depths, rows, start, 1, rise, gap)
         for at in range(first, last + 1):
             depths[at] = 0
         robot = &robots[count]
         robot.column, robot.row = COLUMN_STEP * (first + last) / 2.0, lowest - 0.5
         robot.width, robot.spot = COLUMN_STEP * (last - first + 1), Spot(0, 0, 0)
-        if first == last or not (1.0 if view.known else 0.5) * NARROWEST_ROBOT * scale < robot.width < WIDEST_ROBOT * scale:
+        narrowest = NARROWEST_ROBOT if view.known else NARROWEST_ROBOT / 2
+        if first == last or not narrowest * scale < robot.width < WIDEST_ROBOT * scale:
             continue
         if view.known:
             near = nearness(view, robot.column, robot.row, 0)
@@ -182,13 +193,14 @@ cdef inline int find_robots(
 cdef inline int drop_arms(
     const View *view, const Grid *grid, const Robot *robots, int robot_count, Post *posts, int count
 ) noexcept nogil:
-    """A white arm looks like a post further off. Keeps the posts that are clear of robots, and counts them."""
-    cdef int index, other, kept = 0
+    """A white arm looks like a post further off. Keeps and counts the posts that are clear of robots."""
+    cdef int index, other, apart, kept = 0
     cdef double reach
     for index in range(count):
         for other in range(robot_count):
             reach = ARM_SPAN / 2 * pixels_per_metre(grid, view, <int>robots[other].row)
-            if abs(<int>(posts[index].column - robots[other].column)) < reach and posts[index].row < robots[other].row:
+            apart = abs(<int>(posts[index].column - robots[other].column))
+            if apart < reach and posts[index].row < robots[other].row:
                 break
         else:
             posts[kept] = posts[index]

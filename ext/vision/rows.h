@@ -134,12 +134,23 @@ APART uint32_t find_others(const Scan *scan, const uint8_t *row, const int32_t *
     return others;
 }
 
+/* Bright and not vivid, in few instructions. `least` is the least sum of a white pair's lumas. */
+INLINE int is_white_pair(const uint8_t *pair, int least) {
+    int sum = pair[0] + pair[2], paint = 14 + (sum >> 4);
+    return sum >= least && pair[3] - 128 <= paint && (unsigned)(pair[1] - 128 + paint) <= 2u * paint;
+}
+
 APART uint32_t find_whites(const Palette *p, const uint8_t *row, uint32_t others) {
     uint32_t whites = 0;
-    for (int white = p->white; others; others &= others - 1) {
-        const uint8_t *pair = scanline_pair(row, __builtin_ctz(others));
-        if ((pair[0] + pair[2]) >> 1 > white && !is_vivid(pixel_of(pair))) whites |= others & -others;
+    int least = 2 * p->white + 2;
+    if (others == ~(uint32_t)0) { /* the usual case beyond the carpet */
+#pragma GCC unroll 32
+        for (int i = 0; i < 32; i++)
+            if (is_white_pair(scanline_pair(row, i), least)) whites |= (uint32_t)1 << i;
+        return whites;
     }
+    for (; others; others &= others - 1)
+        if (is_white_pair(scanline_pair(row, __builtin_ctz(others)), least)) whites |= others & -others;
     return whites;
 }
 
@@ -182,7 +193,8 @@ static int next_reddish(const Palette *p, const uint8_t *row, int column, int st
     for (; column < width; column += step) {
         const uint8_t *pair = row + 2 * column;
         if (__builtin_expect(pair[3] <= 128 + 10, 1)) continue;
-        if (2 * pair[1] + pair[3] < 3 * 128 + 8 && is_vivid(pixel_of(pair))) break;
+        if (2 * pair[1] + pair[3] >= 3 * 128 + 8) continue;
+        if (is_vivid(pixel_of(pair)) || is_dull(pixel_of(pair))) break;
     }
     return column;
 }

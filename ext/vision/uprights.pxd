@@ -8,7 +8,7 @@ from libc.stdint cimport uint8_t
 from libc.stdlib cimport abs
 
 from vision.grid cimport MAX_COLUMNS, Grid
-from vision.image cimport Image, has_colour, pair_at
+from vision.image cimport Image, has_colour, luma_at, pair_at
 from vision.pixels cimport COLUMN_STEP, FIELD, Pixel, pixel_of
 
 cdef enum:
@@ -43,12 +43,6 @@ cdef struct Upright:
     Trace up, down
 
 
-cdef inline int luma_at(const Image *image, int column, int row) noexcept nogil:
-    """Of the nearest pixel in the picture."""
-    column, row = min(max(column, 0), image.width - 1), min(max(row, 0), image.height - 1)
-    return image.pixels[row * image.stride + 2 * column]
-
-
 cdef inline void _add_seed(Seeds *seeds, const Image *image, Seed seed) noexcept nogil:
     cdef int middle = (seed.left + seed.right) >> 1
     cdef Pixel pixel = pixel_of(pair_at(image, middle, seed.row))
@@ -77,11 +71,13 @@ cdef inline void _pair_sides(
             elif here < 0 and here <= before and here < after and best:
                 if rise and rise_at != best_at and 1 < at - rise_at <= widest and 3 * rise > best:
                     _add_seed(seeds, image, Seed(
-                        column - (at - rise_at) * step, column, rows[column // COLUMN_STEP], min(rise, -here) >> 2
+                        column - (at - rise_at) * step, column, rows[column // COLUMN_STEP],
+                        min(rise, -here) >> 2
                     ))
                 if 1 < at - best_at <= widest:
                     _add_seed(seeds, image, Seed(
-                        column - (at - best_at) * step, column, rows[column // COLUMN_STEP], min(best, -here) >> 2
+                        column - (at - best_at) * step, column, rows[column // COLUMN_STEP],
+                        min(best, -here) >> 2
                     ))
                 rise = 0
                 if -2 * here > best:
@@ -89,7 +85,9 @@ cdef inline void _pair_sides(
         before, here = here, after
 
 
-cdef inline void sow(Seeds *seeds, const Image *image, const Grid *grid, int offset, int highest) noexcept nogil:
+cdef inline void sow(
+    Seeds *seeds, const Image *image, const Grid *grid, int offset, int highest
+) noexcept nogil:
     """Adds the seeds on the path `offset` rows under the edge, which stays under the row `highest`."""
     cdef int path[PATH_LENGTH + COLUMN_STEP]
     cdef int rows[MAX_COLUMNS]

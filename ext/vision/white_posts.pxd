@@ -6,11 +6,11 @@ from libc.stdint cimport int16_t
 from libc.stdlib cimport abs
 
 from vision.grid cimport Grid
-from vision.image cimport Image, has_colour
+from vision.image cimport Image, has_colour, luma_at
 from vision.pixels cimport COLUMN_STEP, FIELD, WHITE
 from vision.posts cimport MAX_POSTS, Post
 from vision.projection cimport Spot, View, at_depth, nearness, ray
-from vision.uprights cimport Seed, Seeds, Upright, best_seed, follow_upright, luma_at, sow
+from vision.uprights cimport Seed, Seeds, Upright, best_seed, follow_upright, sow
 
 cdef enum:
     MAX_CANDIDATES = 32

@@ -43,6 +43,7 @@ class Looking:
                 "ball": sight.ball and sight.ball[:3],
                 "posts": [post[:3] for post in sight.posts],
                 "colours": self._taught.version,
+                "robots": [(*robot[:3], robot.jersey) for robot in sight.robots],
             }
         }
 

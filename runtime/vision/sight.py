@@ -90,11 +90,11 @@ class Vision(Scanner):
 
     def see(self, frame: Frame, camera: Camera | None = None) -> Sight:
         """The robot's path: reads a small share of the pixels, and allocates no buffer."""
-        ball, posts, rows, boundary, lines, robots = self.scan(frame, camera)
+        finder = self._patterned if self.ball_detector is None else None
+        patterned = None if finder is None else finder.find(frame, camera)
+        ball, posts, rows, boundary, lines, robots = self.scan(frame, camera, patterned)
         if self.ball_detector is not None:
             ball = detect_ball(self.ball_detector, frame, camera)
-        elif self._patterned is not None:
-            ball = self._patterned.find(frame, camera)
         found = tuple(map(Post._make, posts)) if posts else ()
         others = tuple(map(Robot._make, robots)) if robots else ()
         return Sight(Ball(*ball) if ball else None, found, rows, boundary, lines, others)

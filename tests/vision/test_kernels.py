@@ -31,7 +31,8 @@ def test_free_space_equals_the_reference(seed):
     frame, vision = patchwork(seed), Vision()
     view = camera(0.35 + seed / 30) if seed % 2 else None
     expected = reference.free_rows(np.asarray(vision.segment(frame)), view, vision.field_colour()["seen"])
-    assert list(vision.free_rows(frame, view)) == list(vision.see(frame, view).rows) == expected
+    assert list(vision.free_rows(frame, view, plain=True)) == expected
+    assert list(vision.free_rows(frame, view)) == list(vision.see(frame, view).rows)
 
 
 @pytest.mark.parametrize("taught", [[3], [3, 4, 5], [1], [1, 2, 3, 4, 5]])
@@ -42,7 +43,7 @@ def test_a_table_decides_its_classes_and_no_others(taught):
     automatic = np.asarray(Vision().segment(frame))
     expected = reference.with_table(frame, automatic, table)
     assert (np.asarray(vision.segment(frame)) == expected).all()
-    assert list(vision.free_rows(frame)) == reference.free_rows(expected)
+    assert list(vision.free_rows(frame, plain=True)) == reference.free_rows(expected)
     vision.use_colours(None)
     assert (np.asarray(vision.segment(frame)) == automatic).all()
 

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
-from tests.vision.scenes import Scene, camera, to_yuyv
+from tests.vision.scenes import WHITE, Scene, camera, to_yuyv
 from touchline.tools.cli import main
 
 SCENE = Scene(camera()).ball(1.2, 0.1).robot(2, -0.5)
@@ -68,6 +68,17 @@ def test_every_form_shows_the_same_scene(name):
     assert Image.open(record["overlay"]).size == (record["width"], record["height"])
     classes = np.asarray(Image.open(f"seen/{name}.classes.png"))
     assert (classes == 1).sum() == record["pixels"]["field"] > 45_000
+
+
+def test_a_field_by_name_finds_its_white_posts_and_robots():
+    scene = Scene(camera(0.15), length=3.8).goal(3, 0, WHITE).player(1.8, 0, (200, 30, 35))
+    Image.fromarray(scene.rgb.astype(np.uint8)).save("goal.png")
+    assert "post" not in run("goal.png").output
+    summary = run(
+        "goal.png", "--field", "SPL", *["--camera-height", "0.46", "--pitch", "8.6", "--view", "46.4", "35.5"]
+    ).output
+    assert (summary.count("white post"), summary.count("robot in red")) == (2, 1)
+    assert "hsl-small" in run("goal.png", "--field", "hsl").output
 
 
 def test_options_say_what_a_file_cannot():

@@ -46,6 +46,7 @@ class Picture(NamedTuple):
     ball: list[float] | None  # column, row, radius
     posts: list[tuple[str, float, float]]  # colour, column, row
     colours: int  # the version of the taught colours
+    robots: Sequence[tuple[float, float, float, str | None]] = ()  # column, row, width, jersey
 
     @property
     def frame(self) -> memoryview:

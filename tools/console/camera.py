@@ -31,9 +31,11 @@ def draw(picture: Picture, vision: Vision, own_findings: bool = False) -> dict[s
     classes = Image.fromarray(np.asarray(vision.segment(frame)))
     classes.putpalette(PALETTE.tobytes())
     step, rows, ball, posts = picture.step, picture.free_rows, picture.ball, picture.posts
+    robots = picture.robots
     if own_findings:
         sight = vision.see(frame)
         step, rows, posts = 1, sight.rows.tolist(), [post[:3] for post in sight.posts]
+        robots = [(*robot[:3], robot.jersey) for robot in sight.robots]
         ball = None if sight.ball is None else list(sight.ball[:3])
     return {
         "photo": _data_url(to_picture(frame), "jpeg", quality=85, subsampling=0),
@@ -43,6 +45,7 @@ def draw(picture: Picture, vision: Vision, own_findings: bool = False) -> dict[s
         "free": [(COLUMN_STEP * scanline, row) for scanline, row in enumerate(rows)],
         "ball": ball,
         "posts": posts,
+        "robots": robots,
     }
 
 

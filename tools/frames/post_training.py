@@ -132,7 +132,7 @@ def gather(frames: Sequence[Labelled], random: Random) -> Iterator[Example]:
 def fit(examples: Sequence[Example]) -> tuple[Any, Any]:
     """The hidden and the output weights, as `PostWeights` holds them."""
     network = MLPClassifier(
-        (HIDDEN,), alpha=0.03, batch_size=256, learning_rate_init=0.004, max_iter=60, random_state=0
+        (HIDDEN,), alpha=0.01, batch_size=256, learning_rate_init=0.004, max_iter=100, random_state=0
     )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         network.fit(np.array([each.measures for each in examples]) / 64, [each.is_post for each in examples])

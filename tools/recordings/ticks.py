@@ -53,7 +53,8 @@ def _picture(sight: Sight, step: int, width: int, height: int, pixels: bytes) ->
         raise ValueError("a picture has the wrong size")
     ball = sight.ball and list(sight.ball[:3])
     posts = [(str(post.colour), post.column, post.row) for post in sight.posts]
-    return Picture(width, height, step, pixels, sight.rows.tolist(), ball, posts, 0)
+    robots = [(*robot[:3], robot.jersey) for robot in sight.robots]
+    return Picture(width, height, step, pixels, sight.rows.tolist(), ball, posts, 0, robots)
 
 
 def gather(events: Iterable[Event]) -> Iterator[Tick]:
