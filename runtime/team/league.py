@@ -14,14 +14,14 @@ from touchline.runtime.world import GameState, World
 
 LOOK_PERIOD = 0.09  # s between looks for something to say: every third tick
 # The longest that a robot stays silent, in s: a leader or one that hears nobody, and any while it is free.
-LEADER_PERIOD, FREE_PERIOD = 5.0, 2.0
+LEADER_PERIOD, FREE_PERIOD = 5.0, 2.5
 PERIOD_PER_PLAYER = 3.0  # the others, for each player of the team
 MISSED = 6  # periods without a message, after which a teammate counts as gone
 LISTENING = 2.0  # s
 FIRST_REMINDER, REMINDERS = 0.5, 6  # s until unheeded orders go again, and how often; the waits grow
 FIRST_REPEAT, REPEATS = 1.0, 3  # the same for other news
 MOVED, BALL_MOVED, NEARER, FARTHER = 0.6, 0.5, 0.15, 0.4  # m that are worth a message
-BALL_RENEWED, BALL_RENEWED_FOR_LOST = 5.0, 2.5  # s; a teammate that is not located can find its side by it
+BALL_RENEWED, BALL_RENEWED_FOR_LOST = 5.0, 2.0  # s; a teammate that is not located can find its side by it
 
 
 class Told(NamedTuple):

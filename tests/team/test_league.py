@@ -8,7 +8,11 @@ import pytest
 from tests.field.controller import PLAYING, SET
 from tests.support.league import CHASE, FLOOD, Chase, Match
 from tests.support.swarm import above, automaton, bundle, fours, when
+from touchline.runtime.geometry import Pose
 from touchline.runtime.team.status import describe_team
+from touchline.runtime.world import World
+from touchline.runtime.world.location import Location
+from touchline.runtime.world.side import BALL_AGE
 
 TIMER = "timer", "continuous"
 PHASES = bundle(
@@ -134,6 +138,19 @@ def test_a_quiet_team_only_shows_that_it_is_there(new_match):
     before = match.counted
     match.run(60)
     assert match.counted - before <= 60 / 5 + 3 * 60 / 12 + 1
+
+
+def test_a_robot_that_is_not_located_gets_a_fresh_ball_to_find_its_side_by(new_match, monkeypatch):
+    location = Location(Pose(1.0, 0.5, 0.0), 1.0)
+    match, balls = new_match(PHASES), []
+    seer, lost = match.agents[3], match.agents[2]
+    monkeypatch.setattr(World, "location", property(lambda world: location if world is seer.world else None))
+    match.distances = {3: 1.0}
+    match.kick_off()
+    match.run(30)
+    match.run(30, each=lambda: balls.append(lost.team.ball))
+    assert {ball[:2] for ball in balls} == {(2.0, 0.5)}
+    assert sum(ball.age < BALL_AGE for ball in balls) > 0.8 * len(balls)  # the usual renewal would give 0.6
 
 
 def test_after_set_the_same_leader_starts_its_controller_afresh(new_match):
