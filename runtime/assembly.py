@@ -41,7 +41,7 @@ from touchline.runtime.referee.channel import Channel, UdpChannel
 from touchline.runtime.referee.ends import EndsFile
 from touchline.runtime.settings import Settings
 from touchline.runtime.team.broadcast import open_broadcast
-from touchline.runtime.team.formation import LEAGUE, players_in
+from touchline.runtime.team.formation import LEAGUE
 from touchline.runtime.team.league import League
 from touchline.runtime.team.radio import Radio, SocketRadio
 from touchline.runtime.team.signing import OPEN_KEY, SignedRadio
@@ -115,7 +115,7 @@ def make_agent(
         if settings.team_link == LEAGUE:
             if referee is None or settings.referee is None:
                 raise TouchlineError("the league's team link needs [referee] in the settings", "invalid")
-            league = League(referee, len(list(players_in(settings.team.formation))))
+            league = League(referee, settings.team.formation)
             if team_key is not None:
                 radio = SignedRadio(radio, team_key, settings.referee.team, settings.player, held)
         radio = Noted(radio, journal, "radio") if journal else radio

@@ -7,15 +7,17 @@ from typing import Annotated, NamedTuple
 from touchline.runtime.data.state import Stateful
 from touchline.runtime.referee import Referee
 from touchline.runtime.team.budget import Budget, Urgency
+from touchline.runtime.team.formation import Formation, players_in
 from touchline.runtime.team.group import Group, Timing
 from touchline.runtime.team.messages import MemberReport
 from touchline.runtime.team.statistics import Sighting
 from touchline.runtime.world import GameState, World
 
 LOOK_PERIOD = 0.09  # s between looks for something to say: every third tick
-# The longest that a robot stays silent, in s: a leader or one that hears nobody, and any while it is free.
-LEADER_PERIOD, FREE_PERIOD = 5.0, 2.5
-PERIOD_PER_PLAYER = 3.0  # the others, for each player of the team
+# The longest that a robot stays silent, in s. A leader, or one that hears nobody: for each group of the team.
+PERIOD_PER_GROUP = 5.0
+PERIOD_PER_MEMBER = 3.0  # the others: for each member of any group
+FREE_PERIOD = 2.0  # all, while messages are not counted
 MISSED = 6  # periods without a message, after which a teammate counts as gone
 LISTENING = 2.0  # s
 FIRST_REMINDER, REMINDERS = 0.5, 6  # s until unheeded orders go again, and how often; the waits grow
@@ -110,11 +112,15 @@ class League(Stateful):
     paused: Annotated[bool, "paused"] = False
     _held_back: Annotated[bool, "held back"] = False
 
-    def __init__(self, referee: Referee, players: int) -> None:
-        self.budget, self._told = Budget(referee, players), {}
-        self._period = PERIOD_PER_PLAYER * max(players, 4)
-        leader_silence = MISSED * LEADER_PERIOD
-        self.timing = Timing(MISSED * self._period, leader_silence, LISTENING, leader_silence + LEADER_PERIOD)
+    def __init__(self, referee: Referee, formation: Formation) -> None:
+        paths = [path for path, _ in players_in(formation)]
+        groups = len({path[:level] for path in paths for level in range(len(path))})
+        self.budget, self._told = Budget(referee, len(paths)), {}
+        # So presence costs any team about the same: under half a message a second.
+        self._leader_period = PERIOD_PER_GROUP * groups
+        self._period = PERIOD_PER_MEMBER * max(len(paths) + groups - 1, 4)
+        silence = MISSED * self._leader_period
+        self.timing = Timing(MISSED * self._period, silence, LISTENING, silence + self._leader_period)
 
     def pauses(self, groups: Sequence[Group], world: World) -> bool:
         """Whether the referee holds the whole team for a restart. Call it in every tick."""
@@ -172,7 +178,7 @@ class League(Stateful):
         elif repeats < REPEATS and silent >= FIRST_REPEAT * 2**repeats and unanswered:
             again = Urgency.REPEAT if repeats else Urgency.REMINDER
             urgency = min(urgency or again, again)
-        period = LEADER_PERIOD if report.term is not None or not group.heard else self._period
+        period = self._leader_period if report.term is not None or not group.heard else self._period
         if silent >= (FREE_PERIOD if self.budget.is_free(world.game, world.now) else period):
             urgency = Urgency.PRESENCE
         return urgency, is_news
