@@ -20,10 +20,10 @@ PERIOD_PER_MEMBER = 3.0  # the others: for each member of any group
 FREE_PERIOD = 2.0  # all, while messages are not counted
 MISSED = 6  # periods without a message, after which a teammate counts as gone
 LISTENING = 2.0  # s
-FIRST_REMINDER, REMINDERS = 0.5, 6  # s until unheeded orders go again, and how often; the waits grow
-FIRST_REPEAT, REPEATS = 1.0, 3  # the same for other news
+REMINDERS = 0.5, 0.8, 1.2, 2.0, 3.0  # s until unheeded orders go again; the last wait is kept up
+FIRST_REPEAT, REPEATS = 1.0, 3  # s until other news goes again, which doubles; and how often
 MOVED, BALL_MOVED, NEARER, FARTHER = 0.6, 0.5, 0.15, 0.4  # m that are worth a message
-BALL_RENEWED, BALL_RENEWED_FOR_LOST = 5.0, 2.0  # s; a teammate that is not located can find its side by it
+BALL_RENEWED, BALL_RENEWED_FOR_LOST = 5.0, 2.5  # s; a teammate that is not located can find its side by it
 
 
 class Told(NamedTuple):
@@ -173,7 +173,7 @@ class League(Stateful):
             urgency = None
         elif is_news:
             pass
-        elif repeats < REMINDERS and silent >= FIRST_REMINDER * 1.5**repeats and _is_unheeded(group, report):
+        elif silent >= REMINDERS[min(repeats, len(REMINDERS) - 1)] and _is_unheeded(group, report):
             urgency = Urgency.REMINDER
         elif repeats < REPEATS and silent >= FIRST_REPEAT * 2**repeats and unanswered:
             again = Urgency.REPEAT if repeats else Urgency.REMINDER

@@ -117,8 +117,8 @@ def test_a_penalised_leader_is_replaced_at_once_and_says_nothing(new_match, loss
     (successor,) = match.leaders()
     assert match.agents[successor].team.tally.playing == 3
     match.penalised = set()
-    match.run(30)
-    assert (match.leaders(), match.agents[successor].team.tally.playing) == ([successor], 4)
+    match.seconds_until(lambda: match.agents[successor].team.tally.playing == 4, limit=60 if loss else 2)
+    assert match.leaders() == [successor]
 
 
 @pytest.mark.parametrize(("dead", "limit"), [(1, 31), (3, 73)])
