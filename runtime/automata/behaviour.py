@@ -94,8 +94,12 @@ class TaughtBehaviour(Skill):
         machine = path[self._steps // CHECK_EVERY % len(path)]
         if (familiarity := self.program.familiarity.get(machine.name)) is not None:
             values = list(map(plain, machine.values(world)))
-            if not familiarity.is_familiar(values):
-                self._unfamiliar[machine.name] = machine.trees.states[machine.state], values, world.now
+            state, leaf = (
+                machine.trees.states[machine.state],
+                machine.trees.leaf(machine.state, values, False),
+            )
+            if (state, leaf) in self.program.untaught[machine.name] or not familiarity.is_familiar(values):
+                self._unfamiliar[machine.name] = state, values, world.now
 
     def report(self, world: World) -> AutomataReport:
         return {

@@ -89,7 +89,7 @@ def _node(links: str, **test: schema.Check[Any]) -> schema.Check[Node]:
 
 # By the key that tells each kind of node: its check, and the kinds of feature that it can test.
 _NODES: dict[str, tuple[schema.Check[Node], tuple[str, ...]]] = {
-    "to": (_node("", to=schema.text()), ()),
+    "to": (schema.record({"to": schema.text()}, {"untaught": schema.boolean}), ()),
     "chance": (_node("yes no", chance=schema.number(0, 1)), ()),
     "at_most": (_node("feature yes no missing", at_most=_number), (CONTINUOUS, ANGLE)),
     "below": (_node("feature yes no missing", below=_number), (CONTINUOUS, ANGLE)),

@@ -19,6 +19,7 @@ from touchline.runtime.skills import Status
 from touchline.runtime.world import World
 
 ON_ENTRY: dict[str, Value] = {"timer": 0.0, "counter": 0}
+REPORTED = 6  # transitions; several can pass between two looks at the status
 REWINDABLE = 256  # transitions; an automaton that swaps states every tick makes these in eight seconds
 
 
@@ -61,6 +62,7 @@ class LessonReport(TypedDict):
     features: int  # their feature_checksum
     error: str | None
     transition: Transition | None  # the latest that the trees made since the coach's last pick
+    transitions: list[Transition]  # that one and the few before it, oldest first
     leads: bool | None  # for a controller: whether this robot runs it
 
 
@@ -80,7 +82,7 @@ class Lesson(TaughtBehaviour):
         self._group = program.team.groups[program.level]
         self._picked: int | None = None  # for the next tick
         self._running = False
-        self._transition: Transition | None = None
+        self._latest: list[Transition] = []
         self._transitions = 0
         self._before: dict[int, Memory] = {}  # each recent transition, by its number
         self._interrupted: Memory | None = None  # as the last run was cut off
@@ -95,7 +97,7 @@ class Lesson(TaughtBehaviour):
         if state is not None:
             if state not in self._states:
                 raise schema.unknown("state", state, self._states)
-            self._picked, self._transition = self._states.index(state), None
+            self._picked, self._latest = self._states.index(state), []
             if resume:
                 self._after_pick = None if self._running else self._interrupted
             else:
@@ -168,7 +170,8 @@ class Lesson(TaughtBehaviour):
         else:
             return
         number = self._transitions = self._transitions + 1
-        self._transition = {"number": number, "state": self._states[before], "values": values, "to": to}
+        transition = Transition(number=number, state=self._states[before], values=values, to=to)
+        self._latest = [*self._latest, transition][-REPORTED:]
         self._before[number] = memory
         self._before.pop(number - REWINDABLE, None)
 
@@ -195,6 +198,7 @@ class Lesson(TaughtBehaviour):
             "values": values,
             "features": self._feature_checksum,
             "error": error,
-            "transition": self._transition,
+            "transition": self._latest[-1] if self._latest else None,
+            "transitions": self._latest,
             "leads": None if self._team_play is None else self._group.term is not None,
         }

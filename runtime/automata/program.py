@@ -43,6 +43,15 @@ class Program:
             for name, each in self.automata.items()
             if "shown" in each
         }
+        self.untaught = {
+            name: {
+                (state, place)
+                for state, nodes in each["trees"].items()
+                for place, node in enumerate(nodes)
+                if node.get("untaught")
+            }
+            for name, each in self.automata.items()
+        }  # the leaves for kinds of situation that no sample showed
         self._repertoire = repertoire
         self.trees = {
             name: Trees(each["states"], len(each["features"]), each["trees"], each.get("seed", 0), _give_way)
@@ -85,7 +94,7 @@ class Program:
         if newer._shape() != self._shape():
             return False
         self.data, self.checksum = newer.data, newer.checksum
-        self.trees, self.familiarity = newer.trees, newer.familiarity
+        self.trees, self.familiarity, self.untaught = newer.trees, newer.familiarity, newer.untaught
         for call, machine in self.machines.items():
             machine.retrain(self.trees[call.name])
         return True

@@ -80,9 +80,9 @@ def test_missing_is_a_value_and_never_zero():
     assert [model.next_state("a", [value]) for value in (None, nan, 0)] == ["search", "search", "kick"]
 
 
-def test_what_was_never_shown_gets_the_answer_of_the_node():
+def test_what_was_never_shown_changes_nothing():
     model = learn("category", ("a", "red", "b"), ("a", "blue", "c"), ("a", "blue", "c"))
-    assert [model.next_state("a", [value]) for value in ("red", "green", None)] == ["b", "c", "c"]
+    assert [model.next_state("a", [value]) for value in ("red", "green", None)] == ["b", "a", "a"]
     assert model.next_state("untaught", ["red"]) == "untaught"
 
 

@@ -68,7 +68,8 @@ def test_a_json_file_is_read_against_its_features_too(train):
         samples = [{"from": "start", "values": values, "to": to} for *values, to in rows]
         return json.dumps({"features": features, "samples": samples})
 
-    assert "start -> done when game state is playing" in train(file("Playing", 0), "a.json")["rules"]
+    rule = "start -> done when game state is playing and bearing(X) is known"
+    assert rule in train(file("Playing", 0), "a.json")["rules"]
     assert "samples[1]: '30.0' under 'bearing(X)'" in train(file("playing", 30), "a.json", fails=True)
 
 

@@ -1,13 +1,16 @@
 """Teaching one automaton, with a robot as the client."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.lesson import LessonReport, Mode, Transition, feature_checksum, is_ending
 from touchline.runtime.automata.repertoire import Value
+from touchline.runtime.clock import PERIOD
 from touchline.runtime.control.telemetry import StatusReport
 from touchline.runtime.errors import TouchlineError
+from touchline.tools.client.interview import Interview
 from touchline.tools.client.robot import Client
 from touchline.tools.learn import Model, Sample, learn_transitions
 from touchline.tools.learn.rules import Rule, why
@@ -15,6 +18,15 @@ from touchline.tools.learn.situations import contradicted
 from touchline.tools.library import Library
 
 RENEW_AFTER = 3  # ticks; an order lasts for seven
+STRIP_TICKS = round(3 / PERIOD)  # how far back a pick can be moved
+
+
+class Moment(NamedTuple):
+    """A situation that the coach saw in the lesson."""
+
+    tick: int
+    state: str
+    values: list[Value]
 
 
 class Recorded(NamedTuple):
@@ -52,6 +64,11 @@ class Trainer:
         self._trying = False  # as of the latest order
         self._reviewed = library.change_mark()
         self._answer: dict[str, Any] | None = None  # the robot's, to the latest pick, pause or try
+        self.interview = Interview(library, self.name)
+        self.strip: list[Moment] = []  # the seconds up to the latest pick, for `move_pick`
+        self.strip_place = 0  # where that pick stands on it
+        self._picked = ""
+        self._history: deque[StatusReport] = deque(maxlen=STRIP_TICKS)
         self.learn()
         self.seen = robot.status()
         self._renewed = -RENEW_AFTER  # the tick of the latest order
@@ -76,9 +93,14 @@ class Trainer:
     def keep_up(self, status: StatusReport) -> None:
         """For a caller that gets the status by itself."""
         self.seen = status
+        self._history.append(status)
         # Ticks count from 0 again after a restart.
         if status["coach"] == self.robot.name and abs(status["tick"] - self._renewed) >= RENEW_AFTER:
             self.renew()
+
+    def recall(self, statuses: Iterable[StatusReport]) -> None:
+        """Take these, oldest first, as what the coach has been watching."""
+        self._history = deque(statuses, STRIP_TICKS)
 
     def renew(self) -> None:
         """Keep the lesson going for another quarter of a second, for a caller that keeps its own time."""
@@ -124,6 +146,46 @@ class Trainer:
 
     def _store(self, state: str, values: Sequence[Value], to: str) -> Recorded:
         self._require_same_features()
+        recorded = self._add(state, values, to)
+        self.strip = [*self._moments(), Moment(self.seen["tick"], state, list(values))] * bool(
+            recorded.samples
+        )
+        self.strip_place, self._picked = len(self.strip) - 1, to
+        return recorded
+
+    def _moments(self) -> list[Moment]:
+        """What was seen of late, with the situation in which the automaton made each transition."""
+        moments: list[Moment] = []
+        earlier: list[Transition] = []
+        now = self.seen["tick"]
+        for status in self._history:
+            tick, lesson = status["tick"], status["lesson"]
+            if lesson is None or lesson["features"] != self.lesson["features"]:
+                continue
+            made = (each for each in lesson["transitions"] if each not in earlier)
+            moments += [Moment(tick, each["state"], each["values"]) for each in made]
+            earlier = lesson["transitions"]
+            if lesson["values"] is not None and tick != now:
+                moments.append(Moment(tick, lesson["state"], lesson["values"]))
+        states = self.definition["states"]
+        return [each for each in moments if 0 <= now - each.tick <= STRIP_TICKS and each.state in states]
+
+    def move_pick(self, place: int) -> Recorded:
+        """Record the latest pick at this place of `strip` instead: at the moment that was meant."""
+        if not 0 <= place < len(self.strip):
+            raise TouchlineError("the strip has no such moment" if self.strip else "there is no pick to move")
+        self._require_same_features()
+        with self.library.together():
+            if self.library.undo(self.name, only_samples=True) != [
+                each.id for each in self._recorded.samples
+            ]:
+                raise TouchlineError("the samples have changed since that pick, so it cannot be moved")
+            recorded = self._add(self.strip[place].state, self.strip[place].values, self._picked)
+        self.strip_place = place
+        self.review()
+        return recorded
+
+    def _add(self, state: str, values: Sequence[Value], to: str) -> Recorded:
         older = self.library.samples(self.name)
         samples = self.library.record(self.name, state, values, to)
         is_transition = samples and samples[0].state == state
@@ -202,6 +264,8 @@ class Trainer:
 
     def undo(self) -> list[int]:
         ids = self.library.undo(self.name, only_samples=True)
+        self.strip = []
+        self.interview.forget()
         self.review()
         return ids
 

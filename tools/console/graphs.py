@@ -12,8 +12,7 @@ from touchline.runtime.automata.bundle import Automaton
 from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.linking import nested
 from touchline.tools.learn import Model
-from touchline.tools.learn.checks import ENDINGS
-from touchline.tools.learn.rules import Rule, all_rules
+from touchline.tools.learn.rules import all_rules
 
 # In points, for the page's fixed-width type.
 BOX_LETTER, BOX_HEIGHT, LABEL_LETTER, LABEL_HEIGHT = 9.7, 32, 7.3, 14
@@ -82,27 +81,17 @@ def _graph(names: Sequence[str], arrows: Arrows) -> dict[str, Any]:
     }
 
 
-def _can_hold(rule: Rule, model: Model) -> bool:
-    """Whether a rule can apply. A tree also has branches for a flag that is neither true nor false."""
-    for place, taken in rule.steps:
-        node = model.trees[rule.state][place]
-        is_flag = model.features[node["feature"]]["name"] in ENDINGS
-        if is_flag and all(model.branch(rule.state, place, value) != taken for value in (True, False)):
-            return False
-    return True
-
-
 def _automaton_graph(automaton: Automaton, model: Model) -> dict[str, Any]:
     arrows: dict[tuple[str, str], list[str]] = defaultdict(list)
     for rule in all_rules(model):
         for end in rule.ends:
-            if end != rule.state and _can_hold(rule, model):
+            if end != rule.state:
                 arrows[rule.state, end] += [rule.condition] if rule.conditions else []
     return _graph(automaton["states"], arrows)
 
 
 def draw_hierarchy(root: str, automata: Sequence[Automaton], models: Mapping[str, Model]) -> dict[str, Any]:
-    """Which automaton uses which, and each one's states. A model with samples hides unshown branches."""
+    """Which automaton uses which, and each one's states."""
     by_name = {automaton["name"]: automaton for automaton in reversed(automata)}
     uses: Arrows = {(name, child): [] for name, each in by_name.items() for child in nested(each, by_name)}
     return {

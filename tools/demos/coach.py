@@ -74,13 +74,18 @@ def unless(condition: Callable[[str, Features], object], then: str, wish: Wish) 
     )
 
 
-def teach_course(robots: Sequence[Client], library: Library, course: Course, level: int = 0) -> None:
+def open_course(robots: Sequence[Client], library: Library, course: Course, level: int) -> TeamTrainer:
     """A controller is taught with all the robots, and any other automaton with the first."""
     call = parse_call(course.name)
     library.define(call.name, course.features, course.wish.states, call.targets, orders=course.orders)
     root = str(call.bound(course.bindings))
     trainer = TeamTrainer(robots if course.orders else robots[:1], library, root, level)
     trainer.take_over()
+    return trainer
+
+
+def teach_course(robots: Sequence[Client], library: Library, course: Course, level: int = 0) -> None:
+    trainer = open_course(robots, library, course, level)
     for number, drill in enumerate(course.drills):
         trainer.learn()
         drill.prepare()
@@ -90,12 +95,12 @@ def teach_course(robots: Sequence[Client], library: Library, course: Course, lev
             trainer.watch()
         if number:
             trainer.try_out()
-        _run_drill(trainer, course, drill, _Partner(robots[-1], library, drill), showing=not number)
+        _run_drill(trainer, course, drill, Partner(robots[-1], library, drill), showing=not number)
     trainer.save()
     trainer.close()
 
 
-class _Partner:
+class Partner:
     """A second robot, in a lesson of its own at the same time."""
 
     def __init__(self, robot: Client, library: Library, drill: Drill) -> None:
@@ -111,7 +116,7 @@ class _Partner:
             self._trainer.try_out(state=self._cue[2])
 
 
-def _run_drill(trainer: Trainer, course: Course, drill: Drill, partner: _Partner, showing: bool) -> None:
+def _run_drill(trainer: Trainer, course: Course, drill: Drill, partner: Partner, showing: bool) -> None:
     def wish(state: str, values: Sequence[Any] | None) -> str:
         return course.wish.rule(state, dict(zip(course.features, values or (), strict=True))) or state
 

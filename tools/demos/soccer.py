@@ -11,10 +11,12 @@ from touchline.runtime.bridge import Motion
 from touchline.runtime.field import DEFAULT_FIELD
 from touchline.tools.client import Client
 from touchline.tools.demos.coach import export_taught, teach_course
+from touchline.tools.demos.fallible import FRAME, FallibleCoach
 from touchline.tools.demos.report import PLAYING, SEEDS_PER_RUN, TEACHING, DemoReport, trial_seeds
 from touchline.tools.demos.scenes import Scenes
 from touchline.tools.demos.stage import Stage
 from touchline.tools.demos.striker_course import striker_courses
+from touchline.tools.demos.striker_practice import practice_courses
 from touchline.tools.experiments import (
     Behaviour,
     Episode,
@@ -35,13 +37,17 @@ OPEN_STARTS = Scenario(
 )
 
 
-def teach(library: Library, data_dir: Path, seed: int, progress: Stages) -> None:
+def teach(
+    library: Library, data_dir: Path, seed: int, progress: Stages, coach: FallibleCoach | None = None
+) -> None:
+    """Without a `coach`, the exact one teaches."""
     with Stage(data_dir, layout="open", seed=seed * SEEDS_PER_RUN - 1) as stage:
-        courses = list(striker_courses(Scenes(stage)))
+        stage.stride = FRAME if coach else 1
 
         def conversation(robot: Client) -> None:
+            courses = list(practice_courses(stage, coach) if coach else striker_courses(Scenes(stage)))
             for number, course in enumerate(courses, 1):
-                teach_course([robot], library, course)
+                (coach.teach if coach else teach_course)([robot], library, course)
                 progress(TEACHING, number, len(courses))
 
         stage.talk(conversation)

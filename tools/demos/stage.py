@@ -25,6 +25,7 @@ class Stage(Cast):
     ) -> None:
         super().__init__()
         self.robots: list[SimulatedRobot] = []
+        self.stride = 1  # ticks that pass whenever the coach waits for one
 
         def join(clock: Clock) -> SimulatedRobot:
             self.robots.append(SimulatedRobot(clock, beside=next(iter(self.robots), None), **robot_options))
@@ -36,6 +37,10 @@ class Stage(Cast):
             self.add_team(data_dir, formation, join, air or Air())
         self.robot, self.runtime, self.client = self.robots[0], self.runtimes[0], self.clients[0]
         self.tick()
+
+    def tick(self) -> None:
+        for _ in range(self.stride):
+            super().tick()
 
     def set_scene(self, pose: Pose, ball: Point, ball_known: bool = True, goal_known: bool = True) -> None:
         """Carry the robot and the ball to their places, and hold its head towards what it should know of.

@@ -2,14 +2,21 @@
 
 from collections.abc import Iterator
 from math import pi
+from typing import NamedTuple
 
 from touchline.tools.demos.coach import Course, Features, Wish, sequence, unless, wishing
 from touchline.tools.demos.scenes import Scenes
 
 FLAGS = ["done", "failed"]
 AT_BALL = 0.21  # m
-KICK_DISTANCE, FOOT = 0.17, 0.05  # m ahead and aside
-LONG_SHOT = 4.2  # m from the goal, beyond which a pass comes first
+
+
+class Kicking(NamedTuple):
+    """What the coach knows of the robot's kick, in metres."""
+
+    ahead: float = 0.17  # where the ball must lie
+    aside: float = 0.05
+    long_shot: float = 4.2  # from the goal, beyond which a pass comes first
 
 
 def _steer(feature: str, goal: float, tolerance: float, above: str, below: str) -> Wish:
@@ -124,18 +131,20 @@ def _align_courses(scene: Scenes) -> Iterator[Course]:
     yield Course("point at(X, Y)", ["aim(X, Y)"], wish, drills)
 
 
-@wishing("shoot with left", "pass with left", "done")
-def _shoot_or_pass(state: str, features: Features) -> str | None:
-    if state == "start":
-        return "pass with left" if (features["distance(Y)"] or 0) > LONG_SHOT else "shoot with left"
-    return "done" if features["done"] else None
+def _shoot_or_pass(long_shot: float) -> Wish:
+    def rule(state: str, features: Features) -> str | None:
+        if state == "start":
+            return "pass with left" if (features["distance(Y)"] or 0) > long_shot else "shoot with left"
+        return "done" if features["done"] else None
+
+    return Wish(["shoot with left", "pass with left", "done"], rule)
 
 
-def _kick_courses(scene: Scenes) -> Iterator[Course]:
+def _kick_courses(scene: Scenes, kicking: Kicking) -> Iterator[Course]:
     lost = scene(None)
     drills = [scene(AT_BALL, bearing) for bearing in (0.33, 0.15, 0.24, 0.6, -0.5)]
     drills += [lost, scene.losing(0.3, -0.6), scene.losing(0.3, 0.8)]
-    wish = _steer("leftward(X)", FOOT, 0.012, "sidestep left", "sidestep right")
+    wish = _steer("leftward(X)", kicking.aside, 0.012, "sidestep left", "sidestep right")
     yield Course("place foot(X)", ["leftward(X)"], wish, drills)
     drills = [
         *map(scene, (0.195, 0.145, 0.17, 0.3)),
@@ -143,10 +152,10 @@ def _kick_courses(scene: Scenes) -> Iterator[Course]:
         scene.losing(0.45),
         scene.losing(0.135, after=0.1),
     ]
-    wish = _steer("ahead(X)", KICK_DISTANCE, 0.015, "walk forward", "walk back")
+    wish = _steer("ahead(X)", kicking.ahead, 0.015, "walk forward", "walk back")
     yield Course("step up(X)", ["ahead(X)"], wish, drills)
     drills = [scene(0.177, 0.286, at=(x, 0.0)) for x in (-0.9, -1.2, 2.0, -2.4)]
-    yield Course("kick towards(Y)", ["distance(Y)", "done"], _shoot_or_pass, drills)
+    yield Course("kick towards(Y)", ["distance(Y)", "done"], _shoot_or_pass(kicking.long_shot), drills)
     steps = [
         "look far",
         "point at(X, Y)",
@@ -177,6 +186,8 @@ def _match_courses(scene: Scenes) -> Iterator[Course]:
     yield Course("striker", ["fallen"], _striker, [falling, lying])
 
 
-def striker_courses(scene: Scenes) -> Iterator[Course]:
-    for group in (_search_courses, _approach_courses, _align_courses, _kick_courses, _match_courses):
+def striker_courses(scene: Scenes, kicking: Kicking | None = None) -> Iterator[Course]:
+    for group in (_search_courses, _approach_courses, _align_courses):
         yield from group(scene)
+    yield from _kick_courses(scene, kicking or Kicking())
+    yield from _match_courses(scene)

@@ -2,12 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from math import remainder, tau
+from math import inf, nextafter, remainder, tau
 from typing import Any, NamedTuple
 
 from touchline.runtime.automata.bundle import Node, children
+from touchline.runtime.automata.repertoire import CATEGORY, Value
 from touchline.tools.learn.model import Model
 from touchline.tools.learn.samples import Sample, clean_values
+
+ENDINGS = ("done", "failed")
+NEVER_MISSING = ("counter", "timer")
 
 
 class Rule(NamedTuple):
@@ -97,13 +101,51 @@ def rules_by_leaf(model: Model, state: str) -> dict[int, Rule]:
     return rules
 
 
+def _candidates(name: str, kind: str, nodes: Sequence[Node]) -> list[Value]:
+    """Tests cut the line at their limits, so a value that passes all can be found at one of those."""
+    cases = [value for node in nodes for value, _ in node.get("cases", ())]
+    if name in ENDINGS or (cases and all(isinstance(value, bool) for value in cases)):
+        return [False, True]
+    if kind == CATEGORY:
+        return [None, *cases]
+    limits = [node[key] for node in nodes for key in ("at_most", "below") if key in node]
+    limits += [edge for node in nodes for edge in node.get("arc", ())]
+    numbers = [0.0, *(nextafter(limit, way) for limit in limits for way in (-inf, limit, inf))]
+    return [*numbers] if name in NEVER_MISSING else [None, *numbers]
+
+
+def example(
+    model: Model, rules: Sequence[Rule], like: Sequence[Value] | None = None, flags: bool = True
+) -> list[Value] | None:
+    """Values for which all these rules hold, or None. Without `flags`, done and failed must be false."""
+    values: list[Value] = list(like or [None] * len(model.features))
+    tests = defaultdict(list)
+    for rule in rules:
+        for place, taken in rule.steps:
+            tests[model.trees[rule.state][place]["feature"]].append((rule.state, place, taken))
+    for feature, own in tests.items():
+        name, kind = model.features[feature]["name"], model.features[feature]["kind"]
+        candidates = _candidates(name, kind, [model.trees[state][place] for state, place, _ in own])
+        if name in ENDINGS and (not flags or rules[0].state == "start"):
+            candidates = [False]
+        for value in [like[feature], *candidates] if like else candidates:
+            if all(model.branch(state, place, value) == taken for state, place, taken in own):
+                values[feature] = value
+                break
+        else:
+            return None
+    return values
+
+
+def can_hold(model: Model, rule: Rule) -> bool:
+    """A tree also has branches for what cannot be, such as a flag that is neither true nor false."""
+    return bool(rule.samples) or example(model, [rule]) is not None
+
+
 def all_rules(model: Model) -> list[Rule]:
-    """Leaves out what a tree would do with values that it was never shown, if it has samples at all."""
-    rules: list[Rule] = []
-    for state in model.trees:
-        own = rules_by_leaf(model, state).values()
-        rules += [rule for rule in own if rule.samples] or own
-    return rules
+    """Every rule that can apply, whether a sample shows it or not. All views list these."""
+    rules = (rule for state in model.trees for rule in rules_by_leaf(model, state).values())
+    return [rule for rule in rules if can_hold(model, rule)]
 
 
 def why(model: Model, state: str, values: Sequence[Any]) -> Rule:

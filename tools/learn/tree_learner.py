@@ -2,7 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence
-from math import pi
+from math import fsum, pi
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from touchline.ext.automata import on_circle
 from touchline.runtime.automata.bundle import FeatureSpec, Node, check_features
 from touchline.runtime.automata.repertoire import ANGLE, CATEGORY
+from touchline.tools.learn.guards import guarded, untaught
 from touchline.tools.learn.model import Model
 from touchline.tools.learn.samples import Sample, clean_samples
 from touchline.tools.learn.splits import Floats, Indexes, Split, Splitter
@@ -39,7 +40,9 @@ class Column:
 
 class Grower:
     def __init__(self, features: Sequence[FeatureSpec], samples: Sequence[Sample], sampling: bool) -> None:
-        self._samples, self._sampling = samples, sampling
+        self._features, self._samples, self._sampling = features, samples, sampling
+        # Features are tried by name, so that their order never breaks a tie.
+        self._by_name = sorted(range(len(features)), key=lambda place: features[place]["name"])
         self._columns = [
             Column(feature["kind"], [sample.values[place] for sample in samples])
             for place, feature in enumerate(features)
@@ -68,11 +71,10 @@ class Grower:
                     links.append(len(nodes))
                     waiting.append((len(nodes), here[branch]))
                     nodes.append({})
-            # What no sample here shows, a missing value or a new category, gets this node's own answer.
+            # What no sample here shows, a missing value or a new category, changes nothing.
             if "cases" in split.test or not len(split.branches[-1]):
-                nodes.append({})
-                unseen = len(nodes) - 1
-                self._make_leaf(nodes, unseen, here)
+                unseen = len(nodes)
+                nodes.append(untaught(state))
             missing = links.pop() if len(split.branches[-1]) else unseen
             if "cases" in split.test:
                 categories = self._columns[feature].categories
@@ -83,18 +85,18 @@ class Grower:
             else:
                 answers = dict(zip(("yes", "no"), links, strict=False))
                 nodes[place] = {"feature": feature, **split.test, **answers, "missing": missing}
-        return nodes
+        return guarded(nodes, state, self._features, [self._samples[row] for row in rows])
 
     def _best_split(self, labels: Indexes, class_count: int, rows: Indexes) -> tuple[int, Split] | None:
         """Even one that gains nothing, since a later one may: so every consistent set is reproduced."""
         if labels.min() == labels.max():
             return None
         splitter = Splitter(labels, class_count, stay=0)
-        tried = ((feature, column.split(splitter, rows)) for feature, column in enumerate(self._columns))
+        tried = ((feature, self._columns[feature].split(splitter, rows)) for feature in self._by_name)
         splits = [(feature, split) for feature, split in tried if split is not None]
         if not splits:
             return None
-        enough = ENOUGH_GAIN * sum(split.gain for _, split in splits) / len(splits)
+        enough = ENOUGH_GAIN * fsum(split.gain for _, split in splits) / len(splits)
         good = (each for each in splits if each[1].gain >= enough)
         return max(good, key=lambda each: (each[1].ratio, each[1].margin))
 

@@ -42,7 +42,7 @@ def respelled(saved: Mapping[str, Any], respell: Respell) -> dict[str, Any]:
     if any(old != new for old, new in states.items()):
         result["states"] = list(states.values())
         result["trees"] = {
-            states[state]: [{"to": states[node["to"]]} if "to" in node else node for node in nodes]
+            states[state]: [node | {"to": states[node["to"]]} if "to" in node else node for node in nodes]
             for state, nodes in saved["trees"].items()
         }
     if orders:

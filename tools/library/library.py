@@ -23,7 +23,8 @@ from touchline.runtime.data.store import Store
 from touchline.runtime.errors import TouchlineError
 from touchline.tools import learn
 from touchline.tools.learn import Model, Sample
-from touchline.tools.learn.checks import ENDINGS, Flaw
+from touchline.tools.learn.checks import Flaw
+from touchline.tools.learn.rules import ENDINGS
 from touchline.tools.learn.samples import require_room
 from touchline.tools.library.checking import check_family, is_one_shot, require_sendable
 from touchline.tools.library.definitions import Definition, Entry, Taught, as_automaton
@@ -276,9 +277,9 @@ class Library(AbstractContextManager["Library"]):
     # Samples
 
     def record(
-        self, name: str, state: str, values: Sequence[Any] | Mapping[str, Any], to: str
+        self, name: str, state: str, values: Sequence[Any] | Mapping[str, Any], to: str, stay: bool = True
     ) -> list[Sample]:
-        """Store what the coach did, with the stay sample that goes with it, as one step to undo.
+        """Store what the coach did, with the `stay` sample that goes with it, as one step to undo.
 
         `values` are in the order of the features, or by their names; those left out are then missing.
         """
@@ -293,9 +294,9 @@ class Library(AbstractContextManager["Library"]):
             given = list(map(values.get, names)) if isinstance(values, Mapping) else values
             seen, first = check_values(given, definition["features"], "the sample"), tables.next_order(key)
             new = []
-            if to != "start" and parse_call(state).name not in ENDINGS:
+            if (to != "start" or not stay) and parse_call(state).name not in ENDINGS:
                 new.append(Sample(first, state, seen, to))
-            if to != state and not is_one_shot(tables, self.offer, to, definition):
+            if stay and to != state and not is_one_shot(tables, self.offer, to, definition):
                 cleared = [
                     False if each in ENDINGS else value for each, value in zip(names, seen, strict=True)
                 ]

@@ -1,0 +1,74 @@
+"""Putting an automaton's open questions to its coach, one at a time."""
+
+from collections.abc import Collection
+
+from touchline.runtime.errors import TouchlineError
+from touchline.tools.learn import Sample, learn_transitions
+from touchline.tools.learn.questions import Kind, Question, questions, situation_in_words
+from touchline.tools.library import Library
+
+
+class Interview:
+    """It needs no robot, and asks nothing twice. An answer is stored as one sample."""
+
+    def __init__(self, library: Library, name: str) -> None:
+        self._library, self._name = library, name
+        self.question: Question | None = None  # the one that waits for an answer
+        self._asked: set[object] = set()
+        self._answers: set[int] = set()  # the samples that they became
+
+    def ask(self, kinds: Collection[Kind] = tuple(Kind)) -> Question | None:
+        """The next question, or None if none is left. One that still waited is skipped."""
+        self._model = self._library.learn(self._name)
+        fresh = (each for each in questions(self._model, self._answers) if _key(each) not in self._asked)
+        self.question = next((each for each in fresh if each.kind in kinds), None)
+        if self.question is not None:
+            self._asked.add(_key(self.question))
+        return self.question
+
+    def words(self) -> str:
+        """The question that waits, with what depends on it."""
+        if self.question is None:
+            return ""
+        kind, state, values, sample = self.question
+        where = situation_in_words(self._model.features, state, values)
+        if sample is None:
+            why = "It was never shown this" if kind is Kind.GAP else "Its samples leave this open"
+            return f"{why}: {where}. It would {_going(state, self._model.next_state(state, values))}."
+        others = (each.fields() for each in self._model.samples if each.state == state and each != sample)
+        without = learn_transitions(self._model.features, others).next_state(state, values)
+        return (
+            f"Was sample {sample.id} meant? It says to {_going(state, sample.to)} when {where}. "
+            f"Without it, it would {_going(state, without)}."
+        )
+
+    def answer(self, to: str) -> list[Sample]:
+        """Name the state that should follow. A sample in doubt that says otherwise is retired."""
+        if self.question is None:
+            raise TouchlineError("no question is waiting for an answer")
+        if to == "start" != self.question.state:
+            raise TouchlineError("nothing leads back to start; pick another state")
+        _, state, values, doubted = self.question
+        if self._library.entry(self._name).definition["features"] != self._model.features:
+            raise TouchlineError(f"the features of '{self._name}' have changed; ask again")
+        added: list[Sample] = []
+        if doubted is None or doubted.to != to:
+            with self._library.together():
+                if doubted in self._library.samples(self._name):
+                    self._library.retire(self._name, [doubted.id])
+                added = self._library.record(self._name, state, values, to, stay=False)
+        self._answers.update(each.id for each in added)
+        self.question = None
+        return added
+
+    def forget(self) -> None:
+        """Let it ask everything again, as after an answer has been undone."""
+        self._asked = {each for each in self._asked if isinstance(each, int)}
+
+
+def _key(question: Question) -> object:
+    return question.sample.id if question.sample else (question.state, *question.values)
+
+
+def _going(state: str, to: str) -> str:
+    return "stay" if to == state else f"go to {to}"
