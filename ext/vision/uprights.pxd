@@ -148,8 +148,8 @@ cdef inline Trace _follow(const Image *image, const Seed *seed, int down, int le
             break
         trace.tried += 1
         pixels, least = pair_at(image, 0, row), 4 + (trace.luma >> 4)
-        rise = _find_side(pixels, &left, span, unit, 1) if left >= margin else 0
-        fall = _find_side(pixels, &right, span, unit, -1) if right + margin < image.width else 0
+        rise = _find_side(pixels, &left, span, unit, 1) if margin <= left < image.width - margin else 0
+        fall = _find_side(pixels, &right, span, unit, -1) if margin <= right < image.width - margin else 0
         if min(rise, fall) < least or 3 * abs(right - left - width) > width + 3 or right - left < 2:
             # One side is lost against something as bright, or has strayed: the other leads.
             if rise > fall:
