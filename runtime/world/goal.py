@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from math import atan2, dist, hypot
 from typing import Annotated
 
-from touchline.ext.plane import in_plain_view, to_local
+from touchline.ext.plane import in_plain_view, to_local, to_outer
 from touchline.runtime.bridge import Senses
 from touchline.runtime.data.state import Stateful
 from touchline.runtime.geometry import Point, Pose, wrap_angle
@@ -66,8 +66,14 @@ class GoalMemory(Stateful):
 
     def put(self, odometry: Pose, posts: Iterable[Point]) -> None:
         """Believe that the posts are here, in the robot's frame."""
-        self._posts = [odometry.to_outer(post) for post in posts]
+        self._posts = [to_outer(odometry, post) for post in posts]
         self._seen_from, self._heading, self._turn, self._misses = odometry, odometry.heading, 0.0, 0
+
+    def notice(self, now: float, point: Point, reach: float) -> None:
+        """Count the goal as seen if this point of the odometry's frame is so near one of its posts."""
+        for post in self._posts:
+            if dist(point, post) < reach:
+                self.seen = now
 
     def _are_a_pair(self, first: Point, second: Point) -> bool:
         return abs(dist(first, second) - self._width) < SIGHTING_ERROR * self._width
@@ -135,7 +141,7 @@ class GoalMemory(Stateful):
         return [point, (point[0] - across * point[1], point[1] + across * point[0])]
 
     def posts(self, odometry: Pose) -> list[Point]:
-        return [odometry.to_local(post) for post in self._posts]
+        return [to_local(odometry, post) for post in self._posts]
 
     def place(self, now: float, odometry: Pose) -> Place | None:
         """The goal's centre, or the only post known."""
@@ -143,4 +149,4 @@ class GoalMemory(Stateful):
             return None
         first, last = self._posts[0], self._posts[-1]
         centre = (first[0] + last[0]) / 2, (first[1] + last[1]) / 2
-        return Place(*to_local(odometry, centre), now - self.seen)
+        return tuple.__new__(Place, (*to_local(odometry, centre), now - self.seen))  # twice as quick

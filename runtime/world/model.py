@@ -1,12 +1,12 @@
 """The world model: all that skills and features may read."""
 
 from collections.abc import Iterable, Mapping
-from math import dist, hypot
+from math import hypot
 from typing import Annotated, Any, get_args
 
 from touchline.ext.free_space import Obstacles
 from touchline.ext.localisation import Localiser
-from touchline.ext.plane import to_local
+from touchline.ext.plane import to_local, to_outer
 from touchline.ext.tracking import RobotMemory
 from touchline.ext.walk_delay import WalkDelay
 from touchline.runtime.bridge import Body, Senses
@@ -14,7 +14,7 @@ from touchline.runtime.data.state import Stateful
 from touchline.runtime.fan import Fan
 from touchline.runtime.field import ATTACKED_END, ENDS, OTHER_GOAL, OWN_END, Field
 from touchline.runtime.geometry import Point, Pose
-from touchline.runtime.vision import Post, Sight
+from touchline.runtime.vision import Sight
 from touchline.runtime.vision.sight import Jersey
 from touchline.runtime.world.ball import BallMemory
 from touchline.runtime.world.game import Game
@@ -57,6 +57,7 @@ class World(Stateful):
         self.body = body
         self.field = field or Field()
         self._patterned = self.field.ball_look == "patterned"
+        self._posts = {end: self.field.posts(end) for end in ENDS}
         self.game = Game()
         self.localiser = Localiser(self.field)
         self.attacked = attacked  # the colour of the opponents' goal
@@ -119,7 +120,10 @@ class World(Stateful):
             self._robots.update(now, senses, sight.robots)
             if self._side:
                 for post in sight.posts:
-                    self._note_white_post(post)
+                    if position := post.position:
+                        point, reach = to_outer(odometry, position), SAME_POST * hypot(*position)
+                        self._goal.notice(now, point, reach)
+                        self._own_goal.notice(now, point, reach)
             elif self._located:
                 for post in sight.posts:
                     if post.colour in hints:
@@ -141,14 +145,6 @@ class World(Stateful):
     def _goal_at(self, end: int) -> GoalMemory:
         return self._goal if end == ATTACKED_END else self._own_goal
 
-    def _note_white_post(self, post: Post) -> None:
-        if point := post.position:
-            for goal in (self._goal, self._own_goal):
-                if any(
-                    dist(point, each) < SAME_POST * hypot(*point) for each in goal.posts(self.senses.odometry)
-                ):
-                    goal.seen = self.now
-
     def hear_balls(self, sightings: Iterable[tuple[float, ...]]) -> None:
         """Take in each teammate's ball, as x and y on the field, age and distance. It may be a generator."""
         if self._side and self.now >= self._side.next_hearing:
@@ -162,9 +158,9 @@ class World(Stateful):
         location, self._located = self.location, False
         if location is not None and (self.side_known if self._side else location.confidence >= SURE):
             self._located = True
-            for end in ENDS:
+            for end, posts in self._posts.items():
                 self._goal_at(end).put(
-                    self.senses.odometry, map(location.pose.to_local, self.field.posts(end))
+                    self.senses.odometry, [to_local(location.pose, post) for post in posts]
                 )
         elif self._side:
             for end in ENDS:
