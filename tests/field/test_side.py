@@ -81,7 +81,9 @@ def test_it_scores_from_the_touchline_through_falls(name):
     outcomes = [each.outcome for each in attempts]
     assert Outcome.OWN_GOAL not in outcomes
     assert outcomes.count(Outcome.GOAL) >= 5
-    assert median(error.position if error else 9 for each in attempts for error in each.errors) < 0.15
+    # For each start, since one that rightly waits out its ten minutes would outweigh five that score.
+    medians = [median(error.position if error else 9 for error in each.errors) for each in attempts]
+    assert sum(each < 0.15 for each in medians) >= 5
 
 
 @pytest.mark.parametrize(
