@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from touchline.runtime.automata import Repertoire
 from touchline.runtime.automata import table as bundles
 from touchline.runtime.automata.host import Host
+from touchline.runtime.automata.match_features import add_match
 from touchline.runtime.automata.soccer_features import add_features
 from touchline.runtime.automata.soccer_skills import add_skills
 from touchline.runtime.automata.team_features import add_team
@@ -77,6 +78,7 @@ def make_repertoire(
     add_features(repertoire)
     add_skills(repertoire, corrections)
     add_team(repertoire)
+    add_match(repertoire, corrections)
     for extension in extensions:
         own_code.make(extension, repertoire)
     return repertoire

@@ -91,6 +91,7 @@ class Motion:
     foot: Foot = Foot.LEFT
     posture: Posture = Posture.STAND
     driver: Driver = Driver.SAFETY  # for the robot's lights
+    destination: Point | None = None  # where a behaviour means to stand; in Ready, its choice of place
 
     @property
     def halts(self) -> bool:

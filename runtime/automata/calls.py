@@ -9,6 +9,7 @@ from touchline.runtime.data import schema
 
 MAX_TARGETS = 8
 _CALL = re.compile(r"([^()#]+)(?:\(([^()#]*)\))?\s*(?:#\s*(\w{1,16}))?\s*")
+_SPOT = re.compile(r"at (-?[0-9]{1,4}) (-?[0-9]{1,4}) cm")
 
 
 class Call(NamedTuple):
@@ -23,6 +24,12 @@ class Call(NamedTuple):
     def bound(self, bindings: Mapping[str, str]) -> "Call":
         """The behaviour or feature itself, with parameters replaced by what they stand for."""
         return Call(self.name, tuple(bindings.get(target, target) for target in self.targets))
+
+
+def spot_in(target: str) -> tuple[float, float] | None:
+    """The point of the field, in metres, that a target such as `at -150 80 cm` names."""
+    match = _SPOT.fullmatch(target)
+    return match and (int(match[1]) / 100, int(match[2]) / 100)
 
 
 def plain_name(text: str) -> str:

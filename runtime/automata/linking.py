@@ -7,7 +7,7 @@ from typing import Any
 
 from touchline.ext.automata import OWN_STATES
 from touchline.runtime.automata.bundle import MAX_DEPTH, SOLO, Automaton, Bundle, require_distinct
-from touchline.runtime.automata.calls import Call, parse_call
+from touchline.runtime.automata.calls import Call, parse_call, spot_in
 from touchline.runtime.automata.repertoire import Offer
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
@@ -50,7 +50,7 @@ def _check_call(
         example = Call(call.name, tuple(islice(cycle(("ball", "goal")), count)))
         raise TouchlineError(f"'{text}' in {where} takes {wanted}, as in '{example}'", "invalid")
     for target in call.targets:
-        if target not in targets:
+        if target not in targets and not spot_in(target):
             raise schema.unknown(f"or unbound target of '{text}' in {where}:", target, targets)
     return call
 

@@ -139,7 +139,7 @@ class Program:
     def _reading(self, call: Call) -> Reading:
         if call not in self._readings:
             function, missing = self._repertoire.features[call.name]
-            targets = [self._repertoire.targets[target] for target in call.targets]
+            targets = [self._repertoire.find_target(target) for target in call.targets]
             self._readings[call] = Reading(function, targets, missing)
         return self._readings[call]
 
@@ -148,6 +148,6 @@ class Program:
             if call.name in self.automata:
                 self._behaviours[call] = self._machine(call)
             else:
-                targets = [self._repertoire.targets[target] for target in call.targets]
+                targets = [self._repertoire.find_target(target) for target in call.targets]
                 self._behaviours[call] = self._repertoire.skills[call.name](*targets)
         return self._behaviours[call]

@@ -1,14 +1,17 @@
 """The features, skills and targets that a robot offers to automata, and how users add their own."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from inspect import signature
 from typing import Any, NamedTuple, NotRequired, TypedDict, TypeVar
 
 from touchline.ext.automata import OWN_FEATURES, OWN_STATES
+from touchline.runtime.automata.calls import spot_in
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.skills import Skill, Target
 from touchline.runtime.skills.primitives import Gaze
+from touchline.runtime.skills.skill import on_field
 from touchline.runtime.team.team import Team
 
 Value = float | int | bool | str | None  # None is a missing value
@@ -137,6 +140,11 @@ class Repertoire:
             return target
 
         return add
+
+    def find_target(self, name: str) -> Target:
+        """One that was added, or a spot on the field."""
+        point = None if name in self.targets else spot_in(name)
+        return self.targets[name] if point is None else partial(on_field, point)
 
 
 def _require_new(name: str, what: str, known: dict[str, Any]) -> None:

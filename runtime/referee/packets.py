@@ -3,17 +3,18 @@
 from collections.abc import Mapping
 from itertools import compress
 from struct import Struct
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import Pose
+from touchline.runtime.vision.sight import Jersey
 from touchline.runtime.world import Game, GameState, Place
 
 CONTROL_MAGIC, RETURN_MAGIC, RETURN_VERSION = b"RGme", b"RGrt", 4
 PLAYERS = 20
 NO_TEAM = 255
 _HEAD = Struct("<8x6B2h")  # after the magic, version, counter, players per team and competition
-_TEAM = Struct("<B2x2B3xH")  # number, goalkeeper, score, message budget; the players follow
+_TEAM = Struct("<5B3xH")  # number, two colours, goalkeeper, score, message budget; the players follow
 _RETURN = Struct("<4s4B6f")
 
 
@@ -30,6 +31,7 @@ def _codes(names: str, first: int = 0) -> dict[int, str]:
 
 
 _PHASES = _codes("normal, shoot-out, extra time, timeout")
+_COLOURS = dict(enumerate(get_args(Jersey)))
 _STATES = {code: GameState(name) for code, name in _codes("initial, ready, set, playing, finished").items()}
 _HUMANOID_SET_PLAYS = _codes(
     "none, direct free kick, indirect free kick, penalty kick, throw-in, goal kick, corner kick"
@@ -103,7 +105,7 @@ def read_control(packet: bytes, team: int, player: int) -> Ruling:
     if packet[ours] != team:
         ours, theirs, side = theirs, ours, "right"
     stopped, phase, state, set_play, first_half, kicking, seconds, secondary = _HEAD.unpack_from(packet)
-    _, goalkeeper, score, budget = _TEAM.unpack_from(packet, ours)
+    _, colour, keeper_colour, goalkeeper, score, budget = _TEAM.unpack_from(packet, ours)
     record = ours + _TEAM.size + (player - 1) * dialect.player_size
     penalty, penalty_seconds = packet[record : record + 2]
     penalties = packet[ours + _TEAM.size : ours + team_size : dialect.player_size]
@@ -116,12 +118,15 @@ def read_control(packet: bytes, team: int, player: int) -> Ruling:
         set_play=dialect.set_plays.get(set_play, "unknown"),
         kicking="nobody" if kicking == NO_TEAM else "us" if kicking == team else "them",
         first_half=bool(first_half),
-        score=(score, _TEAM.unpack_from(packet, theirs)[2]),
+        score=(score, _TEAM.unpack_from(packet, theirs)[4]),
         seconds_left=seconds,
         secondary_seconds=secondary,
         goalkeeper=goalkeeper == player,
         message_budget=budget,
         penalised=tuple(compress(range(1, PLAYERS + 1), penalties)),
+        humanoid=dialect.has_stop,
+        jerseys=(_COLOURS.get(colour, "unknown"), _COLOURS.get(keeper_colour, "unknown")),
+        field_players=tuple(n for n, code in enumerate(penalties, 1) if not code and n != goalkeeper),
     )
     return Ruling(game, packet[theirs], side)
 

@@ -11,6 +11,7 @@ from touchline.runtime.geometry import Pose
 from touchline.runtime.referee.channel import Channel
 from touchline.runtime.referee.ends import Ends, EndsFile
 from touchline.runtime.referee.packets import PLAYERS, Ruling, read_control, write_return
+from touchline.runtime.referee.restarts import RestartWatch
 from touchline.runtime.referee.settings import RefereeSettings
 from touchline.runtime.world import Game, GameState, World
 from touchline.runtime.world.placement import Placement, placement_in
@@ -54,6 +55,7 @@ class Referee(Stateful):
     _called: Annotated[Game, "called"] = Game(GameState.INITIAL)  # by the obeyed GameController or the button
     _held: Annotated[Game | None, "held"] = None  # the same, with all that newcomers have forbidden since
     _ends: Annotated[Ends, "ends"]
+    _restarts: Annotated[RestartWatch, "restarts"]
     _button_penalty: Annotated[bool, "button penalty"] = False
     _removed: Annotated[bool, "removed"] = False
     controller: Annotated[str, "controller"] = ""
@@ -79,6 +81,7 @@ class Referee(Stateful):
             raise TouchlineError(f"a GameController knows players 1 to {PLAYERS}, not {player}", "invalid")
         self._settings, self._player, self._attacked, self.channel = settings, player, attacked, channel
         self._file, self._ends = file, file.read() if file else Ends()
+        self._restarts = RestartWatch()
         self._replaced = []  # GameControllers that the button gave up, earliest first
 
     def update(self, world: World) -> None:
@@ -184,6 +187,7 @@ class Referee(Stateful):
             game = game._replace(ends_changed=changed)
         if changed is not None:
             world.attack(OTHER_GOAL[self._attacked] if changed else self._attacked)
+        game = self._restarts.update(world, game)
         self._note_placement(world, game)
         world.game = game
 

@@ -7,6 +7,7 @@ from operator import attrgetter
 from touchline.runtime.bridge import Motion
 from touchline.runtime.geometry import Point, Pose
 from touchline.runtime.world import Place, World
+from touchline.runtime.world.location import LOCATED
 from touchline.runtime.world.model import SURE
 
 Target = Callable[[World], Place | None]
@@ -26,6 +27,18 @@ def sure_pose(world: World) -> Pose | None:
     """Where the robot is on the field, if it is sure of that."""
     location = world.location
     return location.pose if location is not None and location.confidence >= SURE else None
+
+
+def known_pose(world: World) -> Pose | None:
+    """The same, if nothing speaks against it."""
+    location = world.location
+    return location.pose if location is not None and location.confidence >= LOCATED else None
+
+
+def on_field(point: Point, world: World) -> Place | None:
+    """A point of the field, from the robot. With the point given, this is a target."""
+    pose = known_pose(world)
+    return pose and Place(*pose.to_local(point))
 
 
 class Status(Enum):

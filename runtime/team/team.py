@@ -17,12 +17,12 @@ from touchline.runtime.team.messages import MemberReport
 from touchline.runtime.team.radio import Radio
 from touchline.runtime.team.statistics import Sighting, Tally, best_sighting, combine
 from touchline.runtime.world import Place, World
+from touchline.runtime.world.location import LOCATED
 
 PERIOD = 0.2  # s between reports
 SOONEST = 0.06  # s; news goes out early, but no sooner than this after the last report
 MAX_MESSAGES_PER_TICK = 16
 PAUSE = 0.5  # s that a robot may stop following orders, as between two lessons, and keep its place
-LOCATED = 0.3  # the least confidence in its location with which a robot shares it, and uses others'
 BALL_MEMORY = 8.0  # s
 
 

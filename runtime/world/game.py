@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import Literal, NamedTuple
 
 SERVED_IN_PLACE = ("motion in set", "motion in standby")
+KICK_OFFS = "ours", "theirs", "dropped ball", "none"
 
 
 class GameState(StrEnum):
@@ -34,6 +35,14 @@ class Game(NamedTuple):
     message_budget: int | None = None  # messages that the team may still send
     penalised: tuple[int, ...] = ()  # our players who have a penalty, substitutes included
     ends_changed: bool | None = False  # since the first half; None while the robot cannot tell
+    humanoid: bool = True  # the league: Humanoid Soccer, or else Standard Platform
+    jerseys: tuple[str, ...] = ()  # the colours of our field players and of our goalkeeper
+    field_players: tuple[int, ...] = ()  # ours that have no penalty, without the goalkeeper
+    # The packets do not tell the rest, so the robot judges it by what it has seen.
+    kick_off: str = "none"  # one of KICK_OFFS, from Ready until the ball is in play
+    goal_counts: bool = True  # if this robot scored now
+    may_touch: bool = True  # False while the taker of a restart must leave the ball to another robot
+    returning: bool = False  # from a removal, and not yet back inside the lines
 
     @property
     def restraint(self) -> str | None:

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from touchline.runtime.geometry import Pose
 
+LOCATED = 0.3  # the least confidence with which a robot acts on its location, and shares it
+
 
 class Location(NamedTuple):
     """A pose on the field. The origin is the centre spot, and the attacked goal is at positive x."""

@@ -114,7 +114,7 @@ class Match(Cast):
             self.players[who] = self.join(
                 self.names[who],
                 settings,
-                team.behaviour(number),
+                team.behaviour(number, count),
                 partial(self._make_robot, who, jersey),
                 air if count > 1 else None,
                 lambda clock: SimulatedChannel(self._referees_air.radio(len(self.runtimes), clock)),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from touchline.runtime.assembly import make_repertoire
 from touchline.runtime.automata.bundle import read_bundle
-from touchline.runtime.automata.calls import parse_call
+from touchline.runtime.automata.calls import parse_call, spot_in
 from touchline.runtime.clock import SteppedClock
 from touchline.runtime.corrections import Corrections, MatchSettings
 from touchline.runtime.errors import TouchlineError
@@ -14,6 +14,7 @@ from touchline.runtime.team.formation import ALL, NEAREST, Formation, check_team
 from touchline.tools.experiments.behaviours import Behaviour, BehaviourLike
 from touchline.tools.library.library import DEFAULT_FOLDER
 
+HAND_CODED_TEAM = "touchline.runtime.dribbling:HandCodedTeam"
 NAMING_FEATURES = "my name", "nearest to ball"
 
 
@@ -47,8 +48,11 @@ class Team(NamedTuple):
         name = name or ", ".join(dict.fromkeys(each.name for each in behaviours))
         return Team(name, behaviours, formation, extensions)
 
-    def behaviour(self, number: int) -> Behaviour:
-        return self.behaviours[min(number, len(self.behaviours)) - 1]
+    def behaviour(self, number: int, count: int) -> Behaviour:
+        """Of one of `count` players. With teammates, the hand-coded goalkeeper keeps its goal."""
+        behaviour = self.behaviours[min(number, len(self.behaviours)) - 1]
+        is_hand_coded = count > 1 and behaviour.controller == Behaviour().controller
+        return behaviour._replace(controller=HAND_CODED_TEAM) if is_hand_coded else behaviour
 
     def formation_of(self, count: int) -> Formation:
         """The formation of this many players. Those that it lacks are called "player 3" and so on."""
@@ -66,7 +70,7 @@ class Team(NamedTuple):
             return []
         offer = make_repertoire(Corrections(SteppedClock(), MatchSettings()), self.extensions).offer
         names = {name for bundle in bundles for name in _names_in(bundle)} - {ALL, NEAREST, *offer["targets"]}
-        named = [name for name in names if not name.removeprefix("player ").isdecimal()]
+        named = [name for name in names if not (name.removeprefix("player ").isdecimal() or spot_in(name))]
         return sorted(named, key=lambda name: ("keep" not in name and "goal" not in name, name))
 
 
