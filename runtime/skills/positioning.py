@@ -44,7 +44,12 @@ def step_to(world: World, motion: Motion, point: Point, heading: float = 0.0) ->
         (abs(turn) + abs(wrap_angle(heading - turn))) / body.max_turn + distance / body.max_forward
         for turn in (bearing, back)
     )
-    stepping = max(abs(x) / body.max_forward, abs(y) / body.max_sideways, abs(heading) / body.max_turn)
+    along, across = Pose(heading=heading).to_local(
+        (x, y)
+    )  # as it will stand, so that turning changes nothing
+    stepping = max(
+        abs(along) / body.max_forward, abs(across) / body.max_sideways, abs(heading) / body.max_turn
+    )
     if distance > LONGEST_BLIND_WALK or (forwards < min(backwards, stepping) and distance > STILL_THERE):
         walk_towards(world, motion, point, distance)
         return True

@@ -30,10 +30,12 @@ def test_each_version_is_read_with_its_own_codes(teams, version, size, penalty, 
     packet.competition_type = 1  # version 18 keeps it where version 19 stops play
     ours, theirs = packet.teams[teams.index(US)], packet.teams[teams.index(THEM)]
     ours.score, theirs.score, ours.budget, ours.goalkeeper, theirs.goalkeeper = 4, 9, 1200, PLAYER, 1
-    ours.players[PLAYER - 1].seconds = 45
+    ours.players[PLAYER - 1].seconds, ours.colour, ours.goalkeeper_colour = 45, 5, 9
     assert len(bytes(packet)) == size
+    call = "ready", penalty, 45, False, "extra time", set_play, "them", False, (4, 9), -7, 300, True, 1200
+    others = tuple(number for number in range(1, 21) if number != PLAYER)
     assert read(packet) == Game(
-        "ready", penalty, 45, False, "extra time", set_play, "them", False, (4, 9), -7, 300, True, 1200
+        *call, (PLAYER,), humanoid=version > 18, jerseys=("green", "gray"), field_players=others
     )
 
 

@@ -6,7 +6,6 @@ import pytest
 
 from tests.support.pitch import Pitch
 from tests.support.swarm import automaton, bundle
-from touchline.runtime.assembly import make_repertoire
 from touchline.runtime.automata.behaviour import TaughtBehaviour
 from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.program import Program
@@ -24,7 +23,7 @@ class Drill(Pitch):
         self.robot.put(Pose(*pose))
         self.world.put(Pose(*pose))
         self.truth.place_ball(ball)
-        self.repertoire = make_repertoire(self.corrections)
+        self.repertoire = self.runtime.agent.host.repertoire
         self.run("stand", 1)
 
     def run(self, state, seconds, until=lambda: False):
@@ -54,14 +53,12 @@ def test_it_turns_to_a_target():
     assert abs(wrap_angle(drill.robot.pose.heading - pi / 2)) < 0.2
 
 
-@pytest.mark.parametrize("target", [(-1.7, 0.7), (-0.3, -1.0)])
+@pytest.mark.parametrize("target", [(-1.2, 0.7), (0.2, -1.0)])
 def test_a_pass_has_the_strength_for_its_distance(target):
-    drill = Drill((-3.2, 0, 0), (-2.5, 0))
+    drill = Drill((-2.7, 0, 0), (-2, 0))
     state = "pass to(at {:.0f} {:.0f} cm)".format(*(100 * each for each in target))
-    assert drill.run(
-        state, 30, lambda: dist(drill.truth.ball, (-2.5, 0)) > 0.4 and not drill.truth.ball_speed
-    )
-    assert dist(drill.truth.ball, target) < 0.35 * dist((-2.5, 0), target)
+    assert drill.run(state, 30, lambda: dist(drill.truth.ball, (-2, 0)) > 0.4 and not drill.truth.ball_speed)
+    assert dist(drill.truth.ball, target) < 0.35 * dist((-2, 0), target)
 
 
 def test_opponents_are_told_from_teammates_and_narrow_a_lane():
