@@ -12,7 +12,6 @@ from touchline.runtime.geometry import Pose
 from touchline.runtime.team.status import describe_team
 from touchline.runtime.world import World
 from touchline.runtime.world.location import Location
-from touchline.runtime.world.side import BALL_AGE
 
 TIMER = "timer", "continuous"
 PHASES = bundle(
@@ -150,7 +149,7 @@ def test_a_robot_that_is_not_located_gets_a_fresh_ball_to_find_its_side_by(new_m
     match.run(30)
     match.run(30, each=lambda: balls.append(lost.team.ball))
     assert {ball[:2] for ball in balls} == {(2.0, 0.5)}
-    assert sum(ball.age < BALL_AGE for ball in balls) > 0.8 * len(balls)  # the usual renewal would give 0.6
+    assert sum(ball.age < 3.0 for ball in balls) > 0.8 * len(balls)  # the usual renewal would give 0.6
 
 
 def test_after_set_the_same_leader_starts_its_controller_afresh(new_match):
