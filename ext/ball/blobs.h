@@ -34,13 +34,13 @@ ALWAYS int expected_radius(const Sizing *sizing, int column, int row) {
     return (sizing->corner + sizing->across * (column / FINE) + sizing->down * (row / FINE)) >> 8;
 }
 
-/* For the pairs of pixels in two vectors of two rows: the sums of luma, and of 3 U + 4 V. */
+/* For the pairs of pixels in two vectors of the mean of two rows: the sums of luma, and 6 U + 8 V. */
 ALWAYS void sum_pairs(const uint8_t *upper, const uint8_t *lower, Lanes *luma, Lanes *chroma) {
     Lanes y[2], uv[2];
     for (int i = 0; i < 2; i++) {
-        Lanes a = load(upper + 2 * LANES * i), b = load(lower + 2 * LANES * i);
-        y[i] = add(both(a, every(255)), both(b, every(255)));
-        uv[i] = pair_products(add(shift_down(a, 8), shift_down(b, 8)), every_pair(4 << 16 | 3));
+        Lanes mean = mean_bytes(load(upper + 2 * LANES * i), load(lower + 2 * LANES * i));
+        y[i] = both(mean, every(255));
+        uv[i] = pair_products(shift_down(mean, 8), every_pair(8 << 16 | 6));
     }
     *luma = fold(y[0], y[1]), *chroma = narrow(uv[0], uv[1]);
 }
@@ -52,8 +52,8 @@ static void fill_cells(const uint8_t *upper, const uint8_t *lower, int columns, 
         sum_pairs(upper + 8 * at, lower + 8 * at, y, uv);
         sum_pairs(upper + 8 * at + 4 * LANES, lower + 8 * at + 4 * LANES, y + 1, uv + 1);
         Lanes sum = fold(y[0], y[1]), chroma = fold(uv[0], uv[1]);
-        store(luma + at, sum);
-        store(pale + at, shift_down(add(sum, add(chroma, chroma)), 2));
+        store(luma + at, add(sum, sum));
+        store(pale + at, shift_down(add(sum, chroma), 1));
     }
 }
 

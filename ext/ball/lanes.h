@@ -14,10 +14,11 @@ typedef __m128i Lanes;
 ALWAYS Lanes load(const void *from) { return _mm_loadu_si128(from); }
 ALWAYS void store(void *to, Lanes a) { _mm_storeu_si128(to, a); }
 ALWAYS Lanes larger(Lanes a, Lanes b) { return _mm_max_epi16(a, b); }
+ALWAYS Lanes mean_bytes(Lanes a, Lanes b) { return _mm_avg_epu8(a, b); }
 ALWAYS int any_set(Lanes a) { return _mm_movemask_epi8(a); }
 ALWAYS void leave_lanes(void) {}
-#elif defined(__MMX__) && !defined(TOUCHLINE_SCALAR)
-#include <mmintrin.h>
+#elif defined(__3dNOW_A__) && !defined(TOUCHLINE_SCALAR)
+#include <mmintrin.h> /* and two of AMD's additions to it, which the Geode has */
 typedef __m64 Lanes;
 typedef Lanes __attribute__((aligned(1), may_alias)) LooseLanes;
 #define OP(name) _mm_##name##_pi16
@@ -25,7 +26,8 @@ typedef Lanes __attribute__((aligned(1), may_alias)) LooseLanes;
 #define BIT_OP(name) _mm_##name##_si64
 ALWAYS Lanes load(const void *from) { return *(const LooseLanes *)from; }
 ALWAYS void store(void *to, Lanes a) { *(LooseLanes *)to = a; }
-ALWAYS Lanes larger(Lanes a, Lanes b) { return _mm_add_pi16(_mm_subs_pu16(a, b), b); } /* neither negative */
+ALWAYS Lanes larger(Lanes a, Lanes b) { return (Lanes)__builtin_ia32_pmaxsw((__v4hi)a, (__v4hi)b); }
+ALWAYS Lanes mean_bytes(Lanes a, Lanes b) { return (Lanes)__builtin_ia32_pavgb((__v8qi)a, (__v8qi)b); }
 ALWAYS int any_set(Lanes a) { return _mm_cvtsi64_si32(_mm_packs_pi16(a, a)); }
 ALWAYS void leave_lanes(void) { _mm_empty(); } /* MMX borrows the floating-point registers */
 #endif
@@ -47,7 +49,7 @@ ALWAYS Lanes shift_pairs_down(Lanes a, int bits) { return PAIR_OP(srai)(a, bits)
 ALWAYS Lanes narrow(Lanes a, Lanes b) { return PAIR_OP(packs)(a, b); }
 #else
 enum { LANES = 8 };
-typedef union { int16_t lane[LANES]; int32_t pair[LANES / 2]; } Lanes;
+typedef union { uint8_t byte[2 * LANES]; int16_t lane[LANES]; int32_t pair[LANES / 2]; } Lanes;
 #define EACH(part, value) \
     Lanes out; \
     for (unsigned i = 0; i < sizeof out.part / sizeof *out.part; i++) out.part[i] = (value); \
@@ -55,6 +57,7 @@ typedef union { int16_t lane[LANES]; int32_t pair[LANES / 2]; } Lanes;
 ALWAYS Lanes load(const void *from) { Lanes a; memcpy(&a, from, sizeof a); return a; }
 ALWAYS void store(void *to, Lanes a) { memcpy(to, &a, sizeof a); }
 ALWAYS Lanes larger(Lanes a, Lanes b) { EACH(lane, a.lane[i] > b.lane[i] ? a.lane[i] : b.lane[i]); }
+ALWAYS Lanes mean_bytes(Lanes a, Lanes b) { EACH(byte, (a.byte[i] + b.byte[i] + 1) >> 1); }
 ALWAYS int any_set(Lanes a) { return a.pair[0] | a.pair[1] | a.pair[2] | a.pair[3]; }
 ALWAYS void leave_lanes(void) {}
 ALWAYS Lanes every_pair(int32_t value) { EACH(pair, value); }

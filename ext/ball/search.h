@@ -5,10 +5,11 @@
 enum {
     NO_SCORE = -32768,
     HOPELESS = -4 * ONE, /* to the sieve */
-    DOUBTFUL = -2 * ONE, SURE = 3 * ONE, /* between these, the judge looks again */
+    DOUBTFUL = -3 * ONE, SURE = 3 * ONE, /* between these, the judge looks again */
     FAMILIAR = ONE, /* is added to the score of a ball where the last frame had one */
     MAX_FOLLOWED = 7, /* frames without a search, so that a false ball cannot hide the true one */
     MAX_LOOKS = 10,
+    SPECK = 6 * FINE,
 };
 
 typedef struct {
@@ -32,6 +33,14 @@ ALWAYS int has_its_size(const Sizing *sizing, Circle circle, int parts) {
     return !sizing->known || (radius > 0 && __builtin_abs(circle.radius - radius) < radius / parts + sizing->slack);
 }
 
+/* Adds what the judge cannot see. Without a pose, a speck on the carpet passes for a far ball. */
+static Guess in_context(Guess guess, const Sizing *sizing, Circle last) {
+    if (lies_within(guess.circle, last, 3 * last.radius)) guess.score += FAMILIAR;
+    if (!sizing->known && guess.circle.radius < SPECK) guess.score -= (SPECK - guess.circle.radius) * ONE / FINE;
+    if (!has_its_size(sizing, guess.circle, 3)) guess.score = NO_SCORE;
+    return guess;
+}
+
 /* Fills `guesses` from the strongest blobs, and counts them. */
 static int sift(Search *search, const Picture *picture, const Sizing *sizing, int blobs) {
     int count = 0;
@@ -52,15 +61,15 @@ static Guess take_best(Guess *guesses, int count) {
     return best;
 }
 
-/* `last` is where the last frame's ball should be now; its radius is 0 if there was none. */
+/* A pose shortens the search, which pays for one more look.
+   `last` is where the last frame's ball should be now; its radius is 0 if there was none. */
 static Guess find_patterned(Search *search, const Picture *picture, const Sizing *sizing, Circle last) {
     int16_t features[FEATURES];
-    int area = picture->width * picture->height, looks = between(area / 30000, 2, MAX_LOOKS);
+    int area = picture->width * picture->height, looks = between(area / 40000 + sizing->known, 1, MAX_LOOKS);
     Guess best = {.score = NO_SCORE};
-    if (last.radius) {
-        best = judge(&search->weights, picture, last, 0, features), looks--;
-        best.score = has_its_size(sizing, best.circle, 3) ? best.score + FAMILIAR : NO_SCORE;
-        if (best.score >= SURE && search->followed++ < MAX_FOLLOWED) return best;
+    if (last.radius && (looks > 1 || search->followed < MAX_FOLLOWED)) {
+        best = in_context(judge(&search->weights, picture, last, 0, features), sizing, last), looks--;
+        if ((best.score >= SURE || !looks) && search->followed++ < MAX_FOLLOWED) return best;
     }
     search->followed = 0;
     int count = sift(search, picture, sizing, between(area / 2400 - 8, 24, 120));
@@ -76,8 +85,8 @@ static Guess find_patterned(Search *search, const Picture *picture, const Sizing
             guess = judge(&search->weights, picture, guess.circle, 1, features), looks--;
             guess.score = (first + guess.score) >> 1;
         }
-        if (lies_within(guess.circle, last, 3 * last.radius)) guess.score += FAMILIAR;
-        if (guess.score > best.score && has_its_size(sizing, guess.circle, 3)) best = guess;
+        guess = in_context(guess, sizing, last);
+        if (guess.score > best.score) best = guess;
         if (best.score >= 2 * SURE && !last.radius) break;
     }
     return best;

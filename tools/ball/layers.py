@@ -1,18 +1,43 @@
 """The networks' layers as numbers, to and from the bytes that ext/ball/networks.h reads."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from touchline.runtime.vision import ball_weights
+
 ONE, WEIGHT_ONE = 256, 1024  # the fixed points of values and of weights
 SIEVE = (96, 16), (16, 16), (16, 8)  # each layer's inputs and outputs
 JUDGE = (54, 24), (216, 24), (216, 48), (48, 8)
+_ANCHOR_ONE = 64
 
 
 class Layer(NamedTuple):
     weights: NDArray[np.float64]  # a row for each output
     biases: NDArray[np.float64]
+
+
+class Model(NamedTuple):
+    """Weights, and the features of things whose scores teaching must keep."""
+
+    weights: bytes
+    balls: NDArray[np.float64]
+    others: NDArray[np.float64]
+
+    @staticmethod
+    def load(folder: Path | None = None) -> "Model":
+        """From a folder that `save` wrote, or else the one that ships."""
+        weights = (folder / "ball.weights").read_bytes() if folder else ball_weights.shipped()
+        with np.load((folder or Path(__file__).parent) / "ball.anchors.npz") as anchors:
+            return Model(weights, anchors["balls"] / _ANCHOR_ONE, anchors["others"] / _ANCHOR_ONE)
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "ball.weights").write_bytes(self.weights)
+        balls, others = (np.rint(each * _ANCHOR_ONE).astype(np.int16) for each in self[1:])
+        np.savez_compressed(folder / "ball.anchors.npz", balls=balls, others=others)
 
 
 def pack(layers: list[Layer]) -> bytes:

@@ -10,12 +10,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from touchline.ext.ball import WEIGHT_BYTES, BallFinder, patch
-from touchline.tools.ball.layers import JUDGE, ONE, SIEVE, Layer, pack
+from touchline.runtime.vision.ball_weights import HEADER
+from touchline.tools.ball.layers import JUDGE, ONE, SIEVE, Layer, Model, pack
 from touchline.tools.ball.scenes import HEIGHT, WIDTH, Scene
 
 Numbers = NDArray[np.float64]
 
 BATCH = 256
+CAUTION = 2.0  # log odds off each score: a third of the examples are balls, but few of a frame's blobs
 SMALLEST = 3.2  # pixels of radius
 
 
@@ -144,14 +146,26 @@ def _fit(
             schedule.step()
 
 
-def train(scenes: list[Scene], steps: int, seed: int) -> bytes:
-    """The weights of both networks."""
+def _anchors(judge: _Judge, examples: Examples) -> tuple[Numbers, Numbers]:
+    """The features of some balls, and of the other things that are most like one."""
+    scores, is_ball = _outputs(judge, examples.inputs)[:, 0], examples.targets[:, 0] > 0
+    balls = torch.multinomial((is_ball & (scores > 0)).float(), min(500, len(scores) // 50))
+    others = scores.masked_fill(is_ball, -1000).topk(min(1500, len(scores) // 50)).indices
+    judge.layers[-1] = nn.Identity()
+    return _outputs(judge, examples.inputs[balls]).numpy(), _outputs(judge, examples.inputs[others]).numpy()
+
+
+def train(scenes: list[Scene], steps: int, seed: int) -> Model:
     torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
     torch.manual_seed(seed)
     random, finder = np.random.default_rng(seed), BallFinder(bytes(WEIGHT_BYTES), 1)
     hidden = [part for size in SIEVE[:-1] for part in (nn.Linear(*size), nn.BatchNorm1d(size[1]), nn.ReLU())]
     sieve, judge = nn.Sequential(*hidden, nn.Linear(*SIEVE[-1])), _Judge()
     _fit(sieve, _examples(_windows(finder, scene) for scene in scenes), steps // 2, None)
     finder.set_weights(pack(_layers(sieve) + _layers(judge)))
-    _fit(judge, _examples(_patches(finder, scene, random) for scene in scenes), steps, _vary)
-    return pack(_layers(sieve) + _layers(judge))
+    examples = _examples(_patches(finder, scene, random) for scene in scenes)
+    _fit(judge, examples, steps, _vary)
+    layers = _layers(sieve) + _layers(judge)
+    layers[-1].biases[0] -= CAUTION
+    return Model(HEADER + pack(layers), *_anchors(judge, examples))
