@@ -103,6 +103,7 @@ cdef class BallFinder:
     cdef double real_radius  # m
     cdef Circle last  # its radius is 0 if the last frame had no ball
     cdef Spot spot  # its depth is 0 if the last frame had no camera
+    cdef int right, down  # how far the ball moved in the last frame, beyond what the head explains
     cdef cython.pymutex lock
 
     def __init__(self, bytes weights not None, double real_radius):
@@ -146,17 +147,21 @@ cdef class BallFinder:
         cdef _Frame held = _Frame.__new__(_Frame, frame)
         cdef View view
         cdef Guess guess
-        cdef Circle last
+        cdef Circle still, last
         cdef double near
         read_camera(&view, camera, held.picture.width, held.picture.height)
         cdef Sizing sizing = self.sizing(&view, &held.picture) if view.known else Sizing(0, 0, 0, 0, 0, 0)
         with self.lock:
-            last = self.expected(&view, &held.picture)
+            still = self.expected(&view, &held.picture)
+            last = Circle(still.column + self.right, still.row + self.down, still.radius)
             with nogil:
                 guess = find_patterned(&self.search, &held.picture, &sizing, last)
             self.last.radius, self.spot.depth = 0, 0
             if guess.score <= 0:
                 return None
+            self.right, self.down = guess.circle.column - still.column, guess.circle.row - still.row
+            if abs(self.right) + abs(self.down) >= 4 * still.radius:
+                self.right = self.down = 0
             column, row, radius = in_pixels(guess.circle)
             if not view.known:
                 self.last = guess.circle

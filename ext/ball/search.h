@@ -4,12 +4,13 @@
 
 enum {
     NO_SCORE = -32768,
-    HOPELESS = -4 * ONE, /* to the sieve */
+    HOPELESS = -3 * ONE, /* to the sieve */
     DOUBTFUL = -3 * ONE, SURE = 3 * ONE, /* between these, the judge looks again */
     FAMILIAR = ONE, /* is added to the score of a ball where the last frame had one */
+    WELL_SIZED = ONE, /* and to that of one whose size the pose bears out */
     MAX_FOLLOWED = 7, /* frames without a search, so that a false ball cannot hide the true one */
     MAX_LOOKS = 10,
-    SPECK = 6 * FINE,
+    SPECK = 6 * FINE, /* a radius */
 };
 
 typedef struct {
@@ -37,7 +38,7 @@ ALWAYS int has_its_size(const Sizing *sizing, Circle circle, int parts) {
 static Guess in_context(Guess guess, const Sizing *sizing, Circle last) {
     if (lies_within(guess.circle, last, 3 * last.radius)) guess.score += FAMILIAR;
     if (!sizing->known && guess.circle.radius < SPECK) guess.score -= (SPECK - guess.circle.radius) * ONE / FINE;
-    if (!has_its_size(sizing, guess.circle, 3)) guess.score = NO_SCORE;
+    if (sizing->known) guess.score = has_its_size(sizing, guess.circle, 3) ? guess.score + WELL_SIZED : NO_SCORE;
     return guess;
 }
 
@@ -67,15 +68,17 @@ static Guess find_patterned(Search *search, const Picture *picture, const Sizing
     int16_t features[FEATURES];
     int area = picture->width * picture->height, looks = between(area / 40000 + sizing->known, 1, MAX_LOOKS);
     Guess best = {.score = NO_SCORE};
-    if (last.radius && (looks > 1 || search->followed < MAX_FOLLOWED)) {
+    if (last.radius && looks > 1) {
         best = in_context(judge(&search->weights, picture, last, 0, features), sizing, last), looks--;
-        if ((best.score >= SURE || !looks) && search->followed++ < MAX_FOLLOWED) return best;
+        if (best.score >= SURE && search->followed++ < MAX_FOLLOWED) return best;
     }
     search->followed = 0;
     int count = sift(search, picture, sizing, between(area / 2400 - 8, 24, 120));
     for (Guess *guess = search->guesses; guess < search->guesses + count; guess++)
         if (!has_its_size(sizing, guess->circle, 2) || (best.score > 0 && is_alike(guess->circle, best.circle)))
             guess->score = NO_SCORE;
+        else if (!sizing->known) /* or specks, which are many, would take all the looks */
+            guess->score += 2 * ONE - 14 * FINE * ONE / guess->circle.radius;
     while (looks-- > 0) {
         Guess guess = take_best(search->guesses, count);
         if (guess.score < HOPELESS) break;

@@ -1,4 +1,4 @@
-"""Commands for the camera's picture, and for the colours that a coach teaches on it."""
+"""Commands for the camera's picture, and for the colours and the ball that a coach teaches on it."""
 
 from collections.abc import Callable
 from sqlite3 import Connection
@@ -6,25 +6,36 @@ from sqlite3 import Connection
 from touchline.ext.thumbnail import shrink
 from touchline.runtime.data import schema
 from touchline.runtime.data.store import Store
-from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.handlers import Effect, Result, Steps, command
 from touchline.runtime.link.protocol import Request
-from touchline.runtime.vision import ColourTable, Vision, taught
+from touchline.runtime.vision import ColourTable, Vision
+from touchline.runtime.vision.taught import BALL, COLOURS, Subject, Taught
 from touchline.runtime.world import World
 
 LONGEST_SIDE = 320  # pixels
 
 
 class Looking:
-    """The picture and colour commands. Taught colours outrank the `configured` table of the settings."""
+    """The picture, colour and ball commands. Taught colours outrank the settings' `configured` table."""
 
     def __init__(self, world: World, vision: Vision, store: Store, configured: ColourTable | None) -> None:
         self._world, self._vision, self._store, self._configured = world, vision, store, configured
-        self._use(store.read(taught.current))
+        self._taught: dict[Subject, Taught] = {}
+        for subject in (COLOURS, BALL):
+            self._use(subject, *self._read(subject))
 
-    def _use(self, colours: taught.TaughtColours) -> None:
-        self._taught, self._table = colours, colours.table or self._configured
-        self._vision.use_colours(self._table)
+    def _read(self, subject: Subject) -> tuple[Taught, ColourTable | None]:
+        """Also unpacks a colour table, which takes too long for the deciding thread."""
+        taught = self._store.read(subject.current)
+        return taught, ColourTable.from_bytes(taught.data) if subject is COLOURS and taught.data else None
+
+    def _use(self, subject: Subject, taught: Taught, table: ColourTable | None) -> None:
+        self._taught[subject] = taught
+        if subject is BALL:
+            self._vision.use_ball(taught.data)
+        else:
+            self._table = table or self._configured
+            self._vision.use_colours(self._table)
 
     @command(Effect.READS, {"size": schema.integer(16, LONGEST_SIDE)})
     def picture(self, request: Request, size: int = LONGEST_SIDE // 2) -> Result:
@@ -42,27 +53,42 @@ class Looking:
                 "free_rows": sight.rows.tolist(),
                 "ball": sight.ball and sight.ball[:3],
                 "posts": [post[:3] for post in sight.posts],
-                "colours": self._taught.version,
+                "colours": self._taught[COLOURS].version,
                 "robots": [(*robot[:3], robot.jersey) for robot in sight.robots],
             }
         }
 
     @command(Effect.READS)
     def get_colours(self, request: Request) -> Result:
-        table, colours = self._table, self._taught
+        table, colours = self._table, self._taught[COLOURS]
         return {"version": colours.version, "table": table and table.to_bytes(), "samples": colours.samples}
 
     @command(Effect.CHANGES, {"samples": schema.binary}, table=schema.or_none(schema.binary))
     def set_colours(self, request: Request, table: bytes | None, samples: bytes = b"") -> Steps:
-        if len(samples) % 4 or len(samples) > 4 * taught.MAX_SAMPLES:
-            raise TouchlineError(f"samples must be 4 bytes each, and at most {taught.MAX_SAMPLES}", "invalid")
-        return self._change(request, lambda connection: taught.put(connection, table, samples))
+        return self._put(request, COLOURS, table, samples)
 
     @command(Effect.CHANGES)
     def previous_colours(self, request: Request) -> Steps:
-        return self._change(request, taught.swap_with_previous)
+        return self._change(request, COLOURS, COLOURS.swap_with_previous)
 
-    def _change(self, request: Request, change: Callable[[Connection], int]) -> Steps:
+    @command(Effect.READS)
+    def get_ball(self, request: Request) -> Result:
+        ball = self._taught[BALL]
+        return {"version": ball.version, "weights": ball.data, "samples": ball.samples}
+
+    @command(Effect.CHANGES, {"samples": schema.binary}, weights=schema.or_none(schema.binary))
+    def set_ball(self, request: Request, weights: bytes | None, samples: bytes = b"") -> Steps:
+        return self._put(request, BALL, weights, samples)
+
+    @command(Effect.CHANGES)
+    def previous_ball(self, request: Request) -> Steps:
+        return self._change(request, BALL, BALL.swap_with_previous)
+
+    def _put(self, request: Request, subject: Subject, data: bytes | None, samples: bytes) -> Steps:
+        subject.check_samples(samples)
+        return self._change(request, subject, lambda connection: subject.put(connection, data, samples))
+
+    def _change(self, request: Request, subject: Subject, change: Callable[[Connection], int]) -> Steps:
         result = yield lambda: self._store.write(lambda db: {"version": change(db)}, request.key)
-        self._use((yield lambda: self._store.read(taught.current)))
+        self._use(subject, *(yield lambda: self._read(subject)))
         return dict(result)

@@ -1,43 +1,72 @@
-"""Taught colours in the store: those in force, and those before them."""
+"""What a coach taught vision, in the store: the colours and the ball in force, and those before them."""
 
+from collections.abc import Callable
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from touchline.runtime.data.store import sealed, unsealed
 from touchline.runtime.errors import TouchlineError
+from touchline.runtime.vision.ball_weights import numbers
 from touchline.runtime.vision.colours import ColourTable
 
-MAX_SAMPLES = 2000
+MAX_SAMPLES = 2000  # of colours
+MAX_CLICKS, CLICK_SIDE = 50, 48  # on balls; pixels along the picture that each keeps
+CLICK_BYTES = 1 + 2 * CLICK_SIDE**2
 
 
-class TaughtColours(NamedTuple):
+class Taught(NamedTuple):
     version: int = 0  # rises with each change
-    table: ColourTable | None = None
-    samples: bytes = b""  # class, Y, U and V of each click, so that any laptop can carry on from them
+    data: bytes | None = None
+    samples: bytes = b""  # the clicks that `data` was made from, so that any laptop can carry on from them
 
 
-def current(connection: Connection) -> TaughtColours:
-    row = connection.execute("SELECT * FROM colours ORDER BY id DESC LIMIT 1").fetchone()
-    if row is None:
-        return TaughtColours()
-    cells, samples = unsealed(row[1:], "the colour table")
-    return TaughtColours(row[0], cells and ColourTable.from_bytes(cells), samples)
+class Subject(NamedTuple):
+    """One thing that can be taught."""
+
+    table: str
+    name: str
+    never_taught: str
+    meaning: Callable[[bytes], bytes]  # refuses bad data, and gives the same for data that acts alike
+    sample_bytes: int
+    max_samples: int
+
+    def check_samples(self, samples: bytes) -> None:
+        if len(samples) % self.sample_bytes or len(samples) > self.sample_bytes * self.max_samples:
+            problem = f"samples must be {self.sample_bytes} bytes each, and at most {self.max_samples}"
+            raise TouchlineError(problem, "invalid")
+
+    def _kept(self, connection: Connection, back: int) -> Taught:
+        query = f"SELECT * FROM {self.table} ORDER BY id DESC LIMIT 1 OFFSET ?"
+        if (row := connection.execute(query, (back,)).fetchone()) is None:
+            return Taught()
+        return Taught(row[0], *unsealed(row[1:], f"the {'earlier ' * back}{self.name}"))
+
+    def current(self, connection: Connection) -> Taught:
+        return self._kept(connection, 0)
+
+    def put(self, connection: Connection, data: bytes | None, samples: bytes) -> int:
+        """Puts data in force, and returns its version. Sending the same again keeps the way back."""
+        before = self.current(connection)
+        old, new = (None if each is None else self.meaning(each) for each in (before.data, data))
+        if (old, before.samples) == (new, samples):
+            return before.version
+        version = before.version + 1
+        connection.execute(f"INSERT INTO {self.table} VALUES (?, ?, ?, ?)", (version, *sealed(data, samples)))
+        connection.execute(f"DELETE FROM {self.table} WHERE id < ?", (before.version,))
+        return version
+
+    def swap_with_previous(self, connection: Connection) -> int:
+        if not self.current(connection).version:
+            raise TouchlineError(f"{self.never_taught}, so there is nothing to go back from")
+        return self.put(connection, *self._kept(connection, 1)[1:])
 
 
-def put(connection: Connection, table: bytes | None, samples: bytes) -> int:
-    """Puts colours in force, and returns their version. Sending the same again keeps the way back."""
-    before = current(connection)
-    cells = None if table is None else ColourTable.from_bytes(table).cells
-    if (before.table and before.table.cells, before.samples) == (cells, samples):
-        return before.version
-    version = before.version + 1
-    connection.execute("INSERT INTO colours VALUES (?, ?, ?, ?)", (version, *sealed(table, samples)))
-    connection.execute("DELETE FROM colours WHERE id < ?", (before.version,))
-    return version
-
-
-def swap_with_previous(connection: Connection) -> int:
-    rows = connection.execute("SELECT cells, samples, checksum FROM colours ORDER BY id DESC").fetchall()
-    if not rows:
-        raise TouchlineError("no colours were taught, so there are none to go back from")
-    return put(connection, *(unsealed(rows[1], "the earlier colour table") if len(rows) > 1 else (None, b"")))
+COLOURS = Subject(
+    "colours",
+    "colour table",
+    "no colours were taught",
+    lambda data: ColourTable.from_bytes(data).cells,
+    4,
+    MAX_SAMPLES,
+)
+BALL = Subject("ball", "taught ball", "no ball was taught", numbers, CLICK_BYTES, MAX_CLICKS)

@@ -13,11 +13,12 @@ import numpy as np
 from tests.automata.hierarchies import logging_repertoire, random_hierarchy, random_world
 from tests.darwin.rigs import Bench, write_motions
 from tests.vision.exercise import digest
-from tests.vision.scenes import camera, patchwork
+from tests.vision.scenes import Scene, camera, patchwork
 from touchline import ext
 from touchline.darwin_bridge.config import read_config
 from touchline.ext import (
     automata,
+    ball,
     correction_index,
     darwin_cycle,
     decisions,
@@ -35,6 +36,7 @@ from touchline.runtime.automata.bundle import pack_bundle
 from touchline.runtime.automata.program import Program
 from touchline.runtime.field import FIELDS
 from touchline.runtime.vision import Post
+from touchline.runtime.vision.ball_weights import numbers, shipped
 from touchline.runtime.world import Field
 
 NUMBERS = [nan, inf, -inf, 0.0, -0.0, 5e-324, 1e-30, -1.0, 9e5, -9e5, 3e9, -3e9, 1e19, 3e38, 1e308, -1e308]
@@ -74,6 +76,20 @@ class Tester(Random):
         frame = patchwork(self.randrange(100), (width, height))
         odd = frame[::-1], frame[::2], frame[:, ::-1], frame[:, 1:], frame[..., ::-1], frame[:0]
         return self.choice([frame, np.asfortranarray(frame), *odd])
+
+
+def _ball(test):
+    frames = [Scene(camera()).patterned_ball(1, 0).frame(), patchwork(0, (832, 832)), patchwork(1, (900, 40))]
+    for weights in (numbers(shipped()), test.randbytes(ball.WEIGHT_BYTES)):
+        finder = ball.BallFinder(weights, 0.05)
+        for _ in range(60):
+            frame = test.choice([test.frame(), *frames])
+            view = test.choice(
+                [None, camera(), test.spoil(camera(test.uniform(-1, 2), roll=test.uniform(-3, 3)))]
+            )
+            for function, *arguments in ((finder.find, view),) * 2 + ((finder.blobs, test.choice(INTEGERS)),):
+                test.call(function, frame, *arguments)
+            test.call(finder.judge, frame, test.numbers(3, -20, 200))
 
 
 def _vision(test):
@@ -293,6 +309,7 @@ EXERCISES = [
     _darwin_cycle,
     _v4l2,
     _automata,
+    _ball,
     _correction_index,
     _decisions,
     _free_space,

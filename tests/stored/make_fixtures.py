@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 from tests.support.recorded import Session
 from touchline.runtime.link.keys import KeyPair, Peer
 from touchline.runtime.vision import Colour
+from touchline.tools.ball.teaching import click_at, pack_clicks, teach_ball
 from touchline.tools.files.corrections import export_corrections
 from touchline.tools.frames.teaching import sample_at, teach_colours
 from touchline.tools.library import Library
@@ -64,6 +65,8 @@ def play(session, library):
     column, row = map(round, runtime.world.sight.ball[:2])
     colours = teach_colours([sample_at(runtime.world.senses.frame, column, row, Colour.ORANGE)]).to_bytes()
     session.say("set_colours", colours)
+    clicks = [click_at(runtime.world.senses.frame, column, row)]
+    session.say("set_ball", teach_ball(clicks), pack_clicks(clicks))
     session.say("install", library.bundle("go to(goal)"))
     session.say("install", bundle := library.bundle("zurück"))
     session.run(1)
@@ -83,6 +86,7 @@ def make(out, scratch):
             "corrections": corrections,
             "bundles": {"current": digest(bundle), "previous": digest(library.bundle("go to(goal)"))},
             "colours": digest(colours),
+            "ball": [digest(each) for each in session.say("ball")[1:]],
             "automata": {
                 name: {
                     "entry": entry[:2],

@@ -17,6 +17,7 @@ from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.keys import parse_peer
 from touchline.runtime.settings import Settings
 from touchline.runtime.vision import Colour, ColourTable
+from touchline.tools.ball.teaching import teach_ball, unpack_clicks
 from touchline.tools.files.corrections import import_corrections, read_corrections
 from touchline.tools.library import Library
 from touchline.tools.library.exchange import import_automata
@@ -64,6 +65,15 @@ def test_the_store_has_its_corrections_bundles_colours_and_history(files, expect
     robot.roll_back()
     assert digest(robot.bundle()) == expected["bundles"]["previous"]
     assert robot.undo() == [2] and robot.status()["corrections"] == 3
+
+
+def test_the_store_has_its_taught_ball_or_takes_one(files, expected, opened):
+    robot = opened(Rig(files, DRIBBLER)).client
+    before = robot.ball()
+    assert [digest(each) for each in before[1:] if each] == expected.get("ball", [])
+    robot.set_ball(teach_ball(unpack_clicks(before.samples)))
+    robot.previous_ball()
+    assert robot.ball()[1:] == before[1:]
 
 
 def test_the_library_has_its_automata_samples_and_history(files, expected, opened):

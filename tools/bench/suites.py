@@ -17,7 +17,9 @@ from touchline.runtime.clock import SteppedClock
 from touchline.runtime.corrections import CorrectionIndex, Corrections, MatchSettings
 from touchline.runtime.field import Field
 from touchline.runtime.vision import Vision
+from touchline.runtime.vision.taught import MAX_CLICKS
 from touchline.runtime.world import World
+from touchline.tools.ball.teaching import click_at, teach_ball
 from touchline.tools.bench import inputs
 from touchline.tools.bench.inputs import FEATURES, STATES
 from touchline.tools.bench.processes import command, console_of, running_robot
@@ -50,9 +52,15 @@ def vision(folder: Path) -> Iterator[Case]:
             yield Case("segment", "python", what, partial(eyes.segment, frame))
             yield Case("free rows", "python", what, partial(eyes.free_rows, frame))
             yield Case("see everything", "python", what, partial(eyes.see, frame, senses.camera))
+            today = Vision(field=Field.named("spl"))
+            yield Case("see a patterned ball", "python", what, partial(today.see, frame, senses.camera))
+        clicked = partial(click_at, field.data, width / 2, height / 2)
+        yield Case("click on the ball", "python", f"{width}x{height} field", clicked)
         (path := folder / f"{width}.yuyv").write_bytes(field.tobytes())
         see = partial(command, "see", path, "--size", f"{width}x{height}", "--out", folder / "seen")
         yield Case("see everything", "command", f"{width}x{height} field", see)
+    for size in (10, MAX_CLICKS):
+        yield Case("teach the ball", "python", f"{size} clicks", partial(teach_ball, [clicked()] * size))
 
 
 def _index_cases(size: int) -> Iterator[Case]:

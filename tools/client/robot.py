@@ -59,6 +59,12 @@ class Colours(NamedTuple):
     samples: bytes  # class, Y, U and V of each click that the table was made from
 
 
+class TaughtBall(NamedTuple):
+    version: int
+    weights: bytes | None  # None: those that ship
+    samples: bytes  # for `unpack_clicks`
+
+
 class Client(Connection):
     """A robot's commands as methods: `with Client("tcp://127.0.0.1:5750") as robot: ...`"""
 
@@ -210,6 +216,18 @@ class Client(Connection):
     def previous_colours(self) -> int:
         """Swap the taught colours with those before them."""
         return int(self.change("previous_colours")["version"])
+
+    def ball(self) -> TaughtBall:
+        result = self.ask("get_ball")
+        return TaughtBall(result["version"], result["weights"], result["samples"])
+
+    def set_ball(self, weights: bytes | None, samples: bytes = b"") -> int:
+        """Have the robot store and use the weights from `teach_ball`, or with None forget them."""
+        return int(self.change("set_ball", weights=weights, samples=samples)["version"])
+
+    def previous_ball(self) -> int:
+        """Swap the taught ball with the one before it."""
+        return int(self.change("previous_ball")["version"])
 
     def outline(self) -> dict[str, list[str]]:
         """The states that a hand-coded behaviour declares, each with those that can follow it."""

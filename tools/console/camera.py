@@ -20,7 +20,7 @@ TRIES = 4  # not every tick has a frame
 TRY_GAP = 0.02  # s
 
 
-def _data_url(image: Image.Image, kind: str, **options: Any) -> str:
+def data_url(image: Image.Image, kind: str, **options: Any) -> str:
     image.save(file := BytesIO(), kind, **options)
     return f"data:image/{kind};base64,{b64encode(file.getvalue()).decode()}"
 
@@ -38,8 +38,8 @@ def draw(picture: Picture, vision: Vision, own_findings: bool = False) -> dict[s
         robots = [(*robot[:3], robot.jersey) for robot in sight.robots]
         ball = None if sight.ball is None else list(sight.ball[:3])
     return {
-        "photo": _data_url(to_picture(frame), "jpeg", quality=85, subsampling=0),
-        "classes": _data_url(classes, "png", transparency=0, compress_level=1),
+        "photo": data_url(to_picture(frame), "jpeg", quality=85, subsampling=0),
+        "classes": data_url(classes, "png", transparency=0, compress_level=1),
         "width": picture.width * step,
         "height": picture.height * step,
         "free": [(COLUMN_STEP * scanline, row) for scanline, row in enumerate(rows)],

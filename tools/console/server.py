@@ -21,7 +21,7 @@ from touchline.tools.console.tabs import Console, PageRequest, Setup, Tab
 log = logging.getLogger(__name__)
 
 PAGE = Path(__file__).with_name("page")
-MAX_MESSAGE_BYTES = 128 * 1024
+MAX_MESSAGE_BYTES = 512 * 1024  # holds the most clicks on a ball
 MAX_TABS = 16
 MAX_UNANSWERED = 64  # requests of one tab
 HEADERS = {

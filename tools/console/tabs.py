@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from touchline.runtime.errors import TouchlineError
 from touchline.tools.client import Client
 from touchline.tools.client.robot import Picture
 from touchline.tools.coaching.remote import Connect, RemoteRobot, follow
@@ -63,6 +64,11 @@ class Tab:
         self.recording: Recording | None = None
         self.situations: asyncio.Task[dict[int, list[Situation]]] | None = None  # of that recording
         self.pictures: deque[tuple[int, Picture]] = deque(maxlen=PICTURES_KEPT)  # the latest sent, numbered
+
+    def shown(self, number: int) -> Picture:
+        if (picture := dict(self.pictures).get(number)) is None:
+            raise TouchlineError("that picture is gone; take a new one")
+        return picture
 
 
 class PageRequest(NamedTuple):

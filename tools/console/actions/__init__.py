@@ -16,6 +16,7 @@ from touchline.runtime.data import schema
 from touchline.tools.coaching import correcting, driving, teaching
 from touchline.tools.console.actions import (
     arranging,
+    ball,
     colours,
     corrections,
     library,
@@ -25,7 +26,19 @@ from touchline.tools.console.actions import (
 )
 from touchline.tools.console.tabs import PageRequest
 
-MODULES = driving, correcting, teaching, arranging, colours, corrections, library, replaying, seeing, stopping
+MODULES = (
+    driving,
+    correcting,
+    teaching,
+    arranging,
+    ball,
+    colours,
+    corrections,
+    library,
+    replaying,
+    seeing,
+    stopping,
+)
 ACTIONS = {
     name: function
     for module in MODULES

@@ -7,11 +7,9 @@ from typing import Annotated, Any
 import numpy as np
 from msgspec import Meta
 
-from touchline.runtime.errors import TouchlineError
 from touchline.runtime.vision import Colour, ColourTable, Vision
 from touchline.runtime.vision.taught import MAX_SAMPLES
 from touchline.tools.client import Client
-from touchline.tools.client.robot import Picture
 from touchline.tools.console.camera import draw
 from touchline.tools.console.tabs import PageRequest
 from touchline.tools.frames.teaching import Sample, sample_at, teach_colours
@@ -34,14 +32,8 @@ def _unpacked(packed: bytes) -> list[Sample]:
     return list(zip(packed[0::4], packed[1::4], packed[2::4], packed[3::4], strict=True))
 
 
-def _shown(request: PageRequest, number: int) -> Picture:
-    if (picture := dict(request.tab.pictures).get(number)) is None:
-        raise TouchlineError("that picture is gone; take a new one")
-    return picture
-
-
 async def sample_colour(request: PageRequest, number: int, x: Share, y: Share, colour: Colour) -> Sample:
-    picture = _shown(request, number)
+    picture = request.tab.shown(number)
     column, row = (
         min(int(share * side), side - 1) for share, side in ((x, picture.width), (y, picture.height))
     )
@@ -49,7 +41,7 @@ async def sample_colour(request: PageRequest, number: int, x: Share, y: Share, c
 
 
 async def preview_colours(request: PageRequest, number: int, samples: Samples) -> dict[str, Any]:
-    picture = _shown(request, number)
+    picture = request.tab.shown(number)
     drawn = await asyncio.to_thread(
         lambda: draw(picture, Vision(_taught(_packed(samples))), own_findings=True)
     )

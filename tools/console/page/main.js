@@ -8,6 +8,7 @@ import "./hierarchy.js";
 import "./corrections.js";
 import "./teach.js";
 import "./editor.js";
+import "./ball.js";
 import "./colours.js";
 import "./replay.js";
 import { nextFrame, pause } from "./dom.js";
