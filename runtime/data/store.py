@@ -48,7 +48,7 @@ MIGRATIONS = {
     CREATE TABLE colours (id INTEGER PRIMARY KEY, cells BLOB, samples BLOB NOT NULL, checksum INTEGER);
     """,
     4: "",  # in a correction over named features, `slots` is a JSON object of them and `goal_slot` is 0
-    5: "CREATE TABLE ball (id INTEGER PRIMARY KEY, weights BLOB, samples BLOB NOT NULL, checksum INTEGER)",
+    5: "",  # the first taught ball makes a table `ball`, with the columns of `colours`
 }
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from touchline.runtime.data.store import sealed, unsealed
+from touchline.runtime.data.store import require_version, sealed, unsealed
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.vision.ball_weights import numbers
 from touchline.runtime.vision.colours import ColourTable
@@ -12,6 +12,7 @@ from touchline.runtime.vision.colours import ColourTable
 MAX_SAMPLES = 2000  # of colours
 MAX_CLICKS, CLICK_SIDE = 50, 48  # on balls; pixels along the picture that each keeps
 CLICK_BYTES = 1 + 2 * CLICK_SIDE**2
+_COLUMNS = "id INTEGER PRIMARY KEY, cells BLOB, samples BLOB NOT NULL, checksum INTEGER"
 
 
 class Taught(NamedTuple):
@@ -29,6 +30,7 @@ class Subject(NamedTuple):
     meaning: Callable[[bytes], bytes]  # refuses bad data, and gives the same for data that acts alike
     sample_bytes: int
     max_samples: int
+    since: int  # the first format version of the store that holds it
 
     def check_samples(self, samples: bytes) -> None:
         if len(samples) % self.sample_bytes or len(samples) > self.sample_bytes * self.max_samples:
@@ -36,6 +38,8 @@ class Subject(NamedTuple):
             raise TouchlineError(problem, "invalid")
 
     def _kept(self, connection: Connection, back: int) -> Taught:
+        if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (self.table,)).fetchone():
+            return Taught()
         query = f"SELECT * FROM {self.table} ORDER BY id DESC LIMIT 1 OFFSET ?"
         if (row := connection.execute(query, (back,)).fetchone()) is None:
             return Taught()
@@ -51,6 +55,8 @@ class Subject(NamedTuple):
         if (old, before.samples) == (new, samples):
             return before.version
         version = before.version + 1
+        require_version(connection, self.since)
+        connection.execute(f"CREATE TABLE IF NOT EXISTS {self.table} ({_COLUMNS})")
         connection.execute(f"INSERT INTO {self.table} VALUES (?, ?, ?, ?)", (version, *sealed(data, samples)))
         connection.execute(f"DELETE FROM {self.table} WHERE id < ?", (before.version,))
         return version
@@ -68,5 +74,6 @@ COLOURS = Subject(
     lambda data: ColourTable.from_bytes(data).cells,
     4,
     MAX_SAMPLES,
+    since=3,
 )
-BALL = Subject("ball", "taught ball", "no ball was taught", numbers, CLICK_BYTES, MAX_CLICKS)
+BALL = Subject("ball", "taught ball", "no ball was taught", numbers, CLICK_BYTES, MAX_CLICKS, since=5)

@@ -62,12 +62,12 @@ def test_the_pose_rules_out_a_ball_of_the_wrong_size():
 
 
 def test_a_doubtful_ball_is_kept_through_a_turn_of_the_head_and_dropped_when_gone():
-    views = camera(0.4, yaw=-0.1), camera(0.4, yaw=0.15)
-    first, second = (Scene(view).patterned_ball(1, 0).frame() for view in views)
+    views = [camera(0.4, yaw) for yaw in (-0.2, -0.1, 0.05, 0.15)]
+    frames = [Scene(view).patterned_ball(1, 0).frame() for view in views]
     layers, empty, kept = unpack(numbers(shipped())), Scene(views[0]).frame(), 0
-    for _ in range(40):  # ever more doubtful weights
-        layers[-1].biases[0] -= 0.3
-        for lead, then in permutations(zip((first, second), views, strict=True)):
+    for _ in range(25):  # ever more doubtful weights
+        layers[-1].biases[0] -= 0.5
+        for lead, then in permutations(zip(frames, views, strict=True), 2):
             fresh, following = Vision(field=SPL), Vision(field=SPL)
             for vision in (fresh, following):
                 vision.use_ball(HEADER + pack(layers))
