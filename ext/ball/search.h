@@ -62,7 +62,7 @@ static Guess take_best(Guess *guesses, int count) {
     return best;
 }
 
-/* A pose shortens the search, which pays for one more look.
+/* A pose shortens the search and weeds the blobs, which pays for one more look.
    `last` is where the last frame's ball should be now; its radius is 0 if there was none. */
 static Guess find_patterned(Search *search, const Picture *picture, const Sizing *sizing, Circle last) {
     int16_t features[FEATURES];
@@ -73,7 +73,7 @@ static Guess find_patterned(Search *search, const Picture *picture, const Sizing
         if (best.score >= SURE && search->followed++ < MAX_FOLLOWED) return best;
     }
     search->followed = 0;
-    int count = sift(search, picture, sizing, between(area / 2400 - 8, 24, 120));
+    int count = sift(search, picture, sizing, between(area / 2300 - 11, 22, 120) - 10 * sizing->known);
     for (Guess *guess = search->guesses; guess < search->guesses + count; guess++)
         if (!has_its_size(sizing, guess->circle, 2) || (best.score > 0 && is_alike(guess->circle, best.circle)))
             guess->score = NO_SCORE;

@@ -20,7 +20,7 @@ Numbers = NDArray[np.float64]
 
 RADIUS = 10  # pixels, of the thing in a click's picture
 VIEWS = 60  # of each click
-MARGIN = 2.0  # log odds by which a click should be on its side
+MARGINS = {True: 4.0, False: -4.0}  # the log odds that clicks should reach; a pose and tracking add 2
 STIFFNESS = 2.0  # the cost of moving the weights
 
 
@@ -110,8 +110,12 @@ def teach_ball(clicks: Sequence[Click], model: Model | None = None) -> bytes:
         start,
         np.r_[seen, balls, others],
         np.r_[clicked, np.ones(len(balls)), -np.ones(len(others))],
-        np.r_[MARGIN * clicked, np.minimum(balls @ start, 1), np.maximum(others @ start, -1.5)],
-        np.r_[np.full(len(seen), 4 / VIEWS), np.full(len(balls), 0.02), np.full(len(others), 0.05)],
+        np.r_[
+            np.where(clicked > 0, MARGINS[True], MARGINS[False]),
+            np.minimum(balls @ start, 3),
+            np.maximum(others @ start, -1.5),
+        ],
+        np.r_[np.full(len(seen), 4 / VIEWS), np.full(len(balls), 0.05), np.full(len(others), 0.05)],
     )
     last.weights[0], last.biases[0] = weights[:-1], weights[-1]
     return HEADER + pack(layers)

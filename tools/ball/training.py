@@ -17,7 +17,7 @@ from touchline.tools.ball.scenes import HEIGHT, WIDTH, Scene
 Numbers = NDArray[np.float64]
 
 BATCH = 256
-CAUTION = 2.0  # log odds off each score: a third of the examples are balls, but few of a frame's blobs
+CAUTION = 1.0  # log odds off each score: a third of the examples are balls, but few of a frame's blobs
 SMALLEST = 3.2  # pixels of radius
 
 
