@@ -72,6 +72,9 @@ class GameController:
         if self._until_packet > INSTANT:
             return None
         self._until_packet = max(self._until_packet + PACKET_PERIOD, PACKET_PERIOD / 2)
+        return self.next_packet()
+
+    def next_packet(self) -> bytes:
         self._counter += 1
         return self.shown.packet(self._counter - 1)
 
@@ -270,6 +273,14 @@ class GameController:
             fresh.penalty, fresh.due = (out.penalty, out.due) if out.penalty else ("pick-up", REMOVAL)
             out.penalty, out.left = SUBSTITUTE, None
             side.goalkeeper = joining if side.goalkeeper == leaving else side.goalkeeper
+
+    def keep_messages_of(self, later: "GameController") -> None:
+        """For an earlier copy that takes over again: no message can be unsent."""
+        for board in self._boards():
+            for side, counted in zip(board.sides, later.board.sides, strict=True):
+                side.budget = max(0, side.budget - (counted.messages - side.messages))
+                side.messages, side.largest_message = counted.messages, counted.largest_message
+                side.overran, side.score = counted.overran, 0 if counted.overran else side.score
 
     def message(self, team: int, size: int) -> None:
         """Count one team message of this many bytes."""

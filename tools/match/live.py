@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -37,7 +37,7 @@ class LiveMatch:
         self.error: Exception | None = None
         self._match, self._who = match, {name: who for who, name in match.names.items()}
         self._jobs: SimpleQueue[tuple[Callable[[Match], Any], Future[Any]]] = SimpleQueue()
-        self._scene = self._describe()
+        self._scene, self._closing, self._closed = self._describe(), Lock(), False
 
     @property
     def speed(self) -> float:
@@ -58,7 +58,11 @@ class LiveMatch:
 
     def do(self, job: Callable[[Match], T]) -> Future[T]:
         future: Future[T] = Future()
-        self._jobs.put((job, future))
+        with self._closing:
+            if self._closed:
+                future.set_exception(TouchlineError("the match has been closed"))
+            else:
+                self._jobs.put((job, future))
         return future
 
     def place_ball(self, x: float, y: float) -> Future[None]:
@@ -131,14 +135,18 @@ class LiveMatch:
             switchboard.serve(0.0)
             while (seconds := deadline - monotonic()) > 0 and not ended.is_set():
                 switchboard.serve(seconds) if switchboard.links else ended.wait(seconds)
-        self._do_jobs(TouchlineError("the match has been closed"))
+        with self._closing:
+            self._closed = True
+        self._do_jobs()
 
-    def _do_jobs(self, refusal: Exception | None = None) -> None:
+    def _do_jobs(self) -> None:
         with suppress(Empty):
             while True:
                 job, future = self._jobs.get_nowait()
                 try:
-                    future.set_exception(refusal) if refusal else future.set_result(job(self._match))
+                    result = job(self._match)
+                    self._scene = self._describe()
+                    future.set_result(result)
                 except Exception as error:
                     future.set_exception(error)
 

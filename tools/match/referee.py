@@ -10,7 +10,7 @@ from touchline.tools.match import places
 from touchline.tools.match.board import INSTANT, KICK_OFF, NO_SET_PLAY, PENALTY_KICK, SENT_OFF, whole_seconds
 from touchline.tools.match.controller import FINISHED, INITIAL, PLAYING, READY, SET, GameController
 from touchline.tools.match.offences import ILLEGAL_POSITION, Lookout, Robots, end_of
-from touchline.tools.match.restart import Restart, Who
+from touchline.tools.match.restart import GOAL, Exit, Restart, Who
 from touchline.tools.simulator import Outcome, Rules, Touch, Truth
 from touchline.tools.simulator.bodies import FEET_RADIUS
 from touchline.tools.simulator.truth import outcome_at, pushed_clear
@@ -154,17 +154,15 @@ class AutomaticReferee(Rules):
             self.controller.ball_free()
         if (outcome := outcome_at(truth.ball, self._field)) is None:
             return
-        (x, y), last = truth.ball, restart.last
+        (x, y), field = truth.ball, self._field
+        where = Exit.GOAL if outcome is not Outcome.OUT else Exit.GOAL_LINE
+        if abs(y) - field.width / 2 > abs(x) - field.length / 2:
+            where = Exit.TOUCHLINE
         defender = board.left if x < 0 else 1 - board.left
-        toucher = 1 - defender if last is None else last[0]
-        if outcome is not Outcome.OUT and self._judge_goal(1 - defender):
-            return
-        if abs(y) - self._field.width / 2 > abs(x) - self._field.length / 2:
-            self._award("throw-in", 1 - toucher)
-        elif toucher == defender and (outcome is Outcome.OUT or restart.touchers == {last}):
-            self._award("corner kick", 1 - defender)
-        else:
-            self._award("goal kick", defender)
+        kind, team, objection = restart.verdict(where, defender, len(self.playing(1 - defender)))
+        if objection is not None:
+            self.note("no goal", objection, 1 - defender)
+        self._score(team) if kind == GOAL else self._award(kind, team)
 
     def robots_collided(self, truth: Truth, walker: int, other: int) -> None:
         who, board = self._who[walker], self._board
@@ -177,10 +175,7 @@ class AutomaticReferee(Rules):
         board = self._board
         return board.state == PLAYING and board.set_play == NO_SET_PLAY and not board.stopped
 
-    def _judge_goal(self, team: int) -> bool:
-        if (objection := self.objection(team)) is not None:
-            self.note("no goal", objection, team)
-            return False
+    def _score(self, team: int) -> None:
         striker = self.restart.striker
         self.controller.goal(team)
         score = ":".join(str(side.score) for side in self._board.sides)
@@ -189,7 +184,6 @@ class AutomaticReferee(Rules):
         else:
             self.note("goal", score, team, striker and striker[1])
         self._follow_calls()
-        return True
 
     def _award_foul(self, offender: Who) -> None:
         team, place = offender[0], self.robots[offender].pose[:2]

@@ -1,17 +1,27 @@
 """A kick-off, free kick or penalty kick, and what the touches since then allow."""
 
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from math import hypot
 
 from touchline.runtime.geometry import Point
 from touchline.tools.match.board import KICK_OFF, PENALTY_KICK
 from touchline.tools.match.leagues import League
 
+GOAL = "goal"
 INDIRECT = "throw-in", "indirect free kick"
 ONE_TOUCH = "throw-in", "goal kick", "corner kick"  # whose taker may not touch the ball twice running
 SAME_TOUCH = 0.5  # s within which one robot's contacts count as one
 
 Who = tuple[int, int]  # a team, and a player's number
+
+
+class Exit(Enum):
+    """Where the ball has left the field."""
+
+    TOUCHLINE = auto()
+    GOAL_LINE = auto()
+    GOAL = auto()
 
 
 @dataclass
@@ -44,6 +54,19 @@ class Restart:
         """`playing` is how many robots the taker's team has on the field."""
         applies = self.league.humanoid and self.kind in ONE_TOUCH and playing >= 3
         return applies and self._is_takers_alone and self.touches > 1
+
+    def verdict(self, where: Exit, defender: int, playing: int) -> tuple[str, int, str | None]:
+        """What follows a ball out at the defender's end, for which team, and why any goal does not count."""
+        attacker = 1 - defender
+        toucher = attacker if self.last is None else self.last[0]
+        objection = self.objection(attacker, playing) if where is Exit.GOAL else None
+        if where is Exit.GOAL and objection is None:
+            return GOAL, attacker, None
+        if where is Exit.TOUCHLINE:
+            return "throw-in", 1 - toucher, None
+        if toucher == defender and (where is Exit.GOAL_LINE or len(self.touchers) == 1):
+            return "corner kick", attacker, objection
+        return "goal kick", defender, objection
 
     def objection(self, team: int, playing: int) -> str | None:
         """Why a goal for this team, which has `playing` robots on the field, would not count now."""

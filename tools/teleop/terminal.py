@@ -1,10 +1,11 @@
 """Keys from the terminal and pages onto it."""
 
 import curses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import Protocol
 
-from touchline.tools.teleop.screen import Page, Screen
+from touchline.tools.teleop.screen import Page
 
 FRAME_MS = 40
 KEY_NAMES: dict[int | str, str] = {
@@ -20,6 +21,10 @@ KEY_NAMES: dict[int | str, str] = {
     "\x1b": "escape",
 }
 COLOURS = {"behaviour": curses.COLOR_GREEN, "coach": curses.COLOR_YELLOW}  # anything else is red
+
+
+class Screen(Protocol):
+    def step(self, keys: Sequence[str]) -> Page: ...
 
 
 def _keys(window: curses.window) -> Iterator[str]:

@@ -1,0 +1,55 @@
+import sys
+
+import click
+
+from touchline.runtime.clock import RealClock
+from touchline.runtime.errors import TouchlineError
+from touchline.tools.match import LEAGUES, GameController, League
+from touchline.tools.match.leagues import LONGEST_HALF
+from touchline.tools.match.network import PORTS, Network
+from touchline.tools.match.practice import Practice
+from touchline.tools.teleop.terminal import run_in_terminal
+
+_TEAM, _PORT = click.IntRange(0, 254), click.IntRange(1, 65535)
+
+
+@click.command("referee")
+@click.argument("a", type=_TEAM)
+@click.argument("b", type=_TEAM, default=0)
+@click.option(
+    "--to",
+    "addresses",
+    required=True,
+    multiple=True,
+    metavar="ADDRESS",
+    help="Your own network's broadcast address, or a robot's; repeat it for several.",
+)
+@click.option("--league", default="hsl-small", type=click.Choice(list(LEAGUES), case_sensitive=False))
+@click.option("--half", default=600.0, type=click.FloatRange(1, LONGEST_HALF), help="Seconds in a half.")
+@click.option("--players", type=click.IntRange(1, 9), help="In a team.  [default: the league's]")
+@click.option("--port", default=PORTS.port, type=_PORT, help="Where the robots listen.")
+@click.option("--return-port", default=PORTS.return_port, type=_PORT, help="Where they answer.")
+def command(
+    a: int,
+    b: int,
+    addresses: tuple[str, ...],
+    league: str,
+    half: float,
+    players: int | None,
+    port: int,
+    return_port: int,
+) -> None:
+    """Referee a practice game of real robots from the keyboard.
+
+    A and B are the teams' numbers, as under [referee] in their settings. A kicks off, and first defends the
+    goal on your left. Never run this on a competition's network.
+    """
+    controller = GameController(League.of(league, half), (a, b), players)
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise TouchlineError("the referee needs a terminal")
+    with Network(controller, addresses, port, return_port) as network:
+        practice = Practice(network, RealClock())
+        try:
+            run_in_terminal(practice)
+        finally:
+            practice.leave()
