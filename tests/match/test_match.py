@@ -120,7 +120,9 @@ def test_a_live_match_can_be_read_paused_and_changed(tmp_path):
 def test_the_command_reports_records_and_names_a_behaviour_that_raised(tmp_path):
     options = "--half", 2, "--players", 1, "--out", tmp_path, "--json"
     done = touchline("match", "hand-coded", f"{__name__}:Broken", *options)
-    assert done.returncode == 1 and re.search("B1 +error: the behaviour failed: ValueError: no legs", done.stderr)
+    assert done.returncode == 1 and re.search(
+        "B1 +error: the behaviour failed: ValueError: no legs", done.stderr
+    )
     (game,) = json.loads(done.stdout)["games"]
     assert game["score"] == [0, 0] and game["timeline"][-1]["text"] == "full time"
     assert "half-time" in (tmp_path / "seed-0.txt").read_text()

@@ -78,7 +78,13 @@ def test_the_referee_decides_what_follows_from_what_was_seen(desk):
 
 @pytest.mark.parametrize(
     ("keys", "call"),
-    [("ao", ("throw-in", "them")), ("a[", ("corner kick", "them")), ("b[", ("goal kick", "us")), ("bf", ("direct free kick", "us")), ("ay", ("penalty kick", "them"))],
+    [
+        ("ao", ("throw-in", "them")),
+        ("a[", ("corner kick", "them")),
+        ("b[", ("goal kick", "us")),
+        ("bf", ("direct free kick", "us")),
+        ("ay", ("penalty kick", "them")),
+    ],
 )
 def test_restarts(desk, keys, call):
     desk.start()

@@ -237,8 +237,7 @@ class Practice:
                 players.append(f"{mark}{number} {player.penalty or heard}{left}")
         return [
             f"{SIDES[team]}: team {side.number}, {'left' if team == board.left else 'right'} goal. "
-            f"{side.messages} messages of up to {side.largest_message} bytes{': SCORE ZEROED' * side.overran}",
+            f"{side.messages} messages, up to {side.largest_message} bytes{': SCORE ZEROED' * side.overran}",
             "   " + "   ".join(players),
-            f"   {strangers} messages from strangers, which the real one would count"
-            * bool(strangers),
+            f"   {strangers} messages from strangers, which the real one would count" * bool(strangers),
         ]

@@ -1,6 +1,7 @@
 """The simulated robot: a bridge that walks, kicks and renders what its camera sees."""
 
 from math import ceil, copysign, cos, dist, isfinite, pi, radians, sin, tau
+from operator import add, mul
 from random import Random
 
 from touchline.runtime.bridge import Camera, Foot, Frame, Kick, Motion, Posture, Senses
@@ -271,10 +272,8 @@ class SimulatedRobot:
                 self._slips = [self._rough.gauss(0, figures.ODOMETRY_SLIP) for _ in step]
             if self._rough.random() < seconds / figures.WALK_BETWEEN_FALLS:
                 self.truth.toppled.add(self.index)
-        errors = zip(step, self._odometry_scales, self._slips, strict=True)
-        self._odometry = _stepped(
-            self._odometry, *(length * (scale + slip) for length, scale, slip in errors)
-        )
+        scales = map(add, self._odometry_scales, self._slips)
+        self._odometry = _stepped(self._odometry, *map(mul, step, scales))
         self.truth.move_robot(_stepped(self.pose, *step), self.index)
 
     def _strike(self, kick: Kick, foot: Foot) -> None:

@@ -99,6 +99,9 @@ class Truth:
         self._contacts: set[frozenset[int]] = set()  # pairs of players; blockers count down from -1
         self._collisions: list[int] = []  # whom the moving robot has just run into
         self._posts, self._post_radius = field.posts(*ENDS), field.post_diameter / 2
+        self._before_posts = (
+            field.length / 2 - self._post_radius - BODY_RADIUS
+        )  # no robot meets one up to this x
         self._ball_radius = field.ball_radius
 
     @property
@@ -137,13 +140,15 @@ class Truth:
         """Blockers, posts and other robots are solid, and the feet push the ball."""
         before, place = self.robots[player][:2], (pose.x, pose.y)
         for other, (x, y, _) in enumerate(self.robots):
-            if other != player and self._meets(player, other, dist(place, (x, y))):
+            distance = dist(place, (x, y))
+            is_news = other != player and (distance < BODY_RADIUS + BLOCKER_RADIUS or self._contacts)
+            if is_news and self._meets(player, other, distance):
                 place = pushed_clear(place, (x, y), BODY_RADIUS + BLOCKER_RADIUS)
         for index, blocker in enumerate(self.blockers):
             if self._meets(player, -1 - index, dist(place, blocker)):
                 place = pushed_clear(place, blocker, BODY_RADIUS + BLOCKER_RADIUS)
                 self.rules.blocker_touched(self)
-        for post in self._posts:
+        for post in self._posts if abs(place[0]) > self._before_posts else ():
             if dist(place, post) < BODY_RADIUS + self._post_radius:
                 place = pushed_clear(place, post, BODY_RADIUS + self._post_radius)
         self.robots[player] = Pose(place[0], place[1], pose.heading)
