@@ -61,7 +61,8 @@ class Practice:
             "x": partial(self._enter, GameController.dropped_ball, "Dropped ball."),
             "h": partial(self._enter, GameController.finish, "The half is over."),
             "t": lambda: self._enter(lambda game: game.timeout(self._team), "Timeout."),
-        } | {key: partial(self._penalise, offence) for key, offence in OFFENCE_KEYS.items()}
+            **{key: partial(self._penalise, offence) for key, offence in OFFENCE_KEYS.items()},
+        }
 
     @property
     def _game(self) -> GameController:
