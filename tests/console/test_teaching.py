@@ -164,3 +164,32 @@ def test_a_controller_is_taught_to_a_simulated_team(tabs, tmp_path, opened):
     expect(page.locator(".robot .who")).to_have_text(["BEHAVIOUR DRIVES"] * 4)
     expect(page.locator(".robot dd:last-child")).to_have_text(roles)
     shows(page, "#states .active", "warm up")
+
+
+def test_a_pick_is_moved_back_on_the_strip_and_a_question_is_answered(coach, tmp_path, opened):
+    rig = opened(Rig(tmp_path / "robot", **HEATED))
+    page = coach(rig)
+    define(page, "cool", ["heat"], ["walk forward", "turn left"])
+    start_lesson(page, rig)
+
+    def heat(degrees):
+        rig.bridge.set(temperature=degrees)
+        coached_until(rig, lambda: page.locator("#features dd").inner_text() == str(degrees))
+
+    heat(20)
+    pick(page, rig, "1", "walk forward")
+    heat(30)
+    heat(32)
+    pick(page, rig, "2", "turn left")
+    shows(page, "#rules", "walk forward → turn left when heat >= 32")
+    page.locator("#strip button[title*='heat 30']").last.click()
+    shows(page, "#rules", "walk forward → turn left when heat >= 30")
+    page.keyboard.press(".")
+    shows(page, "#rules", "walk forward → turn left when heat >= 32")
+
+    page.keyboard.press("?")
+    shows(page, "#advice", "Was sample 1 meant? It says to go to walk forward when in start, heat 20.")
+    shows(page, "#lesson-mode", "paused")
+    page.keyboard.press("2")
+    shows(page, "#rules", "start → turn left always")
+    assert rig.client.status()["lesson"]["state"] != "walk forward"

@@ -15,7 +15,7 @@ PRIMITIVES = {*WALKS, *LOOKS, "shoot with left", "pass with left", "stand up", *
 @pytest.mark.trials
 @pytest.mark.timeout(900)
 def test_the_taught_striker_plays_as_well_as_the_hand_coded_one(tmp_path):
-    result = touchline_json("demo", "soccer", "--trials", 50, "--out", tmp_path)
+    result = touchline_json("demo", "soccer", "--coach", "exact", "--trials", 50, "--out", tmp_path)
     assert result["automata"] >= 17
     assert result["samples"] <= 400
     assert result["goal_rate"] >= 0.9
@@ -26,3 +26,14 @@ def test_the_taught_striker_plays_as_well_as_the_hand_coded_one(tmp_path):
     for automaton in automata:
         assert automaton["learned"]
         assert {parse_call(state).name for state in automaton["states"]} <= names | PRIMITIVES
+
+
+@pytest.mark.trials
+@pytest.mark.timeout(900)
+def test_a_late_fallible_coach_teaches_a_striker_that_scores(tmp_path):
+    result = touchline_json("demo", "soccer", "--trials", 20, "--out", tmp_path)
+    assert result["coach"] == "fallible"
+    assert result["slips"] >= 0.015 * result["keys"]
+    assert result["automata"] >= 17
+    assert result["samples"] <= 500
+    assert result["goal_rate"] >= 0.9

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count, cycle
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
+from time import sleep
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from touchline.runtime.assembly import make_repertoire
 from touchline.runtime.automata.bundle import pack_bundle
 from touchline.runtime.automata.program import Program
 from touchline.runtime.bridge import Motion
-from touchline.runtime.clock import SteppedClock
+from touchline.runtime.clock import PERIOD, SteppedClock
 from touchline.runtime.corrections import CorrectionIndex, Corrections, MatchSettings
 from touchline.runtime.field import Field
 from touchline.runtime.vision import Vision
@@ -139,16 +141,22 @@ def training(folder: Path) -> Iterator[Case]:
                 trainer = Trainer(robot, library, "steer")
                 robot.take_over()
                 trainer.watch()
-                yield _on_link(
-                    robot, "correct, retrain and run", what, partial(_correct, trainer, cycle(STATES))
-                )
+                correct = partial(_correct, trainer, cycle(STATES))
+                case = _on_link(robot, "correct, retrain and run", what, correct)
+                yield case._replace(tidy=partial(_take_back, trainer, Random(0)))
 
 
 def _correct(trainer: Trainer, states: Iterator[str]) -> None:
-    """Corrects, waits for the new automaton's first tick, and takes the samples back; all is timed."""
+    """Corrects, and waits for the new automaton's first tick."""
     trainer.correct(next(states))
     trainer.watch()
-    trainer.library.undo(trainer.name)
+
+
+def _take_back(trainer: Trainer, random: Random) -> None:
+    """Undoes the correction, and waits so that the next comes at any moment of a tick, as a coach's would."""
+    trainer.undo()
+    trainer.watch()
+    sleep(random.uniform(0, PERIOD))
 
 
 def _taught_library(folder: Path, size: int) -> Library:

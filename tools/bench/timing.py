@@ -16,6 +16,7 @@ class Case(NamedTuple):
     run: Callable[[], object]
     operations: int = 1  # in one run
     late_ticks: Callable[[], int] | None = None  # counts those of the robot that serves it
+    tidy: Callable[[], object] = lambda: None  # between runs, and not timed
 
 
 class Timing(NamedTuple):
@@ -34,6 +35,7 @@ def measure(case: Case, seconds: float) -> Timing:
     times: list[float] = []
     end = perf_counter() + seconds
     while len(times) < 3 or perf_counter() < end:
+        case.tidy()
         times.append(timer.timeit(calls) / calls / case.operations)
     late = case.late_ticks() - late_before if case.late_ticks else None
     return Timing(case.feature, case.interface, case.input, median(times), late)

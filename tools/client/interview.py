@@ -15,22 +15,26 @@ class Interview:
         self._library, self._name = library, name
         self.question: Question | None = None  # the one that waits for an answer
         self._asked: set[object] = set()
-        self._answers: set[int] = set()  # the samples that they became
+        self._answers: dict[int, object] = {}  # by the sample that it became: what was asked
 
     def ask(self, kinds: Collection[Kind] = tuple(Kind)) -> Question | None:
         """The next question, or None if none is left. One that still waited is skipped."""
         self._model = self._library.learn(self._name)
+        for undone in self._answers.keys() - {each.id for each in self._model.samples}:
+            self._asked.discard(self._answers.pop(undone))
         fresh = (each for each in questions(self._model, self._answers) if _key(each) not in self._asked)
         self.question = next((each for each in fresh if each.kind in kinds), None)
         if self.question is not None:
             self._asked.add(_key(self.question))
+            self._words = self._in_words(self.question)
         return self.question
 
     def words(self) -> str:
         """The question that waits, with what depends on it."""
-        if self.question is None:
-            return ""
-        kind, state, values, sample = self.question
+        return self._words if self.question else ""
+
+    def _in_words(self, question: Question) -> str:
+        kind, state, values, sample = question
         where = situation_in_words(self._model.features, state, values)
         if sample is None:
             why = "It was never shown this" if kind is Kind.GAP else "Its samples leave this open"
@@ -57,17 +61,13 @@ class Interview:
                 if doubted in self._library.samples(self._name):
                     self._library.retire(self._name, [doubted.id])
                 added = self._library.record(self._name, state, values, to, stay=False)
-        self._answers.update(each.id for each in added)
+        self._answers |= {each.id: _key(self.question) for each in added}
         self.question = None
         return added
 
-    def forget(self) -> None:
-        """Let it ask everything again, as after an answer has been undone."""
-        self._asked = {each for each in self._asked if isinstance(each, int)}
-
 
 def _key(question: Question) -> object:
-    return question.sample.id if question.sample else (question.state, *question.values)
+    return question.sample and (question.sample.id, question.sample.to), question.state, *question.values
 
 
 def _going(state: str, to: str) -> str:

@@ -176,9 +176,10 @@ class Trainer:
             raise TouchlineError("the strip has no such moment" if self.strip else "there is no pick to move")
         self._require_same_features()
         with self.library.together():
-            if self.library.undo(self.name, only_samples=True) != [
-                each.id for each in self._recorded.samples
-            ]:
+            own = self._recorded.samples
+            if self.library.samples(self.name)[-len(own) :] != own or self.library.undo(
+                self.name, only_samples=True
+            ) != [each.id for each in own]:
                 raise TouchlineError("the samples have changed since that pick, so it cannot be moved")
             recorded = self._add(self.strip[place].state, self.strip[place].values, self._picked)
         self.strip_place = place
@@ -186,7 +187,8 @@ class Trainer:
         return recorded
 
     def _add(self, state: str, values: Sequence[Value], to: str) -> Recorded:
-        older = self.library.samples(self.name)
+        is_learnt = self.library.change_mark() == self._learnt_at
+        older = list(self._learnt[0]) if is_learnt else self.library.samples(self.name)
         samples = self.library.record(self.name, state, values, to)
         is_transition = samples and samples[0].state == state
         found = contradicted(self._model_of(state, older), samples[0]) if is_transition else []
@@ -240,11 +242,13 @@ class Trainer:
 
     def _teach(self, model: Model | None, keep: bool) -> None:
         """With `keep`, the robot's run carries on under the new trees, unless it has been redefined."""
-        definition, samples = self.library.entry(self.name).definition, self.library.samples(self.name)
-        model = model or self.library.model(self.name)
+        mark, definition = self.library.change_mark(), self.library.entry(self.name).definition
+        given, model = model, model or self.library.model(self.name)
+        samples = self.library.samples(self.name) if given else model.samples
         if not self._open(self.library.bundle(self.root, model), **{"keep": True} if keep else {}):
             self._answer, self._trying = None, False
         self.model, self.definition, self._learnt = model, definition, (samples, definition)
+        self._learnt_at = mark
 
     def _open(self, bundle: bytes | None, **how: Any) -> bool:
         return open_lesson(self.robot, bundle, **how)
@@ -265,7 +269,6 @@ class Trainer:
     def undo(self) -> list[int]:
         ids = self.library.undo(self.name, only_samples=True)
         self.strip = []
-        self.interview.forget()
         self.review()
         return ids
 

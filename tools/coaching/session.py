@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from touchline.runtime.automata.lesson import Transition
+from touchline.runtime.clock import PERIOD
 from touchline.runtime.control.telemetry import StatusReport
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
@@ -21,6 +22,7 @@ from touchline.tools.client.team_trainer import TeamTrainer
 from touchline.tools.coaching.controls import Look, Sticks, steer
 from touchline.tools.coaching.remote import RemoteRobot
 from touchline.tools.coaching.threads import Threaded
+from touchline.tools.learn.questions import situation_in_words
 from touchline.tools.library import Library
 
 T = TypeVar("T")
@@ -84,10 +86,22 @@ class OpenLesson:
     pupils: Sequence[RemoteRobot]
     overruling: Transition | None = None  # the automaton's, if the next pick is to replace it
 
+    def strip(self) -> list[str]:
+        """The moments up to the latest pick, in words."""
+        strip, features = self.trainer.strip, self.trainer.definition["features"]
+        return [
+            f"{(strip[-1].tick - tick) * PERIOD:.1f} s before, {situation_in_words(features, state, values)}"
+            for tick, state, values in strip
+            if len(values) == len(features)
+        ]
+
     def report(self) -> dict[str, Any]:
         """For a face to show. `leader` is the robot that runs a controller, and so gives the samples."""
         question, ids = "", self.trainer.contradicted
-        if transition := self.overruling:
+        transition = self.overruling
+        if asked := self.trainer.interview.words():
+            question = f"{asked} Which state should follow? ? skips this, and P leaves the questions."
+        elif transition:
             question = "It went from {state} to {to}. Which state should it have been?".format(**transition)
         elif ids:
             question = f"That contradicts samples {', '.join(map(str, ids))}. R retires them."
@@ -102,6 +116,8 @@ class OpenLesson:
             "overruling": transition,
             "contradicted": ids,
             "question": question,
+            "strip": self.strip(),
+            "strip_place": self.trainer.strip_place,
         }
 
 

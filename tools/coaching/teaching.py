@@ -52,12 +52,18 @@ def _lesson(gesture: Gesture) -> OpenLesson:
     if lesson.trainer.robot is not gesture.client:
         lesson.trainer.focus(gesture.client)
     lesson.trainer.seen = gesture.seen
+    lesson.trainer.recall(
+        status for (run, _), status in gesture.robot.seen.copy().items() if run == gesture.run
+    )
     return lesson
 
 
 def pick(gesture: Gesture, state: str) -> str:
-    """Demonstrate a state, or correct the automaton while it tries."""
+    """Demonstrate a state, or correct the automaton while it tries, or answer its question."""
     lesson = _lesson(gesture)
+    if (interview := lesson.trainer.interview).question is not None:
+        interview.answer(state)
+        return f"Answered: {state}.{'' if interview.ask() else ' No question is left.'}"
     trainer, overruling, lesson.overruling = lesson.trainer, lesson.overruling, None
     with gesture.moving(lesson.pupils):
         if overruling:
@@ -69,15 +75,39 @@ def pick(gesture: Gesture, state: str) -> str:
     return f"Recorded: {state}." if recorded.samples else "Nothing is recorded into start."
 
 
+def move_pick(gesture: Gesture, place: int) -> str:
+    """Move the latest pick to this place on the strip of the seconds before it."""
+    lesson = _lesson(gesture)
+    lesson.trainer.move_pick(place)
+    return f"Moved the pick to {lesson.strip()[place]}."
+
+
+def nudge_pick(gesture: Gesture, steps: int) -> str:
+    """Move it by so many moments: back, if that is negative."""
+    return move_pick(gesture, _lesson(gesture).trainer.strip_place + steps)
+
+
+def ask(gesture: Gesture) -> str | None:
+    """Have the automaton ask its next question. The robots hold still meanwhile."""
+    lesson = _lesson(gesture)
+    if lesson.trainer.interview.ask() is None:
+        return "No question is left."
+    if gesture.session.drives(gesture.robot):
+        with gesture.moving(lesson.pupils):
+            lesson.trainer.pause()
+    return None
+
+
 def overrule(gesture: Gesture) -> None:
     """Make the next pick one for the automaton's latest transition, or take that back."""
     lesson = _lesson(gesture)
+    lesson.trainer.interview.question = None
     lesson.overruling = None if lesson.overruling else lesson.trainer.lesson["transition"]
 
 
 def try_out(gesture: Gesture) -> str:
     lesson = _lesson(gesture)
-    lesson.overruling = None
+    lesson.overruling = lesson.trainer.interview.question = None
     with gesture.moving(lesson.pupils):
         if not gesture.session.drives(gesture.robot):
             lesson.trainer.learn()
@@ -89,6 +119,7 @@ def try_out(gesture: Gesture) -> str:
 def pause(gesture: Gesture) -> None:
     """Pause, or carry on showing."""
     lesson = _lesson(gesture)
+    lesson.trainer.interview.question = None
     with gesture.moving(lesson.pupils):
         lesson.trainer.pause(lesson.trainer.lesson["mode"] != Mode.PAUSE)
 

@@ -1,9 +1,12 @@
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import click
 
 from touchline.tools.cli.options import json_option, print_json
+
+ONLY_FOR = {"coach": "soccer", "without": "soccer"}  # the demo that each option belongs to
 
 
 @click.command("demo")
@@ -18,9 +21,20 @@ from touchline.tools.cli.options import json_option, print_json
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder for the table and the picture.",
 )
+@click.option(
+    "--coach",
+    type=click.Choice(["fallible", "exact"], case_sensitive=False),
+    help="For soccer: one that is late and slips, which is the default, or one that never errs.",
+)
+@click.option(
+    "--without",
+    multiple=True,
+    type=click.Choice(["strip", "slips", "gaps", "thresholds"], case_sensitive=False),
+    help="An aid that the fallible coach may not use.",
+)
 @json_option
-def command(name: str, trials: int, seed: int, out: Path, as_json: bool) -> None:
-    """Let a scripted coach that never errs teach a simulated robot, and see how it then plays.
+def command(name: str, trials: int, seed: int, out: Path, as_json: bool, **choices: Any) -> None:
+    """Let a scripted coach teach a simulated robot, and see how it then plays.
 
     \b
     dribble  corrections to the hand-coded dribbler, among three blockers
@@ -32,10 +46,17 @@ def command(name: str, trials: int, seed: int, out: Path, as_json: bool) -> None
     from touchline.tools.experiments.reports import print_results, progress_bars, require_no_errors
     from touchline.tools.experiments.workers import quieten
 
+    chosen = {option: value for option, value in choices.items() if value}
+    for option in chosen:
+        if name != ONLY_FOR[option]:
+            raise click.UsageError(f"--{option.replace('_', '-')} is only for 'demo {ONLY_FOR[option]}'")
+    if chosen.get("coach") == "exact" and "without" in chosen:
+        raise click.UsageError("the exact coach uses no aids, so --without does not go with it")
     quieten()
     out.mkdir(parents=True, exist_ok=True)
     with progress_bars() as progress:
-        report = import_module(f"touchline.tools.demos.{name}").demonstrate(trials, seed, out, progress)
+        demo = import_module(f"touchline.tools.demos.{name}")
+        report = demo.demonstrate(trials, seed, out, progress, **chosen)
     report.to_csv(out / f"{name}.csv")
     draw_paths(out / f"{name}.png", report.title, report.rows)
     if as_json:

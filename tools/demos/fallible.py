@@ -267,6 +267,8 @@ class _Sitting:
             if not coach.slips():
                 interview.answer(wanted)
             elif interview.answer(self._other_state(wanted)) and coach.notices():
-                coach.tally.update(keys=1, undone=1)
-                self.trainer.undo()
+                coach.tally["undone"] += 1
+                for _ in range(2 if question.sample else 1):  # the answer also retired a sample
+                    coach.tally["keys"] += 1
+                    self.trainer.undo()
         interview.question = None

@@ -1,6 +1,7 @@
 """A striker taught from primitives, beside the hand-coded player, from random starts on an open field."""
 
 from collections import Counter
+from collections.abc import Collection
 from functools import partial
 from math import pi
 from pathlib import Path
@@ -11,7 +12,7 @@ from touchline.runtime.bridge import Motion
 from touchline.runtime.field import DEFAULT_FIELD
 from touchline.tools.client import Client
 from touchline.tools.demos.coach import export_taught, teach_course
-from touchline.tools.demos.fallible import FRAME, FallibleCoach
+from touchline.tools.demos.fallible import AIDS, FRAME, FallibleCoach
 from touchline.tools.demos.report import PLAYING, SEEDS_PER_RUN, TEACHING, DemoReport, trial_seeds
 from touchline.tools.demos.scenes import Scenes
 from touchline.tools.demos.stage import Stage
@@ -27,6 +28,7 @@ from touchline.tools.experiments import (
 from touchline.tools.experiments.reports import Stages
 from touchline.tools.library import Library
 
+COUNTED = "keys", "slips", "tries", "questions"
 MARGIN = 0.5  # m inside the lines, and between the robot and the ball
 _X, _Y = DEFAULT_FIELD.length / 2 - MARGIN, DEFAULT_FIELD.width / 2 - MARGIN
 # In the plain world a robot never falls by itself, so a tenth of the trials start on the ground.
@@ -64,9 +66,18 @@ def count_work(episode: Episode) -> Counter[str]:
     return work
 
 
-def demonstrate(trials: int, seed: int, out: Path, progress: Stages) -> DemoReport:
+def demonstrate(
+    trials: int,
+    seed: int,
+    out: Path,
+    progress: Stages,
+    coach: str = "fallible",
+    without: Collection[str] = (),
+) -> DemoReport:
+    """`without` names aids that the fallible coach may not use."""
+    person = FallibleCoach(seed, [aid for aid in AIDS if aid not in without]) if coach == "fallible" else None
     with TemporaryDirectory(prefix="touchline-") as folder, Library(Path(folder, "laptop")) as library:
-        teach(library, Path(folder, "robot"), seed, progress)
+        teach(library, Path(folder, "robot"), seed, progress, person)
         names, samples = export_taught(library, "striker", out / "striker")
         striker = Behaviour("taught", bundle=library.bundle("striker"))
     seeds, playing = trial_seeds(seed, trials), partial(progress, PLAYING)
@@ -86,4 +97,12 @@ def demonstrate(trials: int, seed: int, out: Path, progress: Stages) -> DemoRepo
         "The coach follows a scripted program and never errs, on a field with no opponents. "
         "This shows that the learner recovers that program, not how well a person would teach."
     )
-    return DemoReport(title, reading, [[hand, taught]], dict(figures))
+    if person is not None:
+        minutes, tally = round(person.seconds / 60, 1), person.tally
+        figures |= {"teaching_minutes": minutes, **{each: tally[each] for each in COUNTED}}
+        reading = (
+            f"The scripted coach reacts 0.3 s late, and slipped {tally['slips']} of {tally['keys']} keys. "
+            f"It took {minutes:.0f} simulated minutes, for {tally['tries']} drills and {tally['questions']} "
+            "questions. The field has no opponents."
+        )
+    return DemoReport(title, reading, [[hand, taught]], {"coach": coach, **figures})

@@ -20,6 +20,7 @@ class Model:
         seed: int | None = None,
     ) -> None:
         self.features, self.trees, self.samples, self.seed = list(features), dict(trees), samples, seed
+        self.agreement: dict[str, float] = {}  # by state: how often its tree decides as its classifier does
         ends = (node["to"] for nodes in trees.values() for node in nodes if "to" in node)
         self._numbers = {state: number for number, state in enumerate(dict.fromkeys([*trees, *ends]))}
         self._compiled = Trees(self._numbers, len(features), trees, (seed or 0) % 2**63)
@@ -40,6 +41,16 @@ class Model:
         return self._compiled.branch(self._numbers[state], place, value)
 
     def with_classifier(self, state: str, classifier: Any) -> "Model":
-        """A copy in which a fitted scikit-learn DecisionTreeClassifier decides the way out of `state`."""
-        nodes = convert_tree(classifier, self.features, self.samples)
-        return Model(self.features, self.trees | {state: nodes}, self.samples, self.seed)
+        """A copy in which a fitted scikit-learn classifier decides the way out of `state`.
+
+        A decision tree is taken over exactly. Any other is imitated by a tree, as well as `agreement` says.
+        """
+        if hasattr(classifier, "tree_"):
+            nodes, agreement = convert_tree(classifier, self.features, self.samples), 1.0
+        else:
+            from touchline.tools.learn.imitation import imitate  # a model is often used without numpy
+
+            nodes, agreement = imitate(classifier, self, state)
+        model = Model(self.features, self.trees | {state: nodes}, self.samples, self.seed)
+        model.agreement = self.agreement | {state: agreement}
+        return model

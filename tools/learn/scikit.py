@@ -21,13 +21,19 @@ def _exact_limit(threshold: float) -> float:
     return middle if np.float32(middle) == below else nextafter(middle, -inf)
 
 
-def convert_tree(classifier: Any, features: Sequence[FeatureSpec], samples: Sequence[Sample]) -> list[Node]:
-    if not hasattr(classifier, "tree_") or not hasattr(classifier, "classes_") or classifier.n_outputs_ != 1:
-        raise TouchlineError("the classifier must be a fitted DecisionTreeClassifier with one output")
+def columns_of(classifier: Any, features: Sequence[FeatureSpec]) -> list[int]:
+    """The feature that each of a classifier's columns holds."""
+    if not hasattr(classifier, "classes_") or getattr(classifier, "n_outputs_", 1) != 1:
+        raise TouchlineError("it must be a fitted scikit-learn classifier with one output")
     names = [feature["name"] for feature in features]
     columns = list(getattr(classifier, "feature_names_in_", names))
-    if classifier.n_features_in_ != len(columns) or not set(columns) <= set(names):
+    if getattr(classifier, "n_features_in_", len(columns)) != len(columns) or not set(columns) <= set(names):
         raise TouchlineError(f"the classifier must be fitted on the features {', '.join(names)}")
+    return list(map(names.index, columns))
+
+
+def convert_tree(classifier: Any, features: Sequence[FeatureSpec], samples: Sequence[Sample]) -> list[Node]:
+    columns = columns_of(classifier, features)
     tree, classes = classifier.tree_, classifier.classes_.tolist()
     nodes: list[Node] = []
     for place in range(tree.node_count):
@@ -35,13 +41,13 @@ def convert_tree(classifier: Any, features: Sequence[FeatureSpec], samples: Sequ
         if yes < 0:
             nodes.append({"to": classes[int(tree.value[place][0].argmax())]})
             continue
-        feature, threshold = names.index(columns[tree.feature[place]]), float(tree.threshold[place])
+        feature, threshold = columns[tree.feature[place]], float(tree.threshold[place])
         node: Node = {"feature": feature, "missing": yes if tree.missing_go_to_left[place] else no}
         if features[feature]["kind"] == CATEGORY:
             shown: dict[Any, None] = dict.fromkeys([False, True, *(each.values[feature] for each in samples)])
             if any(isinstance(category, str) for category in shown):
                 raise TouchlineError(
-                    f"the classifier tests '{names[feature]}', whose categories are not numbers"
+                    f"the classifier tests '{features[feature]['name']}', whose categories are not numbers"
                 )
             cases = [[each, yes if each <= threshold else no] for each in shown if each is not None]
             nodes.append(node | {"cases": cases, "no": no})

@@ -1,15 +1,16 @@
 """Distances between samples: what the robot should find familiar, and what a correction contradicts."""
 
-from collections.abc import Sequence
-from math import dist, inf
+from collections.abc import Iterable, Sequence
+from math import inf
 from statistics import fmean
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from touchline.runtime.automata.bundle import MAX_SHOWN, Shown
-from touchline.runtime.automata.familiarity import points_by_labels, situation
-from touchline.runtime.automata.repertoire import CONTINUOUS
+from touchline.runtime.automata.familiarity import points_by_labels
+from touchline.runtime.automata.repertoire import ANGLE, CATEGORY, CONTINUOUS
 from touchline.tools.learn.model import Model
 from touchline.tools.learn.rules import why
 from touchline.tools.learn.samples import Sample
@@ -53,34 +54,45 @@ def contradicted(model: Model, correction: Sample) -> list[Sample]:
     Those are the ones in the same situation, and those left stranded between the correction and a sample
     that agrees with it. A sample that is merely the nearest one is not named.
     """
+    siblings = [sample for sample in model.samples if sample.state == correction.state]
     rule = why(model, correction.state, correction.values)
     tested = sorted({model.trees[rule.state][place]["feature"] for place, _ in rule.steps})
-    scales = _scales(model, [*model.samples, correction])
+    samples, scales = [*siblings, correction], _scales(model, [*model.samples, correction])
+    columns = [
+        _coordinates(feature["kind"], scale, [sample.values[place] for sample in samples])
+        for place, (feature, scale) in enumerate(zip(model.features, scales, strict=True))
+    ]
 
-    def apart(first: Sample, second: Sample, among: Sequence[int]) -> float:
-        features, own_scales = [model.features[each] for each in among], [scales[each] for each in among]
-        (labels, point), (other_labels, other_point) = (
-            situation(features, own_scales, [sample.values[each] for each in among])
-            for sample in (first, second)
-        )
-        return dist(point, other_point) if labels == other_labels else inf
+    def apart(row: int, among: Iterable[int]) -> NDArray[np.float64]:
+        """From one sample to each, as `familiarity.situation` measures it."""
+        squares = np.zeros(len(samples))
+        for labels, points in map(columns.__getitem__, among):
+            squares += np.where(labels == labels[row], ((points - points[row]) ** 2).sum(axis=1), inf)
+        return np.sqrt(squares)
 
-    siblings = [sample for sample in model.samples if sample.state == correction.state]
-    agreeing = [sample for sample in siblings if sample.to == correction.to]
+    agreeing = np.flatnonzero([sample.to == correction.to for sample in siblings])
+    overall, by_rule = apart(-1, range(len(columns))), apart(-1, tested)
+    behind = {sample.id for sample in rule.samples} if tested and len(agreeing) else set()
 
-    def is_stranded(old: Sample) -> bool:
-        beyond = min(agreeing, key=lambda sample: apart(old, sample, tested), default=None)
-        if beyond is None or not tested:
+    def is_stranded(row: int) -> bool:
+        if not 2 * by_rule[row] < by_rule[agreeing].max():
             return False
-        to_old = apart(old, beyond, tested)
-        return 2 * apart(old, correction, tested) < to_old < apart(correction, beyond, tested)
+        beyond = agreeing[(to_old := apart(row, tested)[agreeing]).argmin()]
+        return bool(2 * by_rule[row] < to_old.min() < by_rule[beyond])
 
-    everything = range(len(model.features))
     return [
         old
-        for old in siblings
+        for row, old in enumerate(siblings)
         if old.to != correction.to
-        and (
-            apart(old, correction, everything) <= SAME_SITUATION or (old in rule.samples and is_stranded(old))
-        )
+        and (overall[row] <= SAME_SITUATION or (old.id in behind and is_stranded(row)))
     ]
+
+
+def _coordinates(kind: str, scale: float, values: Sequence[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """For each value of a feature: a code for what must be equal, and a point for what may be near."""
+    if kind == CATEGORY:
+        codes: dict[Any, int] = {}
+        return np.array([codes.setdefault(each, len(codes)) for each in values]), np.zeros((len(values), 0))
+    numbers = np.array(values, float)
+    points = np.column_stack([np.cos(numbers), np.sin(numbers)] if kind == ANGLE else [numbers])
+    return np.isnan(numbers), np.nan_to_num(points / scale)

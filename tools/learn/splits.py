@@ -1,6 +1,7 @@
 """The best way to split a node's samples on one feature."""
 
-from math import nextafter, pi, tau
+from functools import cache
+from math import log2, nextafter, pi, tau
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,23 +29,30 @@ def _disorder(counts: NDArray[Any]) -> Any:
     return total * np.log2(np.maximum(total, 1)) - (counts * np.log2(np.maximum(counts, 1))).sum(axis=-1)
 
 
+def _one_disorder(counts: list[int]) -> float:
+    """For a single row, where numpy costs more than it saves."""
+    return sum(counts) * log2(sum(counts)) - sum(count * log2(count) for count in counts if count)
+
+
+@cache
+def _pairs(count: int) -> tuple[Indexes, Indexes]:
+    return np.triu_indices(count, 1)
+
+
 class Splitter:
     """For one node. `labels` are its samples' classes, and `stay` is the class that keeps the state."""
 
     def __init__(self, labels: Indexes, class_count: int, stay: int) -> None:
         self._labels, self._class_count, self._stay = labels, class_count, stay
-        self._disorder = _disorder(np.bincount(labels))
+        self._disorder = _one_disorder(np.bincount(labels).tolist())
 
     def _split(self, test: dict[str, Any], margin: float, branches: list[Indexes]) -> Split | None:
-        sizes = np.array([len(branch) for branch in branches])
-        if np.count_nonzero(sizes) < 2:
+        counts = [np.bincount(self._labels[branch]).tolist() for branch in branches if len(branch)]
+        if len(counts) < 2:
             return None
-        counts = np.array(
-            [np.bincount(self._labels[branch], minlength=self._class_count) for branch in branches]
-        )
-        saved = self._disorder - _disorder(counts).sum()
-        gain, ratio = saved / len(self._labels), saved / _disorder(sizes)
-        return Split(round(float(gain), DIGITS), round(float(ratio), DIGITS), margin, test, branches)
+        saved = self._disorder - sum(map(_one_disorder, counts))
+        gain, ratio = saved / len(self._labels), saved / _one_disorder(list(map(sum, counts)))
+        return Split(round(gain, DIGITS), round(ratio, DIGITS), margin, test, branches)
 
     def category(self, codes: Floats) -> Split | None:
         """One branch for each value."""
@@ -59,10 +67,12 @@ class Splitter:
         known = order[: np.count_nonzero(~np.isnan(numbers))]
         missing = order[len(known) :]
         by_presence = self._split({}, 1.0, [known, missing]) if len(missing) else None
-        values, starts, groups = np.unique(numbers[known], return_index=True, return_inverse=True)
+        ordered, is_new = numbers[known], np.ones(len(known), bool)
+        is_new[1:] = ordered[1:] != ordered[:-1]
+        values, starts = ordered[is_new], is_new.nonzero()[0]
         if len(values) < 2:
             return by_presence
-        cells = groups * self._class_count + self._labels[known]
+        cells = (is_new.cumsum() - 1) * self._class_count + self._labels[known]
         counts = np.bincount(cells, minlength=len(values) * self._class_count).reshape(len(values), -1)
         test, first, end, gap = self._arc(values, counts) if circular else self._threshold(values, counts)
         low, high = starts[first], starts[end]
@@ -87,14 +97,15 @@ class Splitter:
 
     def _arc(self, values: Floats, counts: NDArray[Any]) -> tuple[dict[str, Any], int, int, float]:
         """Edge k lies just before value k, so edge 0 is the one across pi."""
-        gaps = (values - np.roll(values, 1)) % tau
+        previous = np.arange(-1, len(values) - 1)
+        gaps = (values - values[previous]) % tau
         classes = counts > 0
-        edges = np.flatnonzero((classes | np.roll(classes, 1, axis=0)).sum(axis=1) > 1)
+        edges = np.flatnonzero((classes | classes[previous]).sum(axis=1) > 1)
         if len(edges) < 2:
             edges = np.array([0, 1])
         edges = edges[:: -(-len(edges) // MOST_ARC_EDGES)]
         before = (counts.cumsum(axis=0) - counts)[edges]
-        firsts, ends = np.triu_indices(len(edges), 1)
+        firsts, ends = _pairs(len(edges))
         inside = before[ends] - before[firsts]
         left = np.round(_disorder(inside) + _disorder(counts.sum(axis=0) - inside), DIGITS)
         margins = np.minimum(gaps[edges[firsts]], gaps[edges[ends]])

@@ -47,6 +47,7 @@ class Grower:
             Column(feature["kind"], [sample.values[place] for sample in samples])
             for place, feature in enumerate(features)
         ]
+        self.basis = features, sampling, [(column.spread, column.categories) for column in self._columns]
 
     def grow(self, state: str, rows: list[int]) -> list[Node]:
         """Breadth first, so that no depth of tree can overflow the stack."""
@@ -123,9 +124,25 @@ def learn_transitions(
         for each in features
     ]
     specs: Any = check_features(described, "features")
-    cleaned = clean_samples(samples, specs)
-    rows: dict[str, list[int]] = {}
-    for row, sample in enumerate(cleaned):
-        rows.setdefault(sample.state, []).append(row)
-    grower = Grower(specs, cleaned, sampling=seed is not None)
-    return Model(specs, {state: grower.grow(state, rows[state]) for state in rows}, cleaned, seed)
+    return Learner().learn(specs, clean_samples(samples, specs), seed)
+
+
+class Learner:
+    """Learns one automaton again and again, and grows only the trees whose samples have changed."""
+
+    def __init__(self) -> None:
+        self._grown: dict[str, tuple[object, list[Node]]] = {}  # by state, with all that the tree depends on
+
+    def learn(
+        self, features: Sequence[FeatureSpec], samples: Sequence[Sample], seed: int | None = None
+    ) -> Model:
+        """The samples' values must fit the features, as those from a library do."""
+        rows: dict[str, list[int]] = {}
+        for row, sample in enumerate(samples):
+            rows.setdefault(sample.state, []).append(row)
+        grower, grown = Grower(features, samples, sampling=seed is not None), {}
+        for state, own in rows.items():
+            basis, before = (grower.basis, [samples[row] for row in own]), self._grown.get(state)
+            grown[state] = before if before and before[0] == basis else (basis, grower.grow(state, own))
+        self._grown = grown
+        return Model(features, {state: nodes for state, (_, nodes) in grown.items()}, samples, seed)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from touchline.runtime.automata.bundle import (
     SOLO,
@@ -21,7 +21,6 @@ from touchline.runtime.automata.repertoire import CATEGORY, Offer
 from touchline.runtime.data import schema
 from touchline.runtime.data.store import Store
 from touchline.runtime.errors import TouchlineError
-from touchline.tools import learn
 from touchline.tools.learn import Model, Sample
 from touchline.tools.learn.checks import Flaw
 from touchline.tools.learn.rules import ENDINGS
@@ -35,6 +34,9 @@ from touchline.tools.library.offers import known_offer
 from touchline.tools.library.rows import add_rows, follow_file
 from touchline.tools.library.samples import BY_HAND, Content, StoredSample, unique
 from touchline.tools.library.tables import Step, Tables
+
+if TYPE_CHECKING:
+    from touchline.tools.learn.tree_learner import Learner
 
 DEFAULT_FOLDER = Path("~/.local/share/touchline/library")
 
@@ -375,12 +377,18 @@ class Library(AbstractContextManager["Library"]):
 
     # Learning and sending
 
+    @cached_property
+    def _learner(self) -> "Learner":
+        from touchline.tools.learn.tree_learner import Learner  # numpy is slow to import
+
+        return Learner()
+
     def learn(self, name: str, seed: int | None = None) -> Model:
         """A model of the present samples. Nothing is stored until `save`."""
         with self._tables() as tables:
             key = tables.key(name)
             features, samples = tables.summary(key).history.features(), tables.samples(key)
-        return learn.learn_transitions(features, map(Sample.fields, samples), seed=seed)
+        return self._learner.learn(features, samples, seed)
 
     def model(self, name: str) -> Model:
         """The saved model, or a fresh one if the automaton has changed since."""
@@ -451,7 +459,8 @@ class Library(AbstractContextManager["Library"]):
             definition, saved, *_ = self.entry(name)
             draft = None if saved else as_automaton(definition, self.learn(name))
             family = self._saved_family(name, draft, whole=False)
-            return list(check_family(tables, self.offer, definition["name"], family))
+            flaws = check_family(tables, self.offer, definition["name"], family)
+            return sorted(flaws, key=lambda flaw: flaw.kind == "untaught")
 
 
 def _among(text: str, known: Sequence[str], what: str) -> str:

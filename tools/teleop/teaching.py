@@ -1,20 +1,40 @@
 """Teaching an automaton from the terminal."""
 
+from textwrap import wrap
+
 from touchline.runtime.control.telemetry import StatusReport
 from touchline.tools.coaching import teaching
 from touchline.tools.coaching.controls import STATE_KEYS
 from touchline.tools.coaching.session import Gesture, OpenLesson
+from touchline.tools.learn.questions import situation_in_words
 from touchline.tools.learn.rules import value_in_words
 from touchline.tools.teleop.screen import Panel, Screen, beside
 
-KEYS_PER_LINE = 3
-KEYS = {"l": teaching.try_out, "p": teaching.pause, "backspace": teaching.overrule, "r": teaching.retire}
+KEYS_PER_LINE, WIDTH = 3, 78
+WENT = 3  # transitions on show
+KEYS = {
+    "l": teaching.try_out,
+    "p": teaching.pause,
+    "backspace": teaching.overrule,
+    "r": teaching.retire,
+    "?": teaching.ask,
+}
+NUDGES = {",": -1, ".": 1}
 LIBRARY_KEYS = {"u": teaching.undo_samples, "s": teaching.save}
+
+
+def _unfamiliar(status: StatusReport) -> str:
+    found = status["automata"]["unfamiliar"] if status["automata"] else []
+    now = (
+        f"{each['automaton']} was never shown this in {each['state']}." for each in found if each["age"] < 1
+    )
+    return " ".join(now)
 
 
 class TeachingPanel(Panel):
     help = (
         "a state's key: demonstrate, or correct while it tries  Backspace, key: overrule\n"
+        ", . move the last pick back or on  ? it asks you\n"
         "l learn and try  p pause  w why  u undo  r retire contradicted  s save  Tab next robot"
     )
 
@@ -35,6 +55,8 @@ class TeachingPanel(Panel):
             screen.do(teaching.pick, state=self._states[key])
         elif key in KEYS:
             screen.do(KEYS[key])
+        elif key in NUDGES:
+            screen.do(teaching.nudge_pick, steps=NUDGES[key])
         elif key in LIBRARY_KEYS:
             screen.do(lambda _: LIBRARY_KEYS[key](trainer.library, trainer.name))
         elif key == "w":
@@ -51,10 +73,16 @@ class TeachingPanel(Panel):
             f"{'>' if state == lesson['state'] else ' '}{key} {state}"[:25].ljust(26)
             for key, state in self._states.items()
         ]
-        features = zip(self._lesson.trainer.definition["features"], lesson["values"] or (), strict=False)
+        specs = self._lesson.trainer.definition["features"]
+        made = [each for each in lesson["transitions"][-WENT:] if len(each["values"]) == len(specs)]
+        features = zip(specs, lesson["values"] or (), strict=False)
         return [
             f"teaching {lesson['root']}: {lesson['mode']}, in {lesson['state']}",
             *("".join(keys[start : start + KEYS_PER_LINE]) for start in range(0, len(keys), KEYS_PER_LINE)),
             *(f"  {feature['name']} = {value_in_words(value)}" for feature, value in features),
-            lesson["error"] or self._lesson.report()["question"],
+            *(
+                f"went to {each['to']} when {situation_in_words(specs, each['state'], each['values'])}"
+                for each in made
+            ),
+            *wrap(lesson["error"] or self._lesson.report()["question"] or _unfamiliar(status), WIDTH),
         ]

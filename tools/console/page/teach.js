@@ -31,6 +31,8 @@ bind("teach", "enter", () => cursor !== null && pick(definition().states[cursor]
 bind("teach", "l", () => teach("try_out"));
 bind("teach", "p", () => teach("pause"));
 bind("teach", "backspace", () => teach("overrule"));
+bind("teach", "?", () => teach("ask"));
+bind("teach", [",", "."], (key) => teach("nudge_pick", { steps: key === "." ? 1 : -1 }, changeLibrary));
 bind("teach", "w", async () => explain(await teach("why")));
 bind("teach", "r", () => changeLibrary("retire"));
 $("start-lesson").onclick = () => (lesson() ? leaveLesson() : startLesson());
@@ -42,6 +44,8 @@ function advice(report) {
   if (state.robots.some((robot) => isPupil(robot) && !robot.mine)) return "Press T to take over and carry on.";
   if (report.leads === false) return "The robots are agreeing on which runs the controller.";
   if (state.lesson.question) return state.lesson.question;
+  const lost = state.status?.automata?.unfamiliar.find(({ age }) => age < 1);
+  if (lost) return `${lost.automaton} was never shown this in ${lost.state}. Pick a state to show it.`;
   if (report.mode === "pause") return "Picks are recorded, but the robot stands.";
   return report.mode === "try" ? "Pick a state to correct it." : "Pick each state at the moment when it should begin.";
 }
@@ -49,6 +53,21 @@ function advice(report) {
 function valueInWords(value) {
   if (value === undefined) return "";
   return typeof value === "number" && !Number.isInteger(value) ? value.toFixed(2) : String(value ?? "missing");
+}
+
+function paintPast(report, features) {
+  const transitions = report?.transitions ?? [];
+  const inWords = (values) => features.map(({ name }, place) => `${name} ${valueInWords(values[place])}`).join(", ");
+  rebuild($("went"), transitions, () =>
+    transitions.map(({ state: from, to, values }) => html("li", {}, `${from} → ${to}: ${inWords(values)}`)),
+  );
+  const { strip = [], strip_place: chosen } = (report && state.lesson) || {};
+  rebuild($("strip"), [strip, chosen], () =>
+    strip.map((title, place) =>
+      html("button", { title, "aria-current": place === chosen, onclick: () => teach("move_pick", { place }, changeLibrary) }),
+    ),
+  );
+  write($("strip-moment"), strip.length ? `Last pick: ${strip[chosen]}. Late? Click the moment you meant, or press , and .` : "");
 }
 
 function paintLesson() {
@@ -68,6 +87,7 @@ function paintLesson() {
   rebuild($("features"), [features, report?.values], () =>
     features.map(({ name }, place) => [html("dt", {}, name), html("dd", {}, valueInWords(report?.values?.[place]))]),
   );
+  paintPast(report, features);
   write($("lesson-mode"), MODES[report?.mode] ?? "");
   write($("start-lesson"), report ? "End lesson" : "Start lesson");
   $("start-lesson").classList.toggle("primary", !report);
