@@ -163,4 +163,5 @@ def test_checks_find_unreachable_states_and_dead_ends():
 @pytest.mark.parametrize(("back_at", "flips"), [(0.8, True), (1.0, True), (1.2, False)])
 def test_checks_find_states_that_flip(back_at, flips):
     samples = [("start", 3, "a"), ("a", 3, "a"), ("a", 1.0, "b"), ("b", 0, "b"), ("b", back_at, "a")]
-    assert [kind for kind, _ in findings(learn("continuous", *samples), "a", "b")] == ["flip"] * flips
+    kinds = [kind for kind, _ in findings(learn("continuous", *samples), "a", "b")]
+    assert kinds == ["flip"] * flips + ["untaught"] * 2  # neither state was shown a missing value

@@ -101,12 +101,16 @@ def test_a_lesson_is_paused_tried_overruled_explained_and_undone(opened, tmp_pat
         ("l", "Take over to try it"),
         ("t", "YOU DRIVE"),
         ("p1", "pause, in turn left"),  # the pick is made before any status has told of the pause
-        ("l", "try, in turn left"),
-        ("w", "start -> turn left always  [samples 1]"),
+        (".", "the strip has no such moment"),
+        (",", "Moved the pick to"),
+        ("l", "went to turn left when in start"),
+        ("w", "start -> turn left always  [samples 3]"),
         ("\x7f", "It went from start to turn left"),
-        ("2", "That contradicts samples 1."),
-        ("r", "Retired sample 1."),
-        ("u", "Undid the latest change, to sample 1."),
+        ("2", "That contradicts samples 3."),
+        ("r", "Retired sample 3."),
+        ("u", "Undid the latest change, to sample 3."),
+        ("?", "Was sample 3 meant?"),
+        ("2", "Answered: stand."),
     ]:
         terminal.press(keys)
         terminal.wait_for(shown)

@@ -68,7 +68,7 @@ def test_a_refusal_is_short_and_changes_nothing(run, tmp_path, change, message):
 def test_a_parent_runs_its_child_under_a_new_name_in_any_script(library, opened, tmp_path, name):
     library.rename("near", name)
     name = unicodedata.normalize("NFC", name)
-    assert [each for each in library.check("top") if each.kind != "dead end"] == []
+    assert [each for each in library.check("top") if each.kind not in ("dead end", "untaught")] == []
     assert library.entry(unicodedata.normalize("NFD", name)).definition["name"] == name
     assert library.samples("top")[0].to == f"{name}(ball)"
     rig = opened(Rig(tmp_path / "robot"))

@@ -100,7 +100,7 @@ class OpenLesson:
         question, ids = "", self.trainer.contradicted
         transition = self.overruling
         if asked := self.trainer.interview.words():
-            question = f"{asked} Which state should follow? ? skips this, and P leaves the questions."
+            question = f"{asked} Pick the state that should follow. Keys: ? skips, P carries on."
         elif transition:
             question = "It went from {state} to {to}. Which state should it have been?".format(**transition)
         elif ids:

@@ -54,6 +54,7 @@ def _predict(classifier: Any, features: Sequence[FeatureSpec], rows: Sequence[Se
 def imitate(classifier: Any, model: Model, state: str) -> tuple[list[Node], float]:
     """The tree, and the share of fresh situations in which it decides as the classifier does."""
     features, samples = model.features, [each for each in model.samples if each.state == state]
+    columns_of(classifier, features)  # refuses one that is not fitted on these
     if not samples:
         raise TouchlineError(f"'{state}' needs samples, which say where the classifier is to be imitated")
     random, count = np.random.default_rng(0), PROBES

@@ -67,7 +67,7 @@ function paintPast(report, features) {
       html("button", { title, "aria-current": place === chosen, onclick: () => teach("move_pick", { place }, changeLibrary) }),
     ),
   );
-  write($("strip-moment"), strip.length ? `Last pick: ${strip[chosen]}. Late? Click the moment you meant, or press , and .` : "");
+  write($("strip-moment"), strip.length ? `Last pick: ${strip[chosen]}. Late? Click the moment you meant. The comma key steps back.` : "");
 }
 
 function paintLesson() {
