@@ -1,3 +1,4 @@
+import logging
 import os
 from contextlib import ExitStack
 from pathlib import Path
@@ -23,6 +24,12 @@ def laptop_keys(tmp_path, monkeypatch):
     """Stands in for the folder of keys in the user's home."""
     monkeypatch.setenv("TOUCHLINE_KEYS", str(tmp_path / "laptop"))
     return tmp_path / "laptop"
+
+
+@pytest.fixture(autouse=True)
+def full_log():
+    """A command that an earlier test ran in this process may have quietened it."""
+    logging.getLogger("touchline").setLevel(logging.NOTSET)
 
 
 @pytest.fixture

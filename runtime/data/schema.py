@@ -15,7 +15,7 @@ T = TypeVar("T")
 Check = Callable[[Any, str], T]
 
 LARGEST_INTEGER = 2**63 - 1  # what SQLite holds
-LISTED = 500  # characters of choices in a message
+LISTED = 160  # characters of choices in a message
 FEW = 6  # choices that are listed even after a suggestion
 NAME_RULE = "up to 64 letters of any script, digits, spaces, '_' or '-'"
 _NAME = re.compile(r"\w[\w -]{0,63}")

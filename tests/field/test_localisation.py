@@ -37,7 +37,7 @@ def test_it_keeps_its_pose_in_play(seeds, shake):
     assert mean(error.is_near for error in known if error.confidence > 0.9) > 0.95
 
 
-@pytest.mark.parametrize("seeds", [range(10), pytest.param(range(10, 70), marks=pytest.mark.trials)])
+@pytest.mark.parametrize("seeds", [range(40), pytest.param(range(40, 100), marks=pytest.mark.trials)])
 def test_one_sweep_finds_it_among_other_robots_and_again_after_being_carried(seeds):
     for sweeps in zip(*map(put_down_twice, seeds), strict=True):
         assert mean(seconds_to_find(errors) is not None for errors in sweeps if errors) >= 0.85
