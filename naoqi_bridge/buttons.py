@@ -11,6 +11,12 @@ class Buttons:
         self._chest = self._head = False
         self._changed = float("-inf")
         self._may_start = False
+        self._touched = float("inf")  # since when a hand has been on the head
+
+    def head_held(self, now: float, head: bool) -> bool:
+        """Whether a hand has been on all three touch sensors for a second."""
+        self._touched = min(self._touched, now) if head else float("inf")
+        return now - self._touched >= LONG_PRESS
 
     def pressed(self, now: float, chest: bool, head: bool, halted: bool) -> bool:
         """Whether the robot is to stop or start now. `head` is a hand on all three touch sensors."""

@@ -24,8 +24,9 @@ import sys
 import threading
 import time
 
-# Forward, sideways, turn (NaN: stop); head yaw, pitch (NaN: hold); camera; colour; job number, kind; halted.
-ORDER = struct.Struct("<5d4i?")
+# Forward, sideways, turn (NaN: stop); head yaw, pitch (NaN: hold); camera; the colours of eyes and chest;
+# job number, kind; halted.
+ORDER = struct.Struct("<5d5i?")
 # Shared memory holds the newest slot's number, then the slots. Whoever uses slot n locks the file's byte n.
 SLOTS, NO_SLOT = 3, 255
 SLOTS_START, PIXELS_START = 64, 192  # bytes into the memory, and into a slot
@@ -45,6 +46,7 @@ FRAME_DELAY = 1 / 30  # s from a frame's stamp until it can be fetched, where th
 HEAD_SPEED = 0.2  # of the fastest: about 1.5 rad/s
 POSTURE_SPEED = 0.6
 HALTED_COLOUR, PLAIN_COLOUR = 0xFF0000, 0xFFFFFF
+UNTOUCHED = -1  # in place of a colour
 
 TORSO_FRAME, ROBOT_FRAME = 0, 2
 YUV422 = 9
@@ -64,7 +66,7 @@ KICK_KEY = "Touchline/Kick"  # the kind of job of a kick that has not been ended
 SUBSCRIBER = "touchline"
 STILL = (0.0, 0.0, 0.0)
 
-Order = collections.namedtuple("Order", "walk head camera colour job kind halted")
+Order = collections.namedtuple("Order", "walk head camera colour chest job kind halted")
 
 
 class Trouble(Exception):
@@ -471,7 +473,7 @@ class Companion(object):
         self.report_lock = threading.Lock()
         self.due = None  # the last order with a job that the walk has made way for
         self.job = 0  # the number of the last one that ended
-        self.sent = {}  # the head's angles and the colour that NAOqi has
+        self.sent = {}  # the head's angles and the colours that NAOqi has
         self.failures, self.failure_alarm = os.pipe()
         self.finishers = []
 
@@ -521,12 +523,13 @@ class Companion(object):
         previous, self.order = self.order, order
         if order != previous or order.walk not in (None, STILL):
             self.wake_legs.set()
-        if previous is None or (order.head, order.colour) != (previous.head, previous.colour):
+        if previous is None or order[1:5] != previous[1:5]:  # the head or a light
             self.wake_head.set()
 
     def halt(self, colour=HALTED_COLOUR):
         if self.order is not None:
-            self.obey(self.order._replace(walk=None, head=None, colour=colour, halted=True))
+            chest = min(self.order.chest, 0)  # off, if it was ours: it must not go on saying Playing
+            self.obey(self.order._replace(walk=None, head=None, colour=colour, chest=chest, halted=True))
 
     def end(self):
         self.halt(PLAIN_COLOUR)
@@ -617,7 +620,7 @@ class Companion(object):
                 self.wake_jobs.set()
 
     def look(self, call):
-        """Keeps the head and the eyes' colour as ordered."""
+        """Keeps the head and the lights as ordered."""
         sent = self.sent
         for _ in self.rounds(self.wake_head):
             order = self.order
@@ -628,9 +631,10 @@ class Companion(object):
                 if order.head is not None or order.kind >= FIRST_KICK or order.job == self.job:
                     angles = order.head or call("ALMotion", "getAngles", HEAD, False)
                     call("ALMotion", "setAngles", HEAD, list(angles), HEAD_SPEED)
-            if order.colour != sent.get("colour"):
-                sent["colour"] = order.colour
-                call.attempt("ALLeds", "fadeRGB", "FaceLeds", order.colour, 0.0)
+            for group, colour in (("FaceLeds", order.colour), ("ChestLeds", order.chest)):
+                if colour not in (UNTOUCHED, sent.get(group)):
+                    sent[group] = colour
+                    call.attempt("ALLeds", "fadeRGB", group, colour, 0.0)
 
     def work(self, call, version, cameras):
         """Runs the jobs, and between them takes the slow readings, which so always follow the last job."""
@@ -650,7 +654,8 @@ class Companion(object):
                     has_stood = True
                     cameras.meter_again()  # it may have been switched on away from the field
                 self.job = order.job
-                self.sent.pop("colour", None)  # Autonomous Life sets the eyes as it ends
+                for group in ("FaceLeds", "ChestLeds"):
+                    self.sent.pop(group, None)  # Autonomous Life sets the lights as it ends
                 self.wake_head.set()
             values = call("ALMemory", "getListData", heat_keys + battery_keys)
             lean = math.asin(-call("ALMotion", "getTransform", "Torso", ROBOT_FRAME, True)[8])

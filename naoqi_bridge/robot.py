@@ -6,10 +6,11 @@ from typing import Any
 
 from touchline.naoqi_bridge import kicks
 from touchline.naoqi_bridge.buttons import Buttons
-from touchline.naoqi_bridge.companion import FIRST_KICK, HALTED_COLOUR, ORDER, STEP_TIME, STILL
+from touchline.naoqi_bridge.companion import FIRST_KICK, ORDER, STEP_TIME, STILL
 from touchline.naoqi_bridge.companion_keeper import CompanionKeeper
 from touchline.naoqi_bridge.diagnosis import diagnose
 from touchline.naoqi_bridge.head import MAX_YAW, Head
+from touchline.naoqi_bridge.lights import EYES, chest_colour
 from touchline.naoqi_bridge.options import CAMERAS, read_options
 from touchline.naoqi_bridge.posture import Health, Stance
 from touchline.runtime.bridge import Body, Camera, Driver, Frame, Motion, Posture, Senses
@@ -19,13 +20,8 @@ from touchline.runtime.geometry import Pose, clamp, wrap_angle
 
 MAX_SIDEWAYS, MAX_TURN = 0.05, 0.35  # m/s, rad/s
 LOWEST_CAMERA = 0.05  # m; NAOqi measures from the soles, so a lying robot's camera can be below them
-EYES = {
-    Driver.SAFETY: HALTED_COLOUR,
-    Driver.REFEREE: 0xFFA000,
-    Driver.COACH: 0x0000FF,
-    Driver.BEHAVIOUR: 0x00FF00,
-}
 MOVERS = (Driver.COACH, Driver.BEHAVIOUR)
+SAT_DOWN = "sat down by its head buttons; press the chest button"
 NO_WALK, HOLD_HEAD = (nan, nan, nan), (nan, nan)
 
 
@@ -40,6 +36,9 @@ class Nao:
         self._head, self._buttons = Head(CAMERAS[self._options.camera]), Buttons()
         self._camera, self._odometry = Camera(0.0, 0.0, 0.45, 0.0, 0.0, 0.0, 1.06, 0.83), Pose()
         self._driver, self._halted = Driver.SAFETY, True
+        self._refereed = False
+        self._sat_down: Driver | None = None  # who drove when the head buttons sat it down
+        self._stiffens = False  # the chest button has asked it to stand up, even if the referee holds it
         self._keeper = CompanionKeeper(self._options, clock.now())
         self._meet_companion()
 
@@ -68,7 +67,7 @@ class Nao:
             stance.health.battery,
             stance.health.temperature,
             button,
-            self._fault,
+            self._fault or (self._sat_down and SAT_DOWN),
         )
 
     def _take_in(self, report: dict[str, Any], now: float) -> bool:
@@ -78,10 +77,14 @@ class Nao:
             self._stance.note_tilt(tilt)
             driver = self._driver
             halted = self._halted or driver is Driver.REFEREE
+            if self._buttons.head_held(moment, head) and self._refereed:
+                self._sat_down = self._sat_down or driver
             # Whoever carries a robot that does not play may well hold it by the head.
             if self._buttons.pressed(moment, chest, head and driver in MOVERS, halted):
                 self._stance.reset_failures()
-                return True
+                sat_down, self._sat_down = self._sat_down, None
+                self._stiffens = self._refereed and not self._stance.standing
+                return sat_down is not Driver.REFEREE  # that press only stiffens, and toggles no penalty
         elif "health" in report:
             health = Health(*report["health"])
             if self._stance.busy or not self._stance.standing:
@@ -112,8 +115,10 @@ class Nao:
 
     def act(self, motion: Motion) -> None:
         now, stance, driver = self._clock.now(), self._stance, motion.driver
+        self._driver, self._halted, self._refereed = driver, motion.halts, motion.call is not None
+        chest = chest_colour(motion.call, stance.health.stiff, now)
+        motion = self._as_buttons_ask(motion)
         holds = motion.posture is Posture.HOLD
-        self._driver, self._halted = driver, motion.halts
         walk, head = NO_WALK, HOLD_HEAD
         if self._fault is None and isfinite(
             motion.forward + motion.sideways + motion.turn + sum(motion.look or ())
@@ -128,8 +133,18 @@ class Nao:
         halted = motion.halts or (driver is Driver.REFEREE and stance.kind >= FIRST_KICK)
         halted, colour = halted or stance.toppled, EYES[driver]
         self._companion.send(
-            ORDER.pack(*walk, *head, self._head.camera, colour, stance.job, stance.kind, halted)
+            ORDER.pack(*walk, *head, self._head.camera, colour, chest, stance.job, stance.kind, halted)
         )
+
+    def _as_buttons_ask(self, motion: Motion) -> Motion:
+        """The league's buttons sit the robot down and stand it up, whatever the game's state."""
+        stance = self._stance
+        self._stiffens &= motion.driver is Driver.REFEREE and not (stance.standing or stance.lying)
+        if stance.busy and stance.kind >= FIRST_KICK:
+            return motion
+        if self._sat_down:
+            return Motion(posture=Posture.SIT)
+        return Motion() if self._stiffens else motion
 
     def _limited(self, motion: Motion) -> tuple[float, float, float]:
         """The speeds within the body's limits, rounded so that one too small to matter takes no steps."""

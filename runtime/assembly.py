@@ -40,6 +40,7 @@ from touchline.runtime.recording.writer import Writer
 from touchline.runtime.referee import Referee
 from touchline.runtime.referee.channel import Channel, UdpChannel
 from touchline.runtime.referee.ends import EndsFile
+from touchline.runtime.rules import Conduct
 from touchline.runtime.settings import Settings
 from touchline.runtime.team.broadcast import open_broadcast
 from touchline.runtime.team.formation import LEAGUE
@@ -130,7 +131,8 @@ def make_agent(
     if referee is not None:
         referee.update(world)
     on_button = referee.press_button if referee else None
-    supervisor = Supervisor(behaviour, held, corrections.release, on_button, world.game.restraint)
+    conduct = Conduct(team) if referee and settings.referee and settings.referee.keep_rules else None
+    supervisor = Supervisor(behaviour, held, corrections.release, on_button, world.game.restraint, conduct)
     host = Host(supervisor, repertoire)
     safety = Safety(settings.safety)
     return Agent(held, bridge, vision, world, safety, referee, team, supervisor, corrections, host)

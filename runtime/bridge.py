@@ -91,6 +91,7 @@ class Motion:
     foot: Foot = Foot.LEFT
     posture: Posture = Posture.STAND
     driver: Driver = Driver.SAFETY  # for the robot's lights
+    call: str | None = None  # likewise, under a referee: the game's state, or "penalised"
     destination: Point | None = None  # where a behaviour means to stand; in Ready, its choice of place
 
     @property

@@ -9,8 +9,9 @@ from touchline.runtime.clock import Clock
 from touchline.runtime.control.safety import Hazard, Response, limit_motion
 from touchline.runtime.data.state import Stateful
 from touchline.runtime.errors import TouchlineError, describe, locate
+from touchline.runtime.rules import Conduct
 from touchline.runtime.skills import Skill, Status
-from touchline.runtime.skills.looking import LookAround
+from touchline.runtime.skills.positioning import AwaitKick
 from touchline.runtime.world import Placement, World
 
 log = logging.getLogger(__name__)
@@ -37,14 +38,19 @@ class Supervisor(Stateful):
         on_interrupt: Callable[[], None],
         on_button: Callable[[World], None] | None = None,
         restraint: str | None = None,
+        conduct: Conduct | None = None,
     ) -> None:
-        """With `on_button`, the button calls that in place of stopping the robot."""
+        """With `on_button`, the button calls that in place of stopping the robot.
+
+        `conduct` keeps the behaviour within the rules of a match. It does not bind a coach.
+        """
         self.behaviour = behaviour
         self.running: Skill | None = None
         self.restraint = restraint  # why the referee forbids walking
-        self._look_around = LookAround()
+        self._look_around = AwaitKick()
         self._clock, self._on_interrupt, self._on_button = clock, on_interrupt, on_button
         self._order: Skill | None = None
+        self._conduct = conduct
 
     @property
     def reason(self) -> str | None:
@@ -58,6 +64,12 @@ class Supervisor(Stateful):
         if self.restraint:
             return Driver.REFEREE
         return Driver.BEHAVIOUR if self.coach is None else Driver.COACH
+
+    @property
+    def rule(self) -> str | None:
+        """The rule of the game that changed what the behaviour asked for in this tick."""
+        applies = self.running is self.behaviour and not self.hazard
+        return self._conduct.rule if self._conduct and applies else None
 
     @property
     def idle(self) -> bool:
@@ -116,6 +128,8 @@ class Supervisor(Stateful):
             self.stop(f"the behaviour failed: {describe(error)}")
             motion = Motion(posture=Posture.HOLD)
         motion.driver = self.driver
+        if self._on_button is not None:
+            motion.call = "penalised" if world.game.penalty else world.game.state
         return motion
 
     def shut_down(self, world: World) -> None:
@@ -179,6 +193,10 @@ class Supervisor(Stateful):
         motion = Motion()
         status = skill.step(world, motion)
         limit_motion(motion, world.body)
+        if self._conduct and skill is self.behaviour and not self.hazard:
+            self._conduct.amend(world, motion)
+            if self._conduct.rule:
+                limit_motion(motion, world.body)
         if motion.kick is not None and not (world.game.may_kick and (world.side_known or self.coach)):
             motion.kick = None
         if skill is self.behaviour and status in (Status.DONE, Status.FAILED):
@@ -194,4 +212,6 @@ class Supervisor(Stateful):
             previous.exit()
         if skill is not None:
             self.running = skill
+            if self._conduct and skill is self.behaviour:
+                self._conduct.enter(world)
             skill.enter(world)

@@ -31,6 +31,7 @@ class StatusReport(TypedDict):
     robot: str
     driver: str
     reason: str | None
+    rule: str | None
     fault: str | None
     coach: str | None
     activity: str | None
@@ -106,6 +107,7 @@ class Telemetry:
             "robot": world.body.name,
             "driver": supervisor.driver.value,
             "reason": supervisor.reason,
+            "rule": supervisor.rule,
             "fault": hazard.reason if hazard and hazard.response is Response.PAUSE else None,
             "coach": supervisor.coach,
             "activity": self.activity(),

@@ -24,3 +24,4 @@ class RefereeSettings(NamedTuple):
     return_port: Annotated[int, schema.integer(1, 65535)] = 3939
     # The side that we defended, for a robot that first listens in a shoot-out.
     first_half_side: Annotated[str | None, schema.one_of(OTHER_SIDE)] = None
+    keep_rules: Annotated[bool, schema.boolean] = True  # False leaves the rules of play to the behaviour

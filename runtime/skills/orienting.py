@@ -5,7 +5,7 @@ from math import pi
 from touchline.runtime.bridge import Motion
 from touchline.runtime.skills.head import look_at
 from touchline.runtime.skills.looking import LookAround, Search
-from touchline.runtime.skills.skill import Skill, Status, ball
+from touchline.runtime.skills.skill import Skill, Status, ball, known_pose
 from touchline.runtime.skills.walking import LOOK_AHEAD, walk_towards
 from touchline.runtime.world import Certainty, World
 
@@ -21,7 +21,9 @@ class FindSide(Skill):
     image watches the ball, which its teammates can then compare with theirs.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, needs_pose: bool = False) -> None:
+        """With `needs_pose` it goes on until the robot has a location, which coloured goals do not need."""
+        self._needs_pose = needs_pose
         self._look_around, self._search = LookAround(), Search(ball)
 
     def enter(self, world: World) -> None:
@@ -30,9 +32,9 @@ class FindSide(Skill):
         self._search.enter(world)
 
     def step(self, world: World, motion: Motion) -> Status:
-        if world.side_known:
+        if world.side_known and not (self._needs_pose and known_pose(world) is None):
             return Status.DONE
-        if world.side is Certainty.LOST:
+        if world.side in (Certainty.LOST, Certainty.KNOWN):
             self._look_for_the_field(world, motion)
         elif world.ball is not None:
             motion.look = look_at(world.senses.camera, world.ball.point)

@@ -5,6 +5,7 @@ from math import atan2, hypot, inf, pi, sin
 from touchline.runtime.bridge import Motion
 from touchline.runtime.geometry import Point, Pose, clamp, wrap_angle
 from touchline.runtime.skills.head import FAR_PITCH, look_at
+from touchline.runtime.skills.looking import LookAround
 from touchline.runtime.skills.skill import Skill, Status, Target, known_pose, sure_pose
 from touchline.runtime.skills.walking import steering_gain, walk_towards
 from touchline.runtime.world import Place, World
@@ -34,6 +35,16 @@ def watch_ball(world: World, motion: Motion) -> None:
         motion.look = look_at(world.senses.camera, ball.point)
 
 
+class AwaitKick(LookAround):
+    """Look around until the robot is sure where it is, and then watch the ball."""
+
+    def step(self, world: World, motion: Motion) -> Status:
+        if world.ball is None or sure_pose(world) is None:
+            return super().step(world, motion)
+        watch_ball(world, motion)
+        return Status.RUNNING
+
+
 def step_to(world: World, motion: Motion, point: Point, heading: float = 0.0) -> bool:
     """Move to a point and a heading in the robot's frame, the quickest way. Says whether that is forwards."""
     body, ahead, gain = world.body, Pose(*world.delay.ahead()), steering_gain(world)
@@ -54,9 +65,7 @@ def step_to(world: World, motion: Motion, point: Point, heading: float = 0.0) ->
         walk_towards(world, motion, point, distance)
         return True
     motion.turn = gain * (back if backwards < stepping else heading)
-    # Straight at it, as fast as both limits allow.
-    rate = 1 / max(1 / gain, abs(x) / body.max_forward, abs(y) / body.max_sideways)
-    motion.forward, motion.sideways = rate * x, rate * y
+    motion.forward, motion.sideways = clamp(gain * x, body.max_forward), clamp(gain * y, body.max_sideways)
     return False
 
 
@@ -149,7 +158,7 @@ def before_the_goal(world: World, distance: float = GUARD_DISTANCE) -> Place | N
     length = hypot(ahead, y)
     share = min(distance / length, 0.5)
     across = clamp(share * y, world.field.goal_width / 2 - 0.3 + max(distance - GUARD_DISTANCE, 0.0))
-    return Place(*pose.to_local((line + max(share * ahead, 0.15), across)))
+    return Place(*pose.to_local((line + max(share * ahead, min(distance, 0.15)), across)))
 
 
 class Block(Skill):

@@ -45,7 +45,8 @@ class Match(Rig):
 
     def __init__(self, folder, listen="127.0.0.1", port=0, obeyed=None, side=None, **settings):
         self.controller = Controller()
-        referee = RefereeSettings(US, listen, obeyed, port, self.controller.port, side)
+        # Its bridge shows no field, and a robot that keeps the rules would only look for one.
+        referee = RefereeSettings(US, listen, obeyed, port, self.controller.port, side, keep_rules=False)
         super().__init__(folder, player=PLAYER, referee=referee, **settings)
         self.enter_context(self.controller)
         self.client.go()

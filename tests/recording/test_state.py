@@ -33,7 +33,7 @@ NOT_SAVED = {
     ],
     "a replay starts from what vision found": ["vision"],
     "the next tick replaces it": ["senses", "_senses", "sight", "motion"],
-    "a skill starts afresh when it is entered": ["behaviour", "_untaught", "_look_around"],
+    "a skill starts afresh when it is entered": ["behaviour", "_untaught", "_look_around", "_conduct"],
     "recorded as events of their own": ["recent", "fired", "_active", "_index"],
 }
 SKIPPED = {name for names in NOT_SAVED.values() for name in names}

@@ -74,7 +74,8 @@ class Match:
         """Starts a robot, or starts it again with nothing but its disk."""
         self.close()
         self._files.append(EndsFile(self.folder / f"{player}.json"))
-        settings = Settings(player=player, team=TeamSettings({}, self.formation), referee=RefereeSettings(US))
+        referee = RefereeSettings(US, keep_rules=False)  # so that its walk shows its orders
+        settings = Settings(player=player, team=TeamSettings({}, self.formation), referee=referee)
         agent = self.agents[player] = make_agent(
             settings,
             self.clock,

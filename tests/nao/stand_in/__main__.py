@@ -25,7 +25,7 @@ class Stage:
         self.subscriptions, self.camera_settings = {}, [{}, {}]
         self.life, self.aware, self.balancing = "disabled", False, False
         self.dimness = 1  # times the exposure that the light calls for
-        self.eyes = self.last_camera = None
+        self.eyes = self.chest = self.last_camera = None
         self.chest_pressed = self.head_touched = False
         self.hanging, self.missing, self.broken_cameras = [], [], []
         self.null_images = self.short_images = self.dead_motors = self.slippery = self.stubborn = False

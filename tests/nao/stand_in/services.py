@@ -373,7 +373,8 @@ class ALLeds(Service):
     @offers("v", "s", "i", "f")
     def fadeRGB(self, group, colour, seconds):
         require(group in ("FaceLeds", "ChestLeds", "FeetLeds") and 0 <= colour <= 0xFFFFFF, "no such light")
-        self.stage.eyes = colour
+        if group != "FeetLeds":
+            setattr(self.stage, "eyes" if group == "FaceLeds" else "chest", colour)
 
 
 class ALAutonomousLife(Service):
