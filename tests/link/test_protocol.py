@@ -114,9 +114,9 @@ def test_watch_answers_after_the_next_tick(rig, wire):
     assert wire.receive()["result"]["tick"] == 2
 
 
-def test_the_protocol_page_lists_every_command_and_status_field(rig, wire):
+def test_the_protocol_page_lists_every_command_and_status_field(rig):
     page = (ROOT / "docs/protocol.md").read_text()
-    commands = wire.ask("dance")["error"]["message"].partition("known: ")[2].split(", ")
+    commands = rig.runtime.link.handlers
     assert len(commands) > 10
     assert {*commands, *rig.client.status()} <= set(re.findall(r"`(\w+)`", page))
 
