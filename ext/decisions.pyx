@@ -36,7 +36,7 @@ cdef object _id_of = attrgetter("id")
 cdef class Decision:
     """One choice and who made it. Act on `choice` once it is `settled`."""
 
-    cdef public object tick, point, proposal, choice, source, correction, similarity, fan
+    cdef public object tick, point, proposal, choice, source, correction, similarity, fan, way
     cdef tuple _names, _values
     cdef object _clock  # None unless it waits
     cdef double _settles_at
@@ -66,6 +66,8 @@ cdef class Decision:
             report["features"] = self.features
         else:
             report["slots"], report["goal_slot"] = self.fan.slots, self.fan.goal_slot
+            if self.way is not None:
+                report["way"] = self.way
         report["proposal"], report["choice"], report["source"] = self.proposal, self.choice, self.source
         report["correction"], report["similarity"] = self.correction, self.similarity
         report["seconds_left"] = self.seconds_left
@@ -102,9 +104,9 @@ cdef class DecisionLog:
         cdef PyObject* count = PyDict_GetItemWithError(self.fired, correction)
         return PyDict_SetItem(self.fired, correction, 1 if count == NULL else <object>count + 1)
 
-    def announce(self, point, fan, proposal, match):
+    def announce(self, point, fan, way, proposal, match):
         decision = self._announce(point, proposal)
-        decision.fan = fan
+        decision.fan, decision.way = fan, way
         if match is not None:
             correction, similarity, choice = match
             self._follow(decision, correction, similarity, choice)

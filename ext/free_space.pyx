@@ -49,16 +49,20 @@ cdef class Sweep:
             self.votes[number][place] = distance
             self.counts[number] += 1
 
+    def bins(self):
+        """The free metres in each bin, from right to left; None where it was not seen."""
+        cdef int number
+        return [
+            self.votes[number][(self.counts[number] - 1) // 2] if self.counts[number] else None
+            for number in range(BINS)
+        ]
+
     def slots(self):
         """The nearest bin of each slot, or None if half of its bins or more were not seen."""
-        cdef int slot, number
-        nearest = []
-        for slot in range(SLOTS):
-            medians = [
-                self.votes[number][(self.counts[number] - 1) // 2]
-                for number in range(slot * BINS_PER_SLOT, (slot + 1) * BINS_PER_SLOT)
-                if self.counts[number]
-            ]
+        cdef int first
+        nearest, bins = [], self.bins()
+        for first in range(0, BINS, BINS_PER_SLOT):
+            medians = [each for each in bins[first : first + BINS_PER_SLOT] if each is not None]
             nearest.append(min(medians) if 2 * len(medians) > BINS_PER_SLOT else None)
         return nearest
 

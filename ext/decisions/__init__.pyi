@@ -19,6 +19,7 @@ class Decision:
     correction: int | None
     similarity: float | None
     fan: Any  # None at a point with named features
+    way: Any  # to the goal, where the controller gave it beside the fan
     @property
     def features(self) -> dict[str, Any] | None:
         """None at a point that decides on the fan."""
@@ -44,7 +45,7 @@ class DecisionLog:
     recent: deque[Decision]
     fired: Counter[int]
     def __init__(self, clock: Any, kept: int) -> None: ...
-    def announce(self, point: str, fan: Any, proposal: _Choice, match: _Match | None) -> Decision:
+    def announce(self, point: str, fan: Any, way: Any, proposal: _Choice, match: _Match | None) -> Decision:
         """Make and remember a decision on the fan."""
 
 @final

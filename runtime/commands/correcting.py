@@ -100,7 +100,9 @@ class Correcting:
     def list_corrections(self, request: Request, after: int = 0) -> Steps:
         page = yield lambda: self._store.read(partial(table.page, after=after, count=PAGE))
         fired = self._corrections.fired
-        return {"corrections": [{**each._asdict(), "fired": fired[each.id]} for each in page]}
+        records = [{**each._asdict(), "fired": fired[each.id]} for each in page]
+        # Apart, since the first release's client takes no other keys in a record.
+        return {"corrections": records, "ways": [each.pop("way", None) for each in records]}
 
     @command(Effect.CHANGES, ids=_ids)
     def disable(self, request: Request, ids: list[int] | None) -> Steps:

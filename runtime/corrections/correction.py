@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
+from math import log, sqrt
 from typing import Annotated, Any, NamedTuple
 
 from touchline.ext.decisions import DecisionLog, FeatureIndex
 from touchline.runtime.corrections.features import Feature, Value, check_values, invalid_input
+from touchline.runtime.corrections.way import Way, check_way
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.fan import BEHIND_LEFT, BEHIND_RIGHT, MAX_DISTANCE, SLOTS
@@ -29,6 +31,7 @@ class Correction(NamedTuple):
     created: float = 0.0  # Unix time; only shown, as a robot's date is often wrong
     state: str = State.ACTIVE
     id: int = 0  # given by the store; higher is newer
+    way: Way | None = None  # to the goal; with it the correction carries over, and without it is the paper's
 
 
 class FeatureCorrection(NamedTuple):
@@ -53,6 +56,11 @@ class MatchSettings(NamedTuple):
     threshold: Annotated[float, schema.number(0.001, 0.999999)] = 0.9
     min_overlap: Annotated[int, schema.integer(1, SLOTS)] = 8  # slots
 
+    @property
+    def metres(self) -> float:
+        """The mean difference at which a correction stops firing."""
+        return self.scale * sqrt(-log(self.threshold) / self.k)
+
 
 MATCH_SETTING_CHECKS = schema.checks_of(MatchSettings)
 
@@ -71,7 +79,7 @@ _FAN = {
     "slots": schema.list_of(schema.or_none(schema.number(0, MAX_DISTANCE)), SLOTS, SLOTS),
     "goal_slot": schema.integer(BEHIND_RIGHT, BEHIND_LEFT),
 }
-_check_on_fan = schema.record(_COMMON | _FAN, _OPTIONAL)
+_check_on_fan = schema.record(_COMMON | _FAN, _OPTIONAL | {"way": schema.or_none(check_way)})
 _check_on_features = schema.record(_COMMON | {"features": check_values}, _OPTIONAL)
 
 
@@ -79,9 +87,14 @@ def correction_from(fields: Mapping[str, Any]) -> AnyCorrection:
     return FeatureCorrection(**fields) if "features" in fields else Correction(**fields)
 
 
+def fields_of(correction: AnyCorrection) -> dict[str, Any]:
+    """As a record for a file or the link. One without a way is as the first release reads it."""
+    return {key: value for key, value in correction._asdict().items() if value is not None}
+
+
 def situation_of(fields: Mapping[str, Any]) -> dict[str, Any]:
     """Those fields of a correction or of a decision's report that say what the robot faced."""
-    return {key: fields[key] for key in (("features",) if "features" in fields else _FAN)}
+    return {key: fields[key] for key in ("features", *_FAN, "way") if key in fields}
 
 
 def check_correction(value: Any, where: str) -> AnyCorrection:

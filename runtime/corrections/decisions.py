@@ -29,6 +29,7 @@ class DecisionReport(TypedDict):
     slots: NotRequired[Sequence[float | None]]  # either these two
     goal_slot: NotRequired[int]
     features: NotRequired[dict[str, Value]]  # or this
+    way: NotRequired[Sequence[float]]  # to the goal, beside a fan
     proposal: Choice
     choice: Choice
     source: Literal["controller", "correction", "coach"]

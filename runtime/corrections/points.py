@@ -1,10 +1,12 @@
 """Decision points: where a controller lets stored corrections, or a watching coach, overrule it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from touchline.ext.correction_index import CorrectionIndex
 from touchline.ext.decisions import Decision, DecisionLog, FeatureIndex
+from touchline.runtime.corrections import way as ways
 from touchline.runtime.corrections.correction import (
     AnyCorrection,
     Choice,
@@ -14,6 +16,7 @@ from touchline.runtime.corrections.correction import (
     State,
 )
 from touchline.runtime.corrections.features import Feature, invalid_input
+from touchline.runtime.corrections.way import Way
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.fan import MAX_DISTANCE, SLOTS, Fan
@@ -22,6 +25,7 @@ from touchline.runtime.fan import MAX_DISTANCE, SLOTS, Fan
 SLOT_CHOICES = range(SLOTS)
 
 Match = tuple[int, float, Choice]  # a correction's id, its similarity and the choice that it makes here
+_most_similar_then_newest = itemgetter(1, 0)
 
 
 class DecisionPoint:
@@ -77,47 +81,106 @@ class DecisionPoint:
         del self._disabled[correction_id]
 
 
+class _Taught(NamedTuple):
+    """What a point on the fan keeps of a correction."""
+
+    choice: Choice
+    goal_slot: int
+    way: Way | None = None
+    entry: Any = None  # for the index of ways
+    room: float = 0.0  # m in the slot that the coach chose
+
+
 class FanPoint(DecisionPoint):
-    """Decides on the free-space fan, by the paper's Algorithm 3."""
+    """Decides on the free-space fan.
+
+    Where both the decision and a correction have a way to the goal, it compares those. Otherwise it compares
+    their fans, by the paper's Algorithm 3.
+    """
 
     def __init__(self, log: DecisionLog, name: str, choices: Sequence[Choice], reach: MatchSettings) -> None:
         super().__init__(name, choices)
-        self._log, self._index = log, CorrectionIndex(*reach)
+        self._log, self._threshold = log, reach.threshold
+        self._plain_fans, self._fans_with_way = CorrectionIndex(*reach), CorrectionIndex(*reach)
+        reaches = ways.DIRECTION_REACHES if choices == SLOT_CHOICES else ways.ACTION_REACHES
+        features = ways.features_of(reaches, reach.metres / MatchSettings().metres)
+        self._ways = FeatureIndex(log, name, choices, features, invalid_input)
 
-    def decide(self, fan: Fan, proposal: Choice) -> Decision:
+    def decide(self, fan: Fan, proposal: Choice, way: Way | None = None) -> Decision:
         """The most similar correction's choice if one is similar enough, else the controller's proposal."""
         if not isinstance(fan, Fan):
             raise schema.invalid(f"the state of '{self.name}', which declares no features,", "a Fan", fan)
-        match = self._match(fan)
+        if way is not None:
+            way = ways.check_way(way, f"the way of '{self.name}'")
+        match = self._match(fan, way)
         # A correction is stored from this later, so it is a copy, and in the form that an import takes.
         slots = tuple(None if slot is None else min(float(slot), MAX_DISTANCE) for slot in fan.slots)
         fan = fan._replace(slots=slots, goal_slot=int(fan.goal_slot))
-        return self._log.announce(self.name, fan, self.offered(proposal), match)
+        return self._log.announce(self.name, fan, way, self.offered(proposal), match)
 
     def match_in(self, decision: Decision) -> Match | None:
-        return self._match(decision.fan)
+        return self._match(decision.fan, decision.way)
 
-    def _match(self, fan: Fan) -> Match | None:
-        if (found := self._index.match(fan.distances, fan.goal_slot)) is None:
+    def _match(self, fan: Fan, way: Way | None) -> Match | None:
+        matches = [
+            self._by_fan(self._plain_fans, fan),
+            self._by_fan(self._fans_with_way, fan) if way is None else self._by_way(fan, way),
+        ]
+        return max(filter(None, matches), key=_most_similar_then_newest, default=None)
+
+    def _by_fan(self, index: CorrectionIndex, fan: Fan) -> Match | None:
+        if (found := index.match(fan.distances, fan.goal_slot)) is None:
             return None
-        choice, goal_slot = self._active[found[0]]
+        choice, goal_slot, *_ = self._active[found[0]]
         if self.choices == SLOT_CHOICES:
             choice = min(max(int(choice) + int(fan.goal_slot) - goal_slot, 0), SLOTS - 1)
         return *found, choice
 
-    def _prepare(self, correction: AnyCorrection) -> tuple[Choice, int] | None:
+    def _by_way(self, fan: Fan, way: Way) -> Match | None:
+        found, side = self._ways.match(ways.named(way)), 1
+        mirror = self._ways.match(ways.named(ways.mirrored(way)))
+        margin = ways.MIRROR_MARGIN if self.choices == SLOT_CHOICES else 0.0
+        if mirror and (found is None or (mirror[1] - margin, mirror[0]) > (found[1], found[0])):
+            found, side = mirror, -1
+        if found is None:
+            return None
+        number, nearness, choice = found
+        if self.choices == SLOT_CHOICES:
+            taught = self._active[number]
+            choice = ways.carried_slot(int(choice), taught.room, taught.way, side, fan, way)
+        # On Algorithm 3's scale, which falls to the threshold at the edge of the reach.
+        return number, self._threshold ** (1 - nearness) ** 2, choice
+
+    def _prepare(self, correction: AnyCorrection) -> _Taught | None:
         if not isinstance(correction, Correction):
             return None
-        distances = Fan(tuple(correction.slots), correction.goal_slot).distances
-        self._index.add(correction.id, distances, correction.goal_slot, order=correction.id)
-        return correction.choice, correction.goal_slot
+        number, choice, goal_slot, way = (
+            correction.id,
+            correction.choice,
+            correction.goal_slot,
+            correction.way,
+        )
+        distances = Fan(tuple(correction.slots), goal_slot).distances
+        self._fans_for(way).add(number, distances, goal_slot, order=number)
+        if way is None:
+            return _Taught(choice, goal_slot)
+        room = distances[int(choice)] if self.choices == SLOT_CHOICES else 0.0
+        return _Taught(choice, goal_slot, way, self._ways.entry(number, ways.named(way), choice), room)
+
+    def _fans_for(self, way: Way | None) -> CorrectionIndex:
+        return self._plain_fans if way is None else self._fans_with_way
 
     def _switch(self, prepared: dict[int, Any], active: bool) -> None:
-        self._index.switch(prepared, active)
+        with_way = {number: each for number, each in prepared.items() if each.way is not None}
+        self._plain_fans.switch(prepared.keys() - with_way.keys() if with_way else prepared, active)
+        self._fans_with_way.switch(with_way, active)
+        change = self._ways.add if active else self._ways.remove
+        for each in with_way.values():
+            change(each.entry)
 
     def _forget(self, correction_id: int) -> None:
+        self._fans_for(self._disabled[correction_id].way).remove(correction_id)
         super()._forget(correction_id)
-        self._index.remove(correction_id)
 
 
 class FeaturePoint(FeatureIndex, DecisionPoint):

@@ -18,19 +18,28 @@ from touchline.runtime.errors import TouchlineError
 MAX_CORRECTIONS = 200_000  # that are not undone
 FEATURES_VERSION = 4  # of the store, from its first correction over named features on
 _COLUMNS = "state, point, choice, slots, goal_slot, created, checksum"
-_SELECT = f"SELECT id, {_COLUMNS} FROM corrections"
+# Made when first needed. It is no new format version, so a robot that goes back to an earlier release still
+# opens its store, and matches those corrections by their fans.
+_WAYS = "correction_ways (id INTEGER PRIMARY KEY, way TEXT NOT NULL, way_checksum INTEGER)"
 _STATES = frozenset(State)
 
 
 def _select(connection: Connection, condition: str, *values: object) -> Iterator[AnyCorrection]:
-    for number, state, *row in connection.execute(f"{_SELECT} {condition}", values):
+    if connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'correction_ways'").fetchone():
+        rest = "way, way_checksum FROM corrections LEFT JOIN correction_ways USING (id)"
+    else:
+        rest = "NULL, NULL FROM corrections"
+    rows = connection.execute(f"SELECT id, {_COLUMNS}, {rest} {condition}", values)
+    for number, state, *row, way, way_checksum in rows:
         point, choice, slots, goal_slot, created = unsealed(row, f"correction {number}")
         if state not in _STATES:
             raise DatabaseError(f"correction {number} has no known state")
         if type(situation := json.loads(slots)) is dict:
             yield FeatureCorrection(point, choice, situation, created, state, number)
         else:
-            yield Correction(point, choice, situation, goal_slot, created, state, number)
+            if way is not None:
+                way = json.loads(unsealed((number, way, way_checksum), f"correction {number}")[1])
+            yield Correction(point, choice, situation, goal_slot, created, state, number, way)
 
 
 def active(connection: Connection) -> Iterator[AnyCorrection]:
@@ -75,6 +84,10 @@ def add(connection: Connection, correction: AnyCorrection, change: int) -> int:
         (correction.state, *sealed(*_content(correction))),
     ).lastrowid
     assert correction_id is not None
+    if isinstance(correction, Correction) and correction.way is not None:
+        connection.execute(f"CREATE TABLE IF NOT EXISTS {_WAYS}")
+        row = sealed(correction_id, json.dumps(correction.way))
+        connection.execute("INSERT INTO correction_ways VALUES (?, ?, ?)", row)
     _note(connection, change, correction_id, State.UNDONE)
     return correction_id
 

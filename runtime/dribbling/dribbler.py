@@ -7,6 +7,7 @@ from typing import ClassVar
 from touchline.runtime import skills
 from touchline.runtime.bridge import Kick, Motion
 from touchline.runtime.corrections import SLOT_CHOICES, Corrections, Decision
+from touchline.runtime.corrections.way import way_to_goal
 from touchline.runtime.dribbling.action_selection import ACTIONS, SHOOT, select_action
 from touchline.runtime.dribbling.in_play import (
     AIM_DISTANCE,
@@ -100,14 +101,16 @@ class Dribbler(Skill):
                 yield from self._play_ball(world)
 
     def _play_ball(self, world: World) -> Plan:
-        yield "scan", Scan()
+        scan = Scan()
+        yield "scan", scan
         fan, goal = world.fan, world.goal
         if fan is None or goal is None:
             yield from self._line_up(
                 world, "find the goal", skills.spot(world, (-AIM_DISTANCE, AIM_DISTANCE))
             )
             return
-        action = self._action.decide(fan, select_action(fan, goal.distance))
+        way = world.ball and way_to_goal(scan.ranges(), world.ball.point, goal.point)
+        action = self._action.decide(fan, select_action(fan, goal.distance), way)
         if not (yield "select action", AwaitDecision(action)):
             return
         # What a coach has chosen is played as it is, even if the ball may go out.
@@ -117,7 +120,7 @@ class Dribbler(Skill):
             if action.source == "controller" and (better := better_angle(world)):
                 target, kick = skills.spot(world, better[0]), better[1]
         else:
-            direction = self._direction.decide(fan, direction_in_play(world, fan))
+            direction = self._direction.decide(fan, direction_in_play(world, fan), way)
             if not (yield "select direction", AwaitDecision(direction)):
                 return
             aim = aim_point(int(direction.choice))

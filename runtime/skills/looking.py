@@ -112,6 +112,10 @@ class Scan(Skill):
         self._origin = Pose(*odometry.to_outer((x, y)), odometry.heading + turn)
         self._sweep = Sweep()
 
+    def ranges(self) -> list[float | None]:
+        """The free metres that the fan was made from, every 2 degrees from right to left."""
+        return self._sweep.bins()
+
     def step(self, world: World, motion: Motion) -> Status:
         camera, odometry = world.senses.camera, world.senses.odometry
         if world.sight is not None and abs(camera.pitch - FAR_PITCH) < 2 * ARRIVED:

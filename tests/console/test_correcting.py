@@ -54,8 +54,8 @@ def test_a_corrected_dribble_changes_the_decision_until_it_is_undone(coach, rig)
     page.keyboard.press("Enter")
     wait_until(lambda: not rig.runtime.corrections.pending)
     play_to_a_pending_decision(rig)
-    shows(page, "#choice", "left?")
     shows(page, "#states .active", "select direction")
+    shows(page, "#choice", "?")
     page.click('#fan [data-slot="4"]')
     shows(page, "#source", "by the coach")
     expect(page.locator("#choice")).to_have_text("36° right")
@@ -66,7 +66,8 @@ def test_a_corrected_dribble_changes_the_decision_until_it_is_undone(coach, rig)
 
     decision = play_again(rig)
     assert (decision["source"], decision["correction"]) == ("correction", 1)
-    assert decision["choice"] < 7 < decision["proposal"]
+    # Slots 3, 7 and 11 have the same room to within 2 cm, so noise picks the controller's proposal.
+    assert decision["choice"] == 4 != decision["proposal"]
     shows(page, "#stored-rows tr", "36° right1")
     page.keyboard.press("u")
     shows(page, "#stored-rows tr", "undone")

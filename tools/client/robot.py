@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from touchline.runtime.corrections.correction import (
@@ -12,6 +13,7 @@ from touchline.runtime.corrections.correction import (
     MatchSettings,
     check_correction,
     correction_from,
+    fields_of,
 )
 from touchline.runtime.corrections.features import Feature
 from touchline.runtime.link.protocol import PAGE, ids_in
@@ -142,9 +144,9 @@ class Client(Connection):
         fired = {}
         while True:
             page = self.ask("list_corrections", after=corrections[-1].id if corrections else 0)
-            for fields in page["corrections"]:
+            for fields, way in zip_longest(page["corrections"], page.get("ways", ())):
                 fired[fields["id"]] = fields.pop("fired")
-                corrections.append(correction_from(fields))
+                corrections.append(correction_from(fields | {"way": way} if way else fields))
             if len(page["corrections"]) < PAGE:
                 return CorrectionList(corrections, fired)
 
@@ -173,7 +175,7 @@ class Client(Connection):
         for place, each in enumerate(corrections):  # all of them, before the first page changes anything
             where = f"corrections[{place}]"
             points.check_usable(check_correction(each._asdict(), where), where, any_features)
-        records = [each._asdict() for each in without_repeats(corrections)]
+        records = [fields_of(each) for each in without_repeats(corrections)]
         added: list[int] = []
         change = None
         for start in range(0, len(records), PAGE):

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from touchline.runtime.corrections import AnyCorrection, FeatureCorrection, State
+from touchline.runtime.corrections.correction import fields_of
 from touchline.runtime.errors import printable
 from touchline.tools.cli.options import json_option, print_result, with_robot
 from touchline.tools.client import Client, describing
@@ -34,7 +35,7 @@ def list_(robot: Client, everything: bool, as_json: bool) -> None:
     shown = [each for each in corrections if everything or each.state != State.UNDONE]
     points, row = robot.decision_points(), "{:>6}  {:<9} {:<10} {:<8} {:>5}  {}".format
     lines = [row("id", "state", "point", "choice", "fired", "situation (free metres: slot 0, right, to 14)")]
-    records = [{**each._asdict(), "fired": fired[each.id]} for each in shown]
+    records = [{**fields_of(each), "fired": fired[each.id]} for each in shown]
     for each, record in zip(shown, records, strict=True):
         lines.append(row(each.id, each.state, each.point, each.choice, fired[each.id], _situation(each)))
         if reason := points.misfit(each):

@@ -7,11 +7,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from touchline.runtime.bridge import Kick
-from touchline.runtime.corrections import SLOT_CHOICES, Choice, MatchSettings
+from touchline.runtime.corrections import SLOT_CHOICES, Choice, Decision, MatchSettings
+from touchline.runtime.corrections.correction import correction_from, situation_of
 from touchline.runtime.dribbling.action_selection import DRIBBLE, SHOOT
 from touchline.runtime.dribbling.in_play import AIM_DISTANCE
 from touchline.runtime.fan import slot_bearing
 from touchline.runtime.field import DEFAULT_FIELD
+from touchline.runtime.geometry import Point
 from touchline.tools.demos.planner import Planner
 from touchline.tools.demos.report import PLAYING, SEEDS_PER_RUN, TEACHING, DemoReport, trial_seeds
 from touchline.tools.experiments import (
@@ -28,8 +30,9 @@ from touchline.tools.simulator import Truth
 TAUGHT_LAYOUTS = ("1", "2", "3")
 LAYOUTS = (*TAUGHT_LAYOUTS, "unseen")
 MAX_CORRECTIONS = 63  # as many as the paper's coach gave
-LESSONS = 24  # trials of each layout
-WORTH_CORRECTING = 1.5  # s
+# The layout of each lesson. A random one comes from the lesson's seed, which no trial of the run has.
+LESSONS = {"layouts": TAUGHT_LAYOUTS * 24, "random": ("unseen",) * 150}
+WORTH_A_LOOK, WORTH_CORRECTING = 1.5, 5.0  # s saved in the decision at hand, and in all that would change
 
 
 def _seconds_by_choice(planner: Planner, truth: Truth, point: str) -> dict[Choice, float]:
@@ -44,27 +47,50 @@ def _seconds_by_choice(planner: Planner, truth: Truth, point: str) -> dict[Choic
     return {SHOOT: shots[0], DRIBBLE: min(dribbles)}
 
 
-def coach(episode: Episode, planner: Planner) -> None:
-    """Look at each decision that the robot waits with, and correct it if that saves time."""
-    for decision in episode.decisions():
-        seconds = _seconds_by_choice(planner, episode.truth, decision.point)
+class Coach:
+    """Corrects a decision if that saves time, there and in the earlier decisions that it would change.
+
+    Those are what the console's preview lists for a person.
+    """
+
+    def __init__(self) -> None:
+        self._planners: dict[tuple[Point, ...], Planner] = {}
+        # Each decision so far, with the choice that the robot would now make, and what each choice costs.
+        self._seen: dict[Decision, dict[Choice, float]] = {}
+
+    def watch(self, episode: Episode) -> None:
+        blockers = tuple(episode.truth.blockers)
+        if blockers not in self._planners:
+            self._planners[blockers] = Planner(episode.robot.body, blockers)
+        for decision in episode.decisions():
+            seconds = _seconds_by_choice(self._planners[blockers], episode.truth, decision.point)
+            self._consider(episode, decision, seconds)
+            self._seen[decision] = seconds
+
+    def _consider(self, episode: Episode, decision: Decision, seconds: dict[Choice, float]) -> None:
         best = min(seconds, key=seconds.__getitem__)
         saved = seconds[decision.choice] - seconds[best]
-        if saved > WORTH_CORRECTING and len(episode.behaviour.corrections) < MAX_CORRECTIONS:
+        if saved <= WORTH_A_LOOK or len(episode.behaviour.corrections) >= MAX_CORRECTIONS:
+            return
+        correction = correction_from(
+            {"point": decision.point, "choice": best} | situation_of(decision.report())
+        )
+        changes = episode.runtime.corrections.changed_by(correction, self._seen)
+        saved += sum(self._seen[each][each.choice] - self._seen[each][new] for each, new in changes)
+        if saved > WORTH_CORRECTING:
             episode.correct(best)
+            for each, new in changes:
+                each.choice = new
 
 
-def teach(seed: int, progress: Stages) -> Behaviour:
+def teach(seed: int, progress: Stages, teach_on: str = "layouts") -> Behaviour:
     """Each lesson starts the robot anew, and the coach's corrections go over the link into its store."""
-    planners: dict[str, Planner] = {}
-    lessons, taught = TAUGHT_LAYOUTS * LESSONS, Behaviour("corrected")
+    coach, lessons, taught = Coach(), LESSONS[teach_on], Behaviour("corrected")
     with TemporaryDirectory(prefix="touchline-") as folder:
         for number, layout in enumerate(lessons, 1):
             scene = Scenario(layout=layout, arrange=Episode.tick)  # it is on before the coach says go
             with Episode(scene, taught, seed * SEEDS_PER_RUN - number, data_dir=Path(folder)) as episode:
-                if layout not in planners:
-                    planners[layout] = Planner(episode.robot.body, episode.truth.blockers)
-                coach(episode, planners[layout])
+                coach.watch(episode)
                 taught = episode.behaviour
             progress(TEACHING, number, len(lessons))
     return taught
@@ -78,8 +104,8 @@ def _pooled(comparisons: list[Comparison]) -> Comparison:
     )
 
 
-def demonstrate(trials: int, seed: int, out: Path, progress: Stages) -> DemoReport:
-    taught, seeds = teach(seed, progress), trial_seeds(seed, trials)
+def demonstrate(trials: int, seed: int, out: Path, progress: Stages, teach_on: str = "layouts") -> DemoReport:
+    taught, seeds = teach(seed, progress, teach_on), trial_seeds(seed, trials)
     write_corrections(out / "corrections.json", list(taught.corrections), MatchSettings())
     played = {
         layout: compare(
@@ -102,9 +128,12 @@ def demonstrate(trials: int, seed: int, out: Path, progress: Stages) -> DemoRepo
     ]
     count = len(taught.corrections)
     title = f"Simulated dribbling, {count} corrections by a scripted coach"
+    where, fixed = "layouts 1 to 3", "Taught layouts"
+    if teach_on == "random":
+        where, fixed = f"{len(LESSONS[teach_on])} random layouts, of which none is played", "Layouts 1 to 3"
     reading = (
-        "The coach plans on the true field, which the robot cannot see, and taught on layouts 1 to 3.\n"
-        f"Taught layouts: {_pooled([played[layout] for layout in TAUGHT_LAYOUTS]).sentence}\n"
+        f"The coach plans on the true field, which the robot cannot see, and taught on {where}.\n"
+        f"{fixed}: {_pooled([played[layout] for layout in TAUGHT_LAYOUTS]).sentence}\n"
         f"Unseen layouts: {played['unseen'].sentence}"
     )
     rows = [list(row) for row in zip(*columns, strict=True)]

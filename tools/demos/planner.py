@@ -28,7 +28,10 @@ CLEARANCE = {Kick.SHOT: BLOCKER_RADIUS + DEFAULT_FIELD.ball_radius, Kick.DRIBBLE
 HALF_LENGTH, HALF_WIDTH = DEFAULT_FIELD.length / 2, DEFAULT_FIELD.width / 2
 GOAL_OPENING = (DEFAULT_FIELD.goal_width - DEFAULT_FIELD.post_diameter) / 2  # to each side
 GOAL_LINE = HALF_LENGTH + DEFAULT_FIELD.line_width / 2 + DEFAULT_FIELD.ball_radius
-SWEEPS = 25
+SWEEPS = 12
+# A ball that touches a blocker is back at its start, but the robot first follows it most of the way.
+STOPS_SHORT = 0.6  # m
+TURNING_BACK = 20.0  # s to turn round, twice
 
 
 def _quantiles(count: int) -> Array:
@@ -77,21 +80,20 @@ class Planner:
         length = spread.length * (1 + spread.length_spread * _quantiles(lengths))
         cosine, sine = np.cos(aims), np.sin(aims)
         end_x, end_y = x + length * cosine, y + length * sine
-        touched = np.zeros(end_x.shape, bool)
+        touched_at = np.full(end_x.shape, np.inf)  # m along the kick
         for blocker_x, blocker_y in self._blockers:
             along = np.clip((blocker_x - x) * cosine + (blocker_y - y) * sine, 0, length)
-            touched |= (
-                np.hypot(x + along * cosine - blocker_x, y + along * sine - blocker_y) < CLEARANCE[kick]
-            )
+            gap = np.hypot(x + along * cosine - blocker_x, y + along * sine - blocker_y)
+            touched_at = np.where(gap < CLEARANCE[kick], np.minimum(along, touched_at), touched_at)
+        touched = np.isfinite(touched_at)
         crossing = y + (GOAL_LINE - x) * np.tan(aims)
         scored = ~touched & (end_x > GOAL_LINE) & (np.abs(crossing) < GOAL_OPENING)
         out = ~touched & ~scored & ((np.abs(end_x) > GOAL_LINE) | (np.abs(end_y) > HALF_WIDTH))
-        end_x, end_y = (
-            np.where(touched, challenge.BALL_START[0], end_x),
-            np.where(touched, challenge.BALL_START[1], end_y),
-        )
-        walk = np.hypot(end_x - x, end_y - y)
-        walking = walk / self._speed + 20.0 * (touched & (walk > 0.3))  # turning round, twice
+        start_x, start_y = challenge.BALL_START
+        end_x, end_y = np.where(touched, start_x, end_x), np.where(touched, start_y, end_y)
+        walk = np.where(touched, np.maximum(touched_at - STOPS_SHORT, 0), length)
+        back = np.hypot(x + walk * cosine - end_x, y + walk * sine - end_y)
+        walking = (walk + back) / self._speed + TURNING_BACK * touched
         seconds = STOP_TIME + np.where(scored, 0.0, np.where(out, FAILURE_TIME, walking))
         column, row = np.rint((end_x + HALF_LENGTH) / CELL), np.rint((end_y + HALF_WIDTH) / CELL)
         cells = np.ravel_multi_index((column.astype(np.intp), row.astype(np.intp)), self._shape, mode="clip")

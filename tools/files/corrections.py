@@ -11,6 +11,7 @@ from touchline.runtime.corrections.correction import (
     MatchSettings,
     State,
     check_correction,
+    fields_of,
 )
 from touchline.runtime.corrections.table import MAX_CORRECTIONS
 from touchline.runtime.data import schema
@@ -18,7 +19,7 @@ from touchline.runtime.errors import TouchlineError
 from touchline.tools.client import Client
 from touchline.tools.files.documents import read_json, write_json
 
-FORMAT, VERSION = "touchline-corrections", 2  # a file without named features is still written as version 1
+FORMAT, VERSION = "touchline-corrections", 2  # without named features or ways, a file is still version 1
 
 _check = schema.record(
     {
@@ -40,8 +41,8 @@ def export_corrections(robot: Client, path: Path) -> int:
 
 
 def write_corrections(path: Path, corrections: Sequence[AnyCorrection], settings: MatchSettings) -> None:
-    records = [correction._asdict() for correction in corrections]
-    version = VERSION if any(isinstance(each, FeatureCorrection) for each in corrections) else 1
+    records = [fields_of(correction) for correction in corrections]
+    version = VERSION if any("features" in each or "way" in each for each in records) else 1
     write_json(
         path, {"format": FORMAT, "version": version, "settings": settings._asdict(), "corrections": records}
     )

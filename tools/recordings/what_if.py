@@ -62,8 +62,12 @@ def with_corrections(
             if (present := own.points.get(was["point"])) is None:
                 raise TouchlineError(f"the behaviour no longer has the decision point '{was['point']}'")
             point: Any = new.point(present.name, present.choices, present.features)
-            situation = was.get("features") or Fan(tuple(was["slots"]), was["goal_slot"])
-            now = point.decide(situation, was["proposal"])
+            if "features" in was:
+                now = point.decide(was["features"], was["proposal"])
+            else:
+                now = point.decide(
+                    Fan(tuple(was["slots"]), was["goal_slot"]), was["proposal"], was.get("way")
+                )
             if now.choice != was["choice"]:
                 changes.append(
                     ChangedDecision(
