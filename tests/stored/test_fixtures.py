@@ -32,6 +32,11 @@ def plain(value):
     return json.loads(json.dumps(value))
 
 
+def with_ways(corrections):
+    """A correction that was stored without a way reads back with None for it."""
+    return [[*each, None][:8] for each in corrections]
+
+
 def copy(folder, target):
     for path in filter(Path.is_file, folder.iterdir()):
         data = path.read_bytes()
@@ -58,7 +63,7 @@ def test_there_are_fixtures():
 
 def test_the_store_has_its_corrections_bundles_colours_and_history(files, expected, opened):
     robot = opened(Rig(files, DRIBBLER)).client
-    assert plain(robot.corrections().corrections) == expected["corrections"]
+    assert plain(robot.corrections().corrections) == with_ways(expected["corrections"])
     assert robot.status()["corrections"] == 2 and robot.status()["bundle"]["root"] == "zurück"
     assert digest(robot.colours().table) == expected["colours"]
     assert digest(robot.bundle()) == expected["bundles"]["current"]
@@ -100,7 +105,7 @@ def test_exported_corrections_import(files, expected, opened):
     robot = opened(Rig(files / "new", DRIBBLER)).client
     import_corrections(robot, files / "corrections.json")
     kept = [each for each in expected["corrections"] if each[5] != "undone"]
-    assert plain(robot.corrections().corrections) == kept and len(kept) == 3
+    assert plain(robot.corrections().corrections) == with_ways(kept) and len(kept) == 3
 
 
 def test_an_exported_library_imports(files, expected, opened):

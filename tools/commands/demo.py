@@ -6,7 +6,7 @@ import click
 
 from touchline.tools.cli.options import json_option, print_json
 
-ONLY_FOR = {"coach": "soccer", "without": "soccer"}  # the demo that each option belongs to
+ONLY_FOR = {"coach": "soccer", "without": "soccer", "teach_on": "dribble"}  # each option's demo
 
 
 @click.command("demo")
@@ -31,6 +31,11 @@ ONLY_FOR = {"coach": "soccer", "without": "soccer"}  # the demo that each option
     multiple=True,
     type=click.Choice(["strip", "slips", "gaps", "thresholds"], case_sensitive=False),
     help="An aid that the fallible coach may not use.",
+)
+@click.option(
+    "--teach-on",
+    type=click.Choice(["layouts", "random"], case_sensitive=False),
+    help="For dribble: the three fixed layouts, which is the default, or random ones that are never played.",
 )
 @json_option
 def command(name: str, trials: int, seed: int, out: Path, as_json: bool, **choices: Any) -> None:
