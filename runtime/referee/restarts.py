@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple
 
 from touchline.runtime.data.state import Stateful
 from touchline.runtime.geometry import Point, Pose
+from touchline.runtime.referee.packets import PLAYERS
 from touchline.runtime.world import Game, GameState, World
 
 KICK_OFF, PENALTY_KICK = "kick-off", "penalty kick"
@@ -16,7 +17,8 @@ LONGEST_LAG = 17.0  # s of packets that say Set after the whistle: 15, and some 
 OWN_KICK_OFF_TIME = 30.0  # s of play after which an untouched ball no longer makes it a kick-off
 JUST_SEEN = 0.2  # s
 AT_REST = 1.0  # s for which a ball must have lain, for its next move to be a new touch
-MOVED, MOVED_GROWTH = 0.2, 0.08  # m, and share of the ball's distance
+MOVED, MOVED_GROWTH = 0.2, 0.12  # m, and share of the ball's distance
+STRAYS = 3  # looks that may misplace a resting ball
 ON_THE_SPOT = 0.5  # m
 AT_MY_FEET, AT_ITS_FEET = 0.3, 0.5  # m
 JUST_KICKED = 3.0  # s from the ball at the feet until the packets tell that a free kick was taken
@@ -31,6 +33,7 @@ class Rest(NamedTuple):
     seen: float
     rolled: bool = False  # it has been seen to roll since
     by_teammate: bool = False  # one stood at it
+    strays: int = 0  # looks in a row that found it elsewhere
 
 
 class Restart(NamedTuple):
@@ -127,13 +130,16 @@ class RestartWatch(Stateful):
                 each.jersey in call.jerseys and dist(each.position, seen) < AT_ITS_FEET
                 for each in world.robots
             )
-            self._rest = rest._replace(seen=now, rolled=rolls, by_teammate=by_teammate)
+            self._rest = rest._replace(seen=now, rolled=rolls, by_teammate=by_teammate, strays=0)
+            return
+        if rest is not None and rest.strays < STRAYS:
+            self._rest = rest._replace(strays=rest.strays + 1, rolled=rest.rolled or rolls)
             return
         had_lain = rest is not None and rest.seen - rest.since >= AT_REST
         from_centre = hypot(*point) - world.field.circle_diameter / 2
         if call.state == GameState.SET and self._began is None:
             # A referee carries the ball to its spot, and a false ball does not roll from there.
-            if rest and had_lain and (rolls or rest.rolled) and self._is_on_spot(world, rest.point):
+            if rest and had_lain and (rolls or rest.rolled) and self._left_spot(world, rest.point, point):
                 self._began = now
                 self._touch(False, False)
         elif rest and had_lain and (call.set_play == "none" or restart.kind == PENALTY_KICK):
@@ -144,15 +150,16 @@ class RestartWatch(Stateful):
             self._restart = self._restart._replace(left_circle=True)
         self._rest = Rest(point, error, now, now)
 
-    def _is_on_spot(self, world: World, point: Point) -> bool:
+    def _left_spot(self, world: World, before: Point, after: Point) -> bool:
         mark = world.field.length / 2 - world.field.cross_distance
         spot = mark if self._restart.kind == PENALTY_KICK else 0.0
-        return hypot(abs(point[0]) - spot, point[1]) < ON_THE_SPOT
+        was, now = (hypot(abs(x) - spot, y) for x, y in (before, after))
+        return was < ON_THE_SPOT and now > was + MOVED
 
     def _judge(self, now: float, call: Game) -> Game:
         restart, began = self._restart, self._began
         early = call.state == GameState.SET and began is not None
-        ours, few = restart.kicking == "us", len(call.field_players) < 2
+        ours, few = restart.kicking == "us", PLAYERS - len(call.penalised) < 3
         if restart.kind != KICK_OFF or restart.touched:
             kick_off = "none"
         elif began is None:

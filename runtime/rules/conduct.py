@@ -6,6 +6,7 @@ from math import atan2, dist, hypot, inf
 from touchline.runtime import skills
 from touchline.runtime.bridge import Kick, Motion, Posture
 from touchline.runtime.geometry import Point, Pose
+from touchline.runtime.referee.packets import PLAYERS
 from touchline.runtime.referee.restarts import PENALTY_KICK
 from touchline.runtime.rules import fouls, places
 from touchline.runtime.rules.places import FREE_KICK_DISTANCE, Zone, nearest_legal, with_circle
@@ -22,6 +23,7 @@ FREE_KICK = "keep away from their free kick"
 TRESPASS, BACK_OUT = 0.15, 0.04  # m into a zone's margin, from which the robot is walked out; and until which
 UNLOCATED_PLAY = 20.0  # s for which coloured goals will do in place of a location
 INTERRUPTED = 1.0  # s between two motions, as after a fall
+BLIND_IN_READY = 0.4  # m that it may walk backwards or sideways, among robots that are all on the move
 TURNING_TIME = 8.0  # s of Ready kept for turning round
 AT_KICK_OFF = 0.7  # m from the ball, within which a robot counts as the one that kicks off
 LEAVE_BALL, LEAVE_TIME = 0.35, 20.0  # m; s after which a free kick against us is better than no play
@@ -40,7 +42,7 @@ class Conduct:
 
     def enter(self, world: World) -> None:
         self.rule = None
-        self._station, self._stuck = Station(), fouls.StuckWatch()
+        self._station, self._stuck = Station(BLIND_IN_READY), fouls.StuckWatch()
         self._skill: Skill | None = None  # that runs in the behaviour's place
         self._located = self._could_touch = self._free_kick_began = world.now
         self._ball: Point | None = None  # where a free kick was last seen to lie, for the odometry
@@ -160,17 +162,18 @@ class Conduct:
     def _crowding(self, world: World, pose: Pose) -> list[Zone]:
         """The keeper and the two lowest numbers may enter the goal area; another only if it has room."""
         game, field = world.game, world.field
-        lower = sum(number < self._team.player for number in game.field_players)
+        playing = PLAYERS - len(game.penalised)
+        before_it = playing - sum(number >= self._team.player for number in game.field_players)
         if (
             game.goalkeeper
-            or lower < MOST_IN_GOAL_AREA - 1
+            or before_it < MOST_IN_GOAL_AREA
             or pose.x > field.area_depth + 1 - field.length / 2
         ):
             return []
         depth, width = field.areas[-1]
         points = (pose.to_outer(mate.point) for mate in self._team.teammates().values())
         outside = sum(max(x + field.length / 2 - depth, abs(y) - width / 2) > WELL_OUTSIDE for x, y in points)
-        return [] if len(game.field_players) - outside < MOST_IN_GOAL_AREA else [places.goal_area(field)]
+        return [] if playing - outside <= MOST_IN_GOAL_AREA else [places.goal_area(field)]
 
     def _leave(self, world: World, motion: Motion, pose: Pose, zones: list[Zone]) -> str | None:
         """Walks the robot out of where it must not be."""

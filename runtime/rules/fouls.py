@@ -15,6 +15,7 @@ AT_THE_BALL = 0.75  # m
 BALL_MOVED = 0.25  # m
 # Seconds until it steps back. Referees call a stuck game after 10 s of a duel, or 30 s of one team alone.
 DUEL_TIME, LONE_TIME = 6.5, 24.0
+UNATTENDED_TIME = 2.0  # s with no robot seen at the ball, after which the referee has surely begun again
 WATCHING = 4.0  # m from the ball, within which a robot can tell who is at it
 YIELD_TIME, UNSEEN_TIME, SEEN_LATELY, LOOK_PERIOD = 2.5, 1.0, 3.0, 0.25  # s
 
@@ -103,8 +104,11 @@ class StuckWatch:
             elif robot.age < SEEN_LATELY:
                 opponent = min(opponent, dist(robot.position, seen))
         if min(mine, teammate, opponent) < AT_THE_BALL:
+            if now - self._attended > UNATTENDED_TIME:
+                # Whoever is found at the ball may have been there for some time.
+                self._since = now - LONE_TIME / 2 * (teammate < min(mine, AT_THE_BALL))
             self._attended = now
-        if now - self._attended > UNSEEN_TIME or now - self._since > 1.5 * LONE_TIME:
+        if now - self._attended > UNATTENDED_TIME or now - self._since > 1.5 * LONE_TIME:
             self._since = now
         if max(mine, opponent) < AT_THE_BALL:
             self._duel_seen = now
@@ -112,5 +116,5 @@ class StuckWatch:
             self._duel_since = now
         if world.game.goalkeeper and mine > min(teammate, opponent):
             return False  # it guards its goal, and is not the one to be removed
-        is_second = opponent < min(mine, AT_THE_BALL)
+        is_second = world.ball is not None and opponent < min(mine, AT_THE_BALL)
         return is_second or now - self._duel_since > DUEL_TIME or now - self._since > LONE_TIME

@@ -45,7 +45,9 @@ class AwaitKick(LookAround):
         return Status.RUNNING
 
 
-def step_to(world: World, motion: Motion, point: Point, heading: float = 0.0) -> bool:
+def step_to(
+    world: World, motion: Motion, point: Point, heading: float, blind: float = LONGEST_BLIND_WALK
+) -> bool:
     """Move to a point and a heading in the robot's frame, the quickest way. Says whether that is forwards."""
     body, ahead, gain = world.body, Pose(*world.delay.ahead()), steering_gain(world)
     (x, y), heading = ahead.to_local(point), wrap_angle(heading - ahead.heading)
@@ -61,7 +63,7 @@ def step_to(world: World, motion: Motion, point: Point, heading: float = 0.0) ->
     stepping = max(
         abs(along) / body.max_forward, abs(across) / body.max_sideways, abs(heading) / body.max_turn
     )
-    if distance > LONGEST_BLIND_WALK or (forwards < min(backwards, stepping) and distance > STILL_THERE):
+    if distance > blind or (forwards < min(backwards, stepping) and distance > STILL_THERE):
         walk_towards(world, motion, point, distance)
         return True
     motion.turn = gain * (back if backwards < stepping else heading)
@@ -72,15 +74,15 @@ def step_to(world: World, motion: Motion, point: Point, heading: float = 0.0) ->
 class Station:
     """Takes a robot to a place, and then lets it stand until that has clearly moved."""
 
-    def __init__(self) -> None:
-        self.arrived = False
+    def __init__(self, blind: float = LONGEST_BLIND_WALK) -> None:
+        self.arrived, self._blind = False, blind
 
     def keep(self, world: World, motion: Motion, point: Point, faced: Point | None) -> None:
         """Both points are in the robot's frame."""
         heading = 0.0 if faced is None else atan2(faced[1] - point[1], faced[0] - point[0])
         near, facing = (STILL_THERE, STILL_FACING) if self.arrived else (THERE, FACING)
         self.arrived = hypot(*point) < near and abs(heading) < facing
-        if not self.arrived and step_to(world, motion, point, heading):
+        if not self.arrived and step_to(world, motion, point, heading, self._blind):
             sweep(world, motion, SWEEP_YAW / 2)
         else:
             watch_ball(world, motion)

@@ -113,6 +113,8 @@ class World(Stateful):
         self.obstacles.update(now, odometry, None if sight is None else sight.boundary)
         self.delay.update(now, odometry, not (senses.busy or senses.fallen or senses.fault))
         upright_sight, white_ball = None if senses.fallen else sight, self.ball if self._patterned else None
+        if self._side and upright_sight and upright_sight.posts:
+            upright_sight = self._without_false_posts(now, odometry, upright_sight, self._side)
         relocated = self.localiser.update(now, odometry, senses.camera, upright_sight, hints, white_ball)
         self.now, self.senses, self.sight = now, senses, sight
         if sight is not None:
@@ -137,6 +139,17 @@ class World(Stateful):
                 self._side.update(now, relocated)
             self._locate_goals()
         self.ball, self.goal = self._ball.place(now, odometry), self._goal.place(now, odometry)
+
+    def _without_false_posts(self, now: float, odometry: Pose, sight: Sight, side: Side) -> Sight:
+        """A white robot looks like a post, and a few of them make a wrong pose near a goal fit best."""
+        if not (robots := self._robots.recall(now, odometry)):
+            return sight
+        posts = [
+            post
+            for post in sight.posts
+            if (point := post.position) and side.may_be_post(now, point, odometry, robots)
+        ]
+        return sight._replace(posts=tuple(posts))
 
     def soon(self, place: Place) -> Place:
         """Where a place will be once the walk has obeyed the orders so far. Steer by this."""

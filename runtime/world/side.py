@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from enum import StrEnum
 from math import dist, hypot, inf, tau
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from touchline.ext.localisation import Localiser
 from touchline.runtime.data.state import Stateful
-from touchline.runtime.field import Field
+from touchline.runtime.field import ENDS, Field
 from touchline.runtime.geometry import Point, Pose, wrap_angle
 from touchline.runtime.world.place import Place
 from touchline.runtime.world.placement import Placement, is_at_touchline
@@ -19,6 +19,8 @@ POSITION_ERROR, HEADING_ERROR, FALL_TWIST = 0.35, 0.25, 0.7
 WALK_ERROR, TURN_ERROR, VEER = 0.15, 0.12, 0.05
 PLAUSIBLE, CLEARLY_BETTER, FAR_BETTER = 9.0, 8.0, 40.0  # in squared standard deviations
 CARRIED_TIME = 10.0  # s for which a trusted pose may fit neither way round, before the old one is given up
+POST_ERROR, POST_ERROR_GROWTH = 0.3, 0.15  # m; share of the distance
+POSE_KEPT = 30.0  # s for which the last known pose tells posts from robots
 HALFWAY_MARGIN = 0.1  # m
 FALL_HEADINGS = 20
 
@@ -65,6 +67,7 @@ class Side(Stateful):
     next_hearing: Annotated[float, "next hearing"] = -inf
     _placed: Annotated[tuple[Placement, Moment] | None, "placed"] = None
     _last: Annotated[tuple[Pose, Moment] | None, "last"] = None  # while the side was known
+    _known: Annotated[float, "known"] = -inf  # when that was
     _fell: Annotated[bool, "fell"] = False  # since then
     _fitted: Annotated[float, "fitted"] = -inf  # when that pose was last not ruled out
     _firmness: Annotated[float, "firmness"] = inf  # s for which it holds out against one teammate
@@ -107,6 +110,19 @@ class Side(Stateful):
             poses = [Pose(x, y, heading + tau * step / FALL_HEADINGS) for step in range(FALL_HEADINGS)]
             self._localiser.expect(poses, 0.25, True)
 
+    def may_be_post(
+        self, now: float, point: Point, odometry: Pose, robots: Iterable[tuple[Any, ...]]
+    ) -> bool:
+        """Whether a post can stand here, by the last known pose, or else by the robots."""
+        reach = POST_ERROR + POST_ERROR_GROWTH * hypot(*point)
+        is_free = not any(jersey and dist(point, (x, y)) < reach for x, y, _, jersey in robots)
+        if self._last is None or now - self._known > POSE_KEPT:
+            return is_free
+        pose, posts = _carried(self._last[0], self._last[1].odometry, odometry), self._field.posts(*ENDS)
+        if self._fell:  # its heading is unknown
+            return is_free and any(abs(dist(pose[:2], post) - hypot(*point)) < reach for post in posts)
+        return any(dist(pose.to_outer(point), post) < reach for post in posts)
+
     def ends_changed(self) -> None:
         self._last = None
 
@@ -114,6 +130,9 @@ class Side(Stateful):
         """Call it a few times a second, and at once when the localiser has taken up a new pose."""
         estimate = self._localiser.estimate()
         if estimate is None or relocated or estimate[3] < DISTRUSTED:
+            if self.certainty is Certainty.KNOWN and self._last is not None:
+                carried = _carried(self._last[0], self._last[1].odometry, self._moment().odometry)
+                self._localiser.expect([carried], 0.25, True)  # most doubts come from a bump, or from robots
             self.certainty, self._ball_rest = Certainty.LOST, None
         if estimate is None or estimate[3] < TRUSTED or not self._localiser.confirmed:
             self._fitted = now
@@ -124,7 +143,7 @@ class Side(Stateful):
         elif self.certainty is Certainty.DISPUTED and now - self._voted > DISPUTE_TIME:
             self.certainty, self._last, self._placed, self._votes = Certainty.UNSURE, None, None, 0
         else:
-            self._last = pose, moment
+            self._last, self._known = (pose, moment), now
             if self._placed and moment.walked - self._placed[1].walked > PLACE_KEPT:
                 self._placed = None
 
