@@ -121,9 +121,7 @@ class _Sitting:
         due = self.trainer.seen["tick"] + FRAME
         while self.trainer.watch()["tick"] < due:
             pass
-        self.trainer.renew()
         for second in [each for each in self._events if each <= self._second]:
-            self.trainer.robot.status()  # so that no tick is under way
             self._events.pop(second)()
         if self._partner is not None:
             self._partner.keep_up(self._second)

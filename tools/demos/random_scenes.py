@@ -83,7 +83,7 @@ class RandomScenes:
         while True:
             robot.drive(look=look)
             if enough(status := robot.watch()) or status["tick"] > due:
-                return robot.status()  # so that no tick is under way
+                return status
 
     def hide_ball(self) -> None:
         self._stage.robot.truth.place_ball(HIDDEN)

@@ -39,8 +39,17 @@ class Stage(Cast):
         self.tick()
 
     def tick(self) -> None:
-        for _ in range(self.stride):
-            super().tick()
+        """The links take part only in the last tick of a stride, so no order can race the others."""
+        links = [runtime.link for runtime in self.runtimes]
+        try:
+            for runtime in self.runtimes:
+                runtime.link = None
+            for _ in range(self.stride - 1):
+                super().tick()
+        finally:
+            for runtime, link in zip(self.runtimes, links, strict=True):
+                runtime.link = link
+        super().tick()
 
     def set_scene(self, pose: Pose, ball: Point, ball_known: bool = True, goal_known: bool = True) -> None:
         """Carry the robot and the ball to their places, and hold its head towards what it should know of.
