@@ -1,5 +1,6 @@
 """What helps a late, fallible coach, and what an automaton does where it was never taught."""
 
+import time
 from itertools import permutations, product
 from random import Random
 
@@ -18,6 +19,7 @@ from tests.automata.test_teaching import Classroom
 from touchline.runtime.automata.bundle import MAX_NODES
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.client.interview import Interview
+from touchline.tools.demos.stage import Stage
 from touchline.tools.learn import Model, learn_transitions
 from touchline.tools.learn.checks import check_model
 from touchline.tools.learn.questions import Kind
@@ -232,3 +234,16 @@ def test_learning_again_gives_what_learning_afresh_would(go_to):
         assert (
             model.trees == learn_transitions(model.features, [each.fields() for each in model.samples]).trees
         )
+
+
+def test_a_scripted_coachs_order_survives_a_stall_of_the_machine(tmp_path):
+    def conversation(robot):
+        robot.take_over()
+        time.sleep(0.4)
+        return robot.move("drive", max_stamp_age=9, forward=0.1), robot.watch()["walk"][0]
+
+    with Stage(tmp_path, layout="open") as stage:
+        stage.stride = 3
+        before = stage.runtime.ticks
+        assert stage.talk(conversation)[1] == pytest.approx(0.1)
+        assert stage.runtime.ticks == before + 3

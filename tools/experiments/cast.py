@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from touchline.runtime.assembly import make_agent, open_runtime
 from touchline.runtime.automata.table import Installed
@@ -21,12 +21,14 @@ from touchline.runtime.referee.channel import Channel
 from touchline.runtime.settings import Settings
 from touchline.runtime.team.formation import Formation
 from touchline.tools.client import Client
+from touchline.tools.client.connection import STAMP_REUSE
 from touchline.tools.experiments.behaviours import STILL, Behaviour
 from touchline.tools.simulator import SimulatedRobot
 from touchline.tools.simulator.air import Air
 from touchline.tools.simulator.together import Switchboard, team_settings
 
 T = TypeVar("T")
+LATE_ORDERS = 10  # in a row, before a scripted coach gives up
 SETTINGS = Settings(listen="tcp://127.0.0.1:*", recording=NO_RECORDING)
 MakeChannel = Callable[[Clock], Channel | None]
 
@@ -45,6 +47,20 @@ def collect_recordings(data_dir: Path, folder: Path, label: str, most: int | Non
             paths.append(folder / f"{label}-{robot.name.replace(' ', '-')}{f'-part-{part}' * (part > 1)}.rec")
             shutil.move(folder_in(robot) / name, paths[-1])
     return paths
+
+
+class SteppedClient(Client):
+    """For a robot whose time stands still. On a busy machine its link, which keeps real time, can find an
+    order late although no tick has passed. Such an order is given again."""
+
+    def move(self, command: str, max_stamp_age: float = STAMP_REUSE, **arguments: object) -> Any:
+        for _ in range(LATE_ORDERS):
+            try:
+                return super().move(command, max_stamp_age, **arguments)
+            except TouchlineError as error:
+                if error.code != "late":
+                    raise
+        return super().move(command, max_stamp_age, **arguments)
 
 
 class Cast(ExitStack):
@@ -73,7 +89,7 @@ class Cast(ExitStack):
         runtime = self.enter_context(open_runtime(settings, clock, bridge, radio, make_channel(clock)))
         assert runtime.link is not None
         self.runtimes.append(runtime)
-        self.clients.append(self.enter_context(Client(runtime.link.endpoint, timeout=30.0)))
+        self.clients.append(self.enter_context(SteppedClient(runtime.link.endpoint, timeout=30.0)))
         self.callback(setattr, self.clients[-1], "timeout", 0.0)  # nobody serves it while it closes
 
     def join(
