@@ -113,6 +113,15 @@ class Dribbler(Skill):
         action = self._action.decide(fan, select_action(fan, goal.distance), way)
         if not (yield "select action", AwaitDecision(action)):
             return
+        if action.choice != SHOOT:
+            direction = self._direction.decide(fan, direction_in_play(world, fan), way)
+            waited = not direction.settled
+            known = waited and self._action.match_in(action)
+            if not (yield "select direction", AwaitDecision(direction)):
+                return
+            # A coach may have thought better of the action meanwhile.
+            if waited and (latest := self._action.match_in(action)) and latest != known:
+                action.overrule(latest[2])
         # What a coach has chosen is played as it is, even if the ball may go out.
         if action.choice == SHOOT:
             target: Target = between_the_posts
@@ -120,9 +129,6 @@ class Dribbler(Skill):
             if action.source == "controller" and (better := better_angle(world)):
                 target, kick = skills.spot(world, better[0]), better[1]
         else:
-            direction = self._direction.decide(fan, direction_in_play(world, fan), way)
-            if not (yield "select direction", AwaitDecision(direction)):
-                return
             aim = aim_point(int(direction.choice))
             if direction.source == "controller" and abs(goal.bearing) > pi / 2 and may_go_out(world, aim):
                 yield from self._line_up(world, "find the goal", skills.goal)

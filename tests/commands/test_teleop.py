@@ -5,8 +5,9 @@ import pytest
 
 from tests.support.doubles import shot
 from tests.support.rigs import DIVER, PATIENCE, Rig, RobotProcess, wait_until
-from tests.support.terminal import ENTER, ESCAPE, LEFT, RIGHT, Terminal
+from tests.support.terminal import DOWN, ENTER, ESCAPE, LEFT, Terminal
 from touchline.tools.client import Client
+from touchline.tools.client.describing import DIRECTIONS
 from touchline.tools.coaching.controls import steer
 from touchline.tools.coaching.remote import follow
 from touchline.tools.coaching.session import Session
@@ -44,12 +45,12 @@ def test_correcting_the_dribbler_while_it_waits(opened, tmp_path):
     terminal.press("g")
     terminal.wait_for("WAITING")
     if robot.client.status()["decision"]["choice"] == "shoot":
-        terminal.press(RIGHT)
+        terminal.press(DOWN)
     terminal.press(ENTER)
     assert "###" in terminal.wait_for("your choice: direction")
     proposal = robot.client.status()["decision"]["proposal"]
     terminal.press(LEFT + ENTER)
-    terminal.wait_for(f"direction: {proposal + 1}, by the coach")
+    terminal.wait_for(f"direction: {DIRECTIONS[proposal + 1]}, by the coach")
     assert robot.client.corrections().corrections[-1][:2] == ("direction", proposal + 1)
     terminal.press("u")
     terminal.wait_for("Undid")
@@ -64,7 +65,7 @@ def test_correcting_named_features_shows_what_would_change(opened, tmp_path):
     terminal.press(LEFT)
     terminal.wait_for(f"This changes 1 of the 2 other recent decisions: tick {ticks[0]}, stay to right.")
     terminal.press(ENTER)
-    terminal.wait_for("Stored correction 1: dive right.")
+    terminal.wait_for("Stored correction 1 on")
     assert rig.client.corrections().corrections[0].features == shot(side=None)
 
 

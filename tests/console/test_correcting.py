@@ -78,7 +78,7 @@ def test_a_corrected_dribble_changes_the_decision_until_it_is_undone(coach, rig)
         assert rig.client.status()["corrections"] == in_force
 
 
-def test_one_key_overrules_and_a_late_word_is_for_the_decision_on_show(coach, tmp_path, opened):
+def test_one_key_overrules_and_a_stray_arrow_hides_no_later_decision(coach, tmp_path, opened):
     rig = opened(Rig(tmp_path / "robot", CHOOSER))
     page = coach(rig)
     rig.client.attend(60, lease=60)
@@ -89,14 +89,22 @@ def test_one_key_overrules_and_a_late_word_is_for_the_decision_on_show(coach, tm
     shows(page, "#message", "Stored correction 1")
     rig.tick()
     assert rig.behaviour.acted == ["dribble"]
+    shows(page, "#timing", "Decided 0 s ago: a correction is for next time")
     page.keyboard.press("ArrowLeft")
+    shows(page, "#confirm", "Next time: 12° left")
     rig.decide(Fan((1.0,) * 15, 2))
-    rig.bridge.set(battery=0.5)
-    rig.tick()
-    shows(page, ".robot", "50%")
+    shows(page, "#choice", "shoot?")
+    shows(page, "#confirm", "Accept")
     page.keyboard.press("Enter")
-    shows(page, "#message", "Stored correction 2")
-    assert rig.client.corrections().corrections[1][:4] == ("direction", 8, list(OPEN.slots), 7)
+    shows(page, "#message", "Accepted")
+
+    page.dblclick('#fan [data-slot="9"]')
+    shows(page, "#message", "direction 24° left")
+    open_view(page, "corrections")
+    shows(page, "#stored-count", "3 of 3")
+    page.get_by_role("button", name="Disable", exact=True).first.dblclick(delay=300)
+    shows(page, "#message", "Disabled correction 3")
+    assert rig.client.status()["corrections"] == 2
 
 
 def test_named_features_are_shown_previewed_and_corrected(coach, tmp_path, opened):
@@ -109,7 +117,7 @@ def test_named_features_are_shown_previewed_and_corrected(coach, tmp_path, opene
     page.keyboard.press("ArrowUp")
     shows(page, "#preview", f"changes 1 of the 2 other recent decisions: tick {ticks[0]}, stay to right")
     page.keyboard.press("Enter")
-    shows(page, "#message", "Stored correction 2: dive right")
+    shows(page, "#message", "Stored correction 2 on robot 1: dive right")
     open_view(page, "corrections")
     shows(page, "#inspected-features", "ball y0.05")
     page.get_by_text("never fires").click()

@@ -141,8 +141,8 @@ def test_no_go_outlives_the_stop_that_followed_it(served):
 def test_a_correction_for_an_earlier_run_is_refused(served):
     async def conversation(page):
         await page.see()
-        decision = {"run": "gone", "tick": 1, "point": "action", "choice": "dribble", "seconds_left": 0}
-        return await page.ask("answer", decision=decision, point="action", choice="shoot")
+        page.shown = {"run": "gone", "tick": 1}
+        return await page.ask("answer", point="action", choice="shoot")
 
     assert "restarted" in talk(served, conversation)["error"]["message"]
 

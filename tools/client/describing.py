@@ -6,12 +6,21 @@ from collections.abc import Mapping, Sequence
 from math import atan2, degrees, hypot
 from typing import TYPE_CHECKING, Any
 
+from touchline.runtime.clock import PERIOD
 from touchline.runtime.errors import printable
+from touchline.runtime.fan import SLOTS
 
 if TYPE_CHECKING:
     from touchline.runtime.control.telemetry import LocationReport, StatusReport
     from touchline.runtime.corrections.decisions import DecisionReport
     from touchline.runtime.team.status import TeamReport
+
+SLOT_DEGREES = [(slot - SLOTS // 2) * 180 // SLOTS for slot in range(SLOTS)]  # to the left
+DIRECTIONS = [
+    f"{abs(each)}° {'left' if each > 0 else 'right'}" if each else "straight on" for each in SLOT_DEGREES
+]
+Choices = Mapping[str, Sequence[Any]]  # by decision point
+DRIBBLERS_CHOICES: Choices = {"direction": range(SLOTS)}  # for a caller that does not know the robot's
 
 SIDE_DOUBTS = {
     "lost": "side unknown until it finds its location; it will not kick",
@@ -97,15 +106,34 @@ def readings(status: StatusReport) -> list[str]:
     return [printable(line) for line in lines]
 
 
-def decision(report: DecisionReport | None) -> str:
+def choice(point: str, chosen: Any, choices: Choices = DRIBBLERS_CHOICES) -> str:
+    """A slot of the fan as "24° left", and any other choice as it is."""
+    slots = range(SLOTS)
+    return (
+        DIRECTIONS[chosen] if list(choices.get(point, ())) == list(slots) and chosen in slots else str(chosen)
+    )
+
+
+def timing(status: StatusReport) -> str:
+    """How old the latest decision is, and so when a correction of it counts."""
+    if (report := status["decision"]) is None:
+        return ""
+    if report["seconds_left"]:
+        return "It waits: your word counts now."
+    seconds = (status["tick"] - report["tick"]) * PERIOD
+    age = f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
+    return f"Decided {age} ago: a correction is for next time."
+
+
+def decision(report: DecisionReport | None, choices: Choices = DRIBBLERS_CHOICES) -> str:
     if report is None:
         return "no decision yet"
     source = f"the {report['source']}"
     if report["source"] == "correction":
         source = f"correction {report['correction']} (similarity {report['similarity']:.3f})"
-    text = f"{report['point']}: {report['choice']}, by {source}"
+    text = f"{report['point']}: {choice(report['point'], report['choice'], choices)}, by {source}"
     if report["choice"] != report["proposal"]:
-        text += f", in place of {report['proposal']}"
+        text += f", in place of {choice(report['point'], report['proposal'], choices)}"
     if report["seconds_left"]:
         text += f"; WAITING {report['seconds_left']:.0f} s"
     return printable(text)

@@ -9,8 +9,9 @@ from typing import Any
 from touchline.runtime.control.telemetry import StatusReport
 from touchline.runtime.corrections import Choice
 from touchline.runtime.errors import TouchlineError
-from touchline.tools.client import Client
+from touchline.tools.client import Client, describing
 from touchline.tools.client.parallel import at_once
+from touchline.tools.coaching.ledger import Ledger
 from touchline.tools.coaching.threads import Threaded
 
 LINK_TIMEOUT = 2.0  # s
@@ -30,10 +31,13 @@ class RemoteRobot:
         self.problem: str | None = None  # why the latest status did not come
         self.choices: dict[str, list[Choice]] = {}  # by decision point
         self.seen: dict[tuple[str | None, int], StatusReport] = {}  # by run and tick
+        self.surroundings: dict[str, Any] = {}  # as `Client.surroundings`, from the start of its run
+        self.ledger = Ledger()
         self.stops = self._delivered = 0  # how many were asked for, and got through
         self._heard_at = 0.0
         self._heard, self._wanted, self._closed = Event(), Event(), Event()
         self._watcher, self._stopper = Threaded(connect()), Threaded(connect())
+        self.endpoint = self._watcher.resource.endpoint
         self._watcher.submit(lambda client: self._follow(client, period, on_status))
 
     def report(self) -> dict[str, Any]:
@@ -43,6 +47,7 @@ class RemoteRobot:
             "status": self.status,
             "choices": list(self.choices.items()),
             "link_age": None if self.status is None else time.monotonic() - self._heard_at,
+            "timing": describing.timing(self.status) if self.status else "",
             "problem": self.problem,
             "stopping": self.is_stopping,
         }
@@ -54,6 +59,11 @@ class RemoteRobot:
     @property
     def is_stopping(self) -> bool:
         return self._delivered < self.stops
+
+    @property
+    def team(self) -> int | None:
+        """Its team's number, if it listens to a referee."""
+        return referee["team"] if self.status and (referee := self.status["referee"]) else None
 
     def require_link(self) -> None:
         if not self.is_linked:
@@ -91,6 +101,8 @@ class RemoteRobot:
                 status = client.status()
                 if offered != (present := (client.run, status["decision"] and status["decision"]["point"])):
                     self.choices, offered = client.decision_points().choices, present
+                if client.run != self.run:
+                    self.surroundings, self.ledger = client.surroundings(), Ledger()
                 self.seen[client.run, status["tick"]] = status
                 if len(self.seen) > STATUSES_KEPT:
                     del self.seen[next(iter(self.seen))]
@@ -98,7 +110,7 @@ class RemoteRobot:
                 self.status, self.run, self.problem = status, client.run, None
                 self._heard.set()
             except TouchlineError as error:
-                self.problem = str(error)
+                self.problem = str(error).replace(client.endpoint, self.name)
             on_status()
             self._wanted.wait(period)
             self._wanted.clear()

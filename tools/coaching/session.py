@@ -15,11 +15,14 @@ from typing import Any, NamedTuple, TypeVar
 from touchline.runtime.automata.lesson import Transition
 from touchline.runtime.clock import PERIOD
 from touchline.runtime.control.telemetry import StatusReport
+from touchline.runtime.corrections.decisions import DecisionReport
 from touchline.runtime.data import schema
-from touchline.runtime.errors import TouchlineError
+from touchline.runtime.errors import TouchlineError, describe
 from touchline.tools.client import Client
 from touchline.tools.client.team_trainer import TeamTrainer
+from touchline.tools.coaching.answers import Pick
 from touchline.tools.coaching.controls import Look, Sticks, steer
+from touchline.tools.coaching.ledger import situation_key
 from touchline.tools.coaching.remote import RemoteRobot
 from touchline.tools.coaching.threads import Threaded
 from touchline.tools.learn.questions import situation_in_words
@@ -28,6 +31,7 @@ from touchline.tools.library import Library
 T = TypeVar("T")
 
 MAX_VIEW_AGE = 1.0  # s; a coach who sees something older may not move a robot
+PICK_LASTS = 15.0  # s after the latest arrow; a stray one must not give Enter another meaning for long
 MAX_HOLD_GAP = 0.1  # s for which a held key turns the head, however late it is renewed
 
 
@@ -56,6 +60,12 @@ class Gesture(NamedTuple):
         if (status := self.robot.seen.get((self.run, self.tick or 0))) is None:
             raise TouchlineError("the screen was showing an old moment; nothing was recorded")
         return status
+
+    def recipients(self, everyone: bool) -> list[RemoteRobot]:
+        """The robot on show, or with `everyone` all that are not its opponents."""
+        own = self.robot
+        robots = self.session.robots.values() if everyone else [own]
+        return [each for each in robots if None in (own.team, each.team) or own.team == each.team]
 
     @property
     def company(self) -> Sequence[RemoteRobot]:
@@ -132,7 +142,8 @@ class Session:
         self.wait = wait  # s for which a robot holds a decision, once the coach asks for that
         self.lesson: OpenLesson | None = None
         self.taken: set[RemoteRobot] = set()  # those that it may still drive
-        self._folder, self._lesson_files = library, ExitStack()
+        self.pick: Pick | None = None
+        self.library, self._lesson_files = library, ExitStack()
         self._thread = Threaded(ExitStack())
         self._clients: dict[RemoteRobot, Client] = {}
         self._held: Gesture | None = None  # the newest; older ones that still wait are dropped
@@ -149,6 +160,20 @@ class Session:
     def drives(self, robot: RemoteRobot) -> bool:
         client, status = self._clients.get(robot), robot.status
         return client is not None and status is not None and status["coach"] == client.name
+
+    def pick_on(self, robot: RemoteRobot, decision: DecisionReport | None) -> Pick | None:
+        """What the arrows have chosen. It lapses when the robot decides in another situation."""
+        pick = self.pick
+        if pick is None or decision is None or time.monotonic() - pick.made_at > PICK_LASTS:
+            return None
+        return pick if (pick.robot, pick.situation) == (robot.name, situation_key(decision)) else None
+
+    def in_words(self, error: BaseException) -> str:
+        """What went wrong, with robots' names in place of their addresses."""
+        text = describe(error)
+        for robot in sorted(self.robots.values(), key=lambda each: -len(each.endpoint)):
+            text = text.replace(robot.endpoint, robot.name)
+        return text
 
     def stop(self) -> None:
         """Every robot: there is no time to choose one."""
@@ -222,7 +247,7 @@ class Session:
 
     def open_lesson(self, pupils: Sequence[RemoteRobot], root: str, level: int) -> OpenLesson:
         self._forget_lesson()
-        library = self._lesson_files.enter_context(Library(self._folder))
+        library = self._lesson_files.enter_context(Library(self.library))
         self.lesson = OpenLesson(TeamTrainer(list(map(self.client, pupils)), library, root, level), pupils)
         return self.lesson
 

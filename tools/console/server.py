@@ -12,7 +12,8 @@ from typing import Any
 import msgspec
 from aiohttp import WSMsgType, web
 
-from touchline.runtime.errors import TouchlineError, describe
+from touchline.runtime.errors import TouchlineError
+from touchline.tools.client.describing import DIRECTIONS
 from touchline.tools.coaching import controls
 from touchline.tools.coaching.session import Gesture
 from touchline.tools.console.actions import perform
@@ -24,6 +25,7 @@ PAGE = Path(__file__).with_name("page")
 MAX_MESSAGE_BYTES = 512 * 1024  # holds the most clicks on a ball
 MAX_TABS = 16
 MAX_UNANSWERED = 64  # requests of one tab
+WRONG_ADDRESS = "Open the whole address that `touchline coach` printed. It is new at each start."
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; "
     "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
@@ -53,16 +55,20 @@ class Sockets:
         self._console = console
         self._sockets: set[web.WebSocketResponse] = set()
 
+    async def admit(self, request: web.Request) -> web.Response:
+        """Refuses with the reason. The page asks this too, since it cannot see why a WebSocket failed."""
+        if not secrets.compare_digest(request.query.get("token", "").encode(), self.token.encode()):
+            raise web.HTTPForbidden(text=WRONG_ADDRESS)
+        if len(self._sockets) >= MAX_TABS:
+            raise web.HTTPServiceUnavailable(text=f"At most {MAX_TABS} tabs can be open.")
+        return web.Response()
+
     async def talk(self, request: web.Request) -> web.WebSocketResponse:
         # The name is checked too: another site can make its own name stand for 127.0.0.1.
         own = request.url.host in ("127.0.0.1", "localhost")
-        own &= request.headers.get("Origin") == f"http://{request.host}"
-        if not own or not secrets.compare_digest(
-            request.query.get("token", "").encode(), self.token.encode()
-        ):
-            raise web.HTTPForbidden(text="Open the address that `touchline coach` printed.")
-        if len(self._sockets) >= MAX_TABS:
-            raise web.HTTPServiceUnavailable(text=f"At most {MAX_TABS} tabs can be open.")
+        if not own or request.headers.get("Origin") != f"http://{request.host}":
+            raise web.HTTPForbidden(text=WRONG_ADDRESS)
+        await self.admit(request)
         socket = web.WebSocketResponse(max_msg_size=MAX_MESSAGE_BYTES, compress=False)
         await socket.prepare(request)
         self._sockets.add(socket)
@@ -98,15 +104,21 @@ class Sockets:
         except Exception as error:
             if not isinstance(error, TouchlineError):
                 log.exception("a request failed")
-            reply["error"] = {"message": describe(error), "code": getattr(error, "code", "internal")}
+            reply["error"] = {
+                "message": tab.session.in_words(error),
+                "code": getattr(error, "code", "internal"),
+            }
         with suppress(ConnectionError):
             await socket.send_frame(msgspec.json.encode(reply, enc_hook=repr), WSMsgType.TEXT)
 
 
 async def _controls(request: web.Request) -> web.Response:
-    """Serves the keys that the page shares with teleop, as a script."""
+    """Serves the keys and words that the page shares with teleop, as a script."""
     shared = (each for each in vars(controls).items() if each[0].endswith(("_KEYS", "_PERIOD")))
-    lines = (f"export const {name} = {json.dumps(value)};\n" for name, value in shared)
+    lines = (
+        f"export const {name} = {json.dumps(value)};\n"
+        for name, value in [*shared, ("DIRECTIONS", DIRECTIONS)]
+    )
     return web.Response(text="".join(lines), content_type="text/javascript")
 
 
@@ -124,7 +136,8 @@ async def open_console(setup: Setup, port: int) -> AsyncIterator[str]:
     async with AsyncExitStack() as resources:
         console = Console(setup, resources.enter_context(ExitStack()))
         sockets, application = Sockets(console), web.Application()
-        for path, handler in (("/", _index), ("/controls.js", _controls), ("/socket", sockets.talk)):
+        routes = {"/": _index, "/controls.js": _controls, "/admit": sockets.admit, "/socket": sockets.talk}
+        for path, handler in routes.items():
             application.router.add_get(path, handler)
         application.router.add_static("/", PAGE)
         application.on_response_prepare.append(_add_headers)

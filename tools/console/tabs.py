@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.client import Client
 from touchline.tools.client.robot import Picture
+from touchline.tools.coaching.hindsight import Hindsight
 from touchline.tools.coaching.remote import Connect, RemoteRobot, follow
 from touchline.tools.coaching.session import Gesture, Session
 from touchline.tools.coaching.threads import Threaded
@@ -61,6 +62,7 @@ class Tab:
 
     def __init__(self, console: Console) -> None:
         self.session = Session(console.robots, console.setup.library, console.setup.wait)
+        self.hindsight = Hindsight()
         self.recording: Recording | None = None
         self.situations: asyncio.Task[dict[int, list[Situation]]] | None = None  # of that recording
         self.pictures: deque[tuple[int, Picture]] = deque(maxlen=PICTURES_KEPT)  # the latest sent, numbered
@@ -85,6 +87,10 @@ class PageRequest(NamedTuple):
     async def read(self, job: Callable[[Client], T]) -> T:
         return await self.console.clients[self.robot.name].run(job)
 
+    async def do(self, meaning: Callable[..., T], **arguments: Any) -> T:
+        """Have the tab's session carry out the gesture."""
+        return await asyncio.wrap_future(self.tab.session.submit(meaning, self.gesture, **arguments))
+
     async def change(self, job: Callable[[Client], T], robot: RemoteRobot | None = None) -> T:
         """Run a job that changes what a robot holds, by default the one on show."""
 
@@ -99,8 +105,9 @@ class PageRequest(NamedTuple):
             robot.refresh()
 
     async def change_each(self, job: Callable[[Client], str], everyone: bool) -> str:
-        """Change the robot on show, or all. One that is away does not hold the others up."""
-        robots = self.console.robots if everyone else {self.robot.name: self.robot}
-        jobs = (self.change(job, robot) for robot in robots.values())
-        outcomes = await asyncio.gather(*jobs, return_exceptions=everyone)
-        return each_outcome(dict(zip(robots, outcomes, strict=True)))
+        """Change the robot on show, or all of its team. One that is away does not hold the others up."""
+        robots = self.gesture.recipients(everyone)
+        outcomes = await asyncio.gather(
+            *(self.change(job, robot) for robot in robots), return_exceptions=True
+        )
+        return each_outcome({robot.name: outcome for robot, outcome in zip(robots, outcomes, strict=True)})

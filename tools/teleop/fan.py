@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from touchline.runtime.fan import BEHIND_LEFT, BEHIND_RIGHT, MAX_DISTANCE, SLOTS
+from touchline.tools.client.describing import SLOT_DEGREES
 
 
 def _row(label: str, cells: Iterable[str]) -> str:
@@ -16,7 +17,7 @@ def draw_fan(slots: Sequence[float | None], goal_slots: Sequence[int], marks: Ma
         for metres in range(int(MAX_DISTANCE), 0, -1)
     ]
     lines.append(_row("free", ("?" if slot is None else f"{slot:.1f}" for slot in slots)))
-    lines.append(_row("slot", map(str, range(SLOTS))))
+    lines.append(_row("° left", map(str, SLOT_DEGREES)))
     if BEHIND_LEFT in goal_slots or BEHIND_RIGHT in goal_slots:
         lines.append(f"  goal behind, on the {'left' if BEHIND_LEFT in goal_slots else 'right'}")
     else:

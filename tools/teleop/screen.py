@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from typing import Any, NamedTuple, TypeVar
 
 from touchline.runtime.control.telemetry import StatusReport
-from touchline.runtime.errors import describe, printable
+from touchline.runtime.errors import printable
 from touchline.tools.client import describing
 from touchline.tools.coaching import driving
 from touchline.tools.coaching.session import Gesture, Session
@@ -66,7 +66,9 @@ class Screen:
         self.session.hold(self.gesture(), keys, (0, 0, 0, 0, 0), teaching=True)
 
     def _say(self, answer: Future[str | None]) -> None:
-        self.message = describe(error) if (error := answer.exception()) else answer.result() or ""
+        self.message = (
+            self.session.in_words(error) if (error := answer.exception()) else answer.result() or ""
+        )
 
     def step(self, keys: Sequence[str]) -> Page:
         """Act on the keys pressed since the last page, and return the next page."""

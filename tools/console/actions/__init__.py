@@ -5,7 +5,6 @@ and a `library` on the library's thread. The page gives the other arguments, whi
 their annotations. It shows a text that comes back to the coach.
 """
 
-import asyncio
 import inspect
 from functools import cache
 from typing import Any
@@ -60,7 +59,7 @@ async def perform(request: PageRequest, name: str, given: dict[str, Any]) -> Any
     function, (first, fields) = ACTIONS[name], _signature(name)
     arguments = msgspec.structs.asdict(msgspec.convert(given, fields))
     if first == "gesture":
-        return await asyncio.wrap_future(request.tab.session.submit(function, request.gesture, **arguments))
+        return await request.do(function, **arguments)
     if first == "library":
         return await request.console.library.run(lambda library: function(library, **arguments))
     return await function(request, **arguments)

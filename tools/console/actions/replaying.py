@@ -1,7 +1,6 @@
 """Scrubbing through a recording, and turning its moments into corrections and samples."""
 
 import asyncio
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,6 @@ from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.vision import Vision
 from touchline.tools.client import Client
-from touchline.tools.coaching.wording import numbers
 from touchline.tools.console.camera import draw
 from touchline.tools.console.tabs import PageRequest
 from touchline.tools.learn.rules import value_in_words
@@ -103,9 +101,9 @@ async def moment(request: PageRequest, tick: int) -> dict[str, Any]:
 
 async def correct_moment(request: PageRequest, tick: int, point: str, choice: Choice) -> str:
     """Stores a correction in the situation of the decision on show, whichever point it corrects."""
-    correction = _recording(request).correction(tick, choice)._replace(point=point, created=time.time())
-    ids = await request.change(lambda client: client.import_corrections([correction]))
-    return f"Stored correction {ids[0]} on {request.robot.name}: {point} {choice}."
+    if (decision := (await asyncio.to_thread(_recording(request).at, tick)).decision) is None:
+        raise TouchlineError("nothing had been decided by then")
+    return await request.do(request.tab.hindsight.correct, decision=decision, point=point, choice=choice)
 
 
 async def past_situations(request: PageRequest, tick: int) -> dict[str, Any]:
@@ -129,6 +127,9 @@ async def past_situations(request: PageRequest, tick: int) -> dict[str, Any]:
 async def sample_moment(request: PageRequest, tick: int, level: int, to: str) -> str:
     found = await _situations(request, tick)
     situation = found[schema.one_of(range(len(found)))(level, "the level")]
-    samples = await request.console.library.run(lambda library: situation.teach(library, to))
-    stored = numbers("sample", [sample.id for sample in samples])
-    return f"Stored {stored} for {situation.automaton}. Save it under Teach, and send it again."
+    moment = _recording(request).path, tick, level
+    return await request.do(request.tab.hindsight.sample, moment=moment, situation=situation, to=to)
+
+
+async def undo_moment(request: PageRequest) -> str:
+    return await request.do(request.tab.hindsight.undo)

@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 from touchline.runtime.automata.bundle import read_bundle
 from touchline.tools.client import Client
+from touchline.tools.coaching.remote import RemoteRobot
+from touchline.tools.coaching.session import Session
 from touchline.tools.console import graphs
 from touchline.tools.console.camera import draw
 from touchline.tools.console.tabs import PageRequest
@@ -22,6 +24,12 @@ async def surroundings(request: PageRequest) -> dict[str, Any]:
     return await request.read(Client.surroundings)
 
 
+def _report(session: Session, robot: RemoteRobot) -> dict[str, Any]:
+    report = robot.report()
+    pick = session.pick_on(robot, report["status"] and report["status"]["decision"])
+    return report | {"mine": session.drives(robot), "pick": pick and pick._asdict()}
+
+
 async def see(request: PageRequest) -> dict[str, Any]:
     with suppress(TimeoutError):
         async with asyncio.timeout(LONGEST_WAIT):
@@ -29,7 +37,7 @@ async def see(request: PageRequest) -> dict[str, Any]:
     session, simulation = request.tab.session, request.console.setup.simulation
     return {
         "stamp": time.monotonic(),
-        "robots": [robot.report() | {"mine": session.drives(robot)} for robot in session.robots.values()],
+        "robots": [_report(session, robot) for robot in session.robots.values()],
         "lesson": (lesson := session.lesson) and lesson.report(),
         "scene": simulation and simulation.scene(),
     }

@@ -98,7 +98,7 @@ paints(null, () => (frozen &&= state.view === "ball"));
 paints("ball", () => {
   onRobot.follow("robot_ball");
   rebuild($("ball-clicks"), clicks().map((click) => [click.is_ball, click.photo]), () => clicks().map(thumbnail));
-  $("true-ball").ariaPressed = isBall;
+  $("is-ball").ariaPressed = isBall;
   $("false-ball").ariaPressed = !isBall;
   $("freeze-ball").ariaPressed = frozen;
   $("send-ball").disabled = !onRobot.value;

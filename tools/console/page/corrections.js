@@ -24,7 +24,7 @@ function row({ id, point, choice, fired, created, misfit, state: standing }, cur
   const [action, label] = CHANGES[standing];
   const given = created ? new Date(created * 1000).toLocaleString([], { dateStyle: "short", timeStyle: "short" }) : "";
   return html(
-    "tr", { class: standing === "active" && !misfit ? "" : "off", "aria-current": id === current?.id, onclick: () => inspect(id) },
+    "tr", { class: standing === "active" && !misfit ? "" : "off", "aria-current": id === current?.id, tabindex: 0, onclick: () => inspect(id) },
     [id, point, inWords(point, choice), `${fired}×`, given, misfit && standing === "active" ? "never fires" : standing].map((cell) => html("td", {}, cell)),
     html("td", {}, html("button", { onclick: () => change(action, { ids: [id] }) }, label)),
   );
@@ -33,8 +33,8 @@ function row({ id, point, choice, fired, created, misfit, state: standing }, cur
 bind("corrections", "u", () => change("undo"));
 $("disable-all").onclick = () => change("disable", { ids: null });
 $("enable-all").onclick = () => change("enable", { ids: null });
-$("older").onclick = () => page++;
-$("newer").onclick = () => page--;
+$("older").onclick = () => (page = list.value.page + 1);
+$("newer").onclick = () => (page = Math.max(list.value.page - 1, 0));
 document.querySelector("[data-view=corrections]").addEventListener("click", () => list.refresh());
 
 paints("corrections", () => {
@@ -46,7 +46,7 @@ paints("corrections", () => {
   write($("stored-count"), `${state.status?.corrections ?? 0} of ${total} in force`);
   write($("stored-note"), list.problem || (list.value && !total ? "None yet. Overrule a decision under Play." : ""));
   $("older").hidden = !more;
-  $("newer").hidden = page <= 0;
+  $("newer").hidden = !list.value?.page;
   write($("inspected-choice"), current ? `${current.id}: ${inWords(current.point, current.choice)}` : "");
   write($("inspected-misfit"), current?.misfit ? `It never fires: ${current.misfit}. See touchline corrections adapt.` : "");
   drawSituation($("inspected-fan"), current, { choice: current && current.point === direction ? current.choice : null });

@@ -1,20 +1,19 @@
-// The latest decision, and the ways to accept or overrule it.
+// The latest decision, and the ways to accept or overrule it. The session keeps what the arrows have picked.
 
 import { ATTEND_PERIOD } from "./controls.js";
-import { $, html, rebuild, set, watcher, write } from "./dom.js";
+import { $, html, rebuild, set, write } from "./dom.js";
 import { isAttentive } from "./driving.js";
-import { SLOTS, choiceInWords, isDirection } from "./fan.js";
-import { bind } from "./keys.js";
-import { Fetched, act, ask } from "./link.js";
+import { choiceInWords, isDirection } from "./fan.js";
+import { ARROWS, bind } from "./keys.js";
+import { act, ask } from "./link.js";
 import { drawSituation } from "./situation.js";
 import { isLive, paints, state } from "./state.js";
 
 export const CHOICE_KEYS = "zxcvbnm";
+const LEASE = 2000; // ms for which a robot waits after a reminder
 
-const preview = new Fetched();
-const isAnotherRobot = watcher();
-let waiting; // whether the robot should hold its decisions
-let choosing = null; // from the first arrow key until Enter: the decision, which stays on show, and a slot
+let wanted; // whether the robot should hold its decisions
+let attended = {}; // the robot that last confirmed that it will, and when it was asked
 
 // Given a decision on named features, only its own point is offered.
 export function decisionPoints(decision) {
@@ -46,93 +45,53 @@ export const choiceButtons = (choices, onChoice) =>
     ),
   );
 
-function shown() {
-  const latest = state.status?.decision && { ...state.status.decision, run: state.robot.run };
-  if (!choosing) return latest;
-  const same = ["run", "tick", "point"].every((key) => latest?.[key] === choosing.decision[key]);
-  return same ? latest : { ...choosing.decision, seconds_left: 0 };
+const answer = (point, choice) => act("answer", { point, choice });
+
+function attend() {
+  const { name, run } = state.robot;
+  const asked = { name, run, at: performance.now() };
+  return ask("attend", { waiting: true }).then(() => (attended = asked), () => {}); // the banner tells of a lost link
 }
 
-function answer(decision, point, choice) {
-  choosing = null;
-  act("answer", { decision, point, choice });
-}
-
-const pointAt = (slot) => answer(shown(), decisionPoints().direction, slot);
+const isWaiting = () =>
+  wanted && isLive(state.robot) && attended.name === state.robot.name && attended.run === state.robot.run && performance.now() - attended.at < LEASE;
 
 bind("play", [...CHOICE_KEYS], (key) => {
-  const picked = decisionPoints(shown()).others[CHOICE_KEYS.indexOf(key)];
-  if (picked && shown()) answer(shown(), picked.point, picked.choice);
+  const picked = decisionPoints(state.status?.decision).others[CHOICE_KEYS.indexOf(key)];
+  if (picked) answer(picked.point, picked.choice);
 });
-
-bind("play", ["arrowleft", "arrowright"], (key) => {
-  const [decision, { direction }] = [shown(), decisionPoints(shown())];
-  if (!decision || !direction) return;
-  const from = choosing?.slot ?? (decision.point === direction ? decision.choice : 7);
-  choosing = { decision, slot: Math.min(Math.max(from + (key === "arrowleft" ? 1 : -1), 0), SLOTS - 1) };
-});
-
-// For the gamepad, which has no Z and X.
-bind("play", ["arrowup", "arrowdown"], (key) => {
-  const [decision, { others }] = [shown(), decisionPoints(shown())];
-  if (!decision || !others.length) return;
-  const from = choosing?.other ?? others.findIndex((each) => each.choice === decision.choice);
-  choosing = { decision, other: (from + (key === "arrowdown" ? 1 : 2 * others.length - 1)) % others.length };
-});
-
-bind("play", "enter", () => {
-  const decision = shown();
-  if (!decision) return;
-  const { point, choice } = decisionPoints(decision).others[choosing?.other] ?? decision;
-  if (choosing?.slot !== undefined) pointAt(choosing.slot);
-  else answer(decision, point, choice);
-});
-
-bind("play", "backspace", () => (choosing = null));
+bind("play", Object.keys(ARROWS), (key) => act("choose", { arrow: key.slice("arrow".length) }));
+bind("play", "enter", () => act("confirm"));
+bind("play", "backspace", () => act("drop_pick"));
 bind("play", "u", () => act("undo"));
-bind("play", "p", () => act("attend", { waiting: (waiting = !waiting) }));
+bind("play", "p", () => act("attend", { waiting: (wanted = !wanted) }));
 
-setInterval(() => {
-  if (waiting && state.view === "play" && isLive(state.robot) && isAttentive()) {
-    ask("attend", { waiting }).catch(() => {});
-  }
-}, 1000 * ATTEND_PERIOD);
-
-function confirmInWords({ direction, others, inWords }) {
-  if (!choosing) return "Accept";
-  return `Store ${others[choosing.other]?.choice ?? inWords(direction, choosing.slot)}`;
-}
-
-// Which past decisions the coach's pick would change.
-function paintPreview({ direction, others }) {
-  if (choosing) {
-    const { point, choice } = others[choosing.other] ?? { point: direction, choice: choosing.slot };
-    preview.follow("preview", { decision: choosing.decision, point, choice });
-  }
-  write($("preview"), choosing ? (preview.value ?? "") : "");
-}
+setInterval(() => wanted && state.view === "play" && isLive(state.robot) && isAttentive() && attend(), 1000 * ATTEND_PERIOD);
 
 paints("play", () => {
-  if (isAnotherRobot(state.robot.name)) choosing = null;
-  waiting ??= state.setup.simulated; // merely looking at a real robot must not slow its play
-  const [decision, points, sweep] = [shown(), decisionPoints(shown()), state.status?.fan];
-  const { direction, others, inWords } = points;
-  const pending = decision?.seconds_left > 0 && isLive(state.robot);
+  wanted ??= state.setup.simulated && !state.setup.match; // merely looking must not slow a game
+  const { decision, fan: sweep } = state.status ?? {};
+  const { direction, others, inWords } = decisionPoints(decision);
+  const { pick, timing, mine } = state.robot;
+  const open = Boolean(decision) && isLive(state.robot) && !mine;
+  const pending = open && decision.seconds_left > 0;
   const fan = !decision || (decision.slots && String(sweep?.slots) === String(decision.slots)) ? sweep : decision;
   const own = decision && decision.point === direction ? { proposal: decision.proposal, choice: decision.choice } : {};
-  drawSituation($("fan"), fan, { ...own, yours: choosing?.slot }, decision && direction ? pointAt : null);
+  const yours = pick && pick.point === direction ? pick.choice : null;
+  drawSituation($("fan"), fan, { ...own, yours }, open && direction ? (slot) => answer(direction, slot) : null);
 
   $("decision").classList.toggle("pending", pending);
   // Automata that make no decisions get the room.
   $("decision").parentElement.classList.toggle("undecided", Boolean(state.status?.bundle) && !decision);
-  $("wait").ariaPressed = waiting;
+  $("wait").ariaPressed = isWaiting();
+  write($("wait-note"), wanted && !isWaiting() && !isAttentive() ? "It waits only while this tab has the focus." : "");
   write($("choice"), decision ? inWords(decision.point, decision.choice) + (pending ? "?" : "") : "none yet");
   write($("source"), decision ? sourceInWords(decision, inWords) : "Once the robot has swept the field, its choice shows here.");
+  write($("timing"), decision && mine ? "You drive. Stop or hand back to correct this." : timing);
   set($("countdown"), { max: state.setup.wait, value: decision?.seconds_left ?? 0 });
-  const onChoice = (point, choice) => answer(shown(), point, choice);
-  rebuild($("choices"), [others, Boolean(decision)], () => choiceButtons(others, decision && onChoice));
-  write($("confirm").firstChild, confirmInWords(points));
-  $("confirm").disabled = !pending && !choosing;
-  paintPreview(points);
-  write($("fan-hint"), decision && direction ? "Direction: click the fan, or ← →" : "");
+  rebuild($("choices"), [others, open], () => choiceButtons(others, open && answer));
+  write($("confirm").firstChild, pick ? `${pending ? "Now" : "Next time"}: ${inWords(pick.point, pick.choice)}` : "Accept");
+  $("confirm").disabled = !pending && !(open && pick);
+  write($("preview"), pick?.preview ?? "");
+  write($("fan-hint"), open && direction ? "Direction: click the fan, or ← →" : "");
 });

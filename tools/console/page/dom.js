@@ -18,6 +18,9 @@ export const svg = (tag, attributes = {}, ...children) =>
 
 export const set = (element, attributes) => fill(element, attributes, []);
 
+// For a drawing that works as a button.
+export const PRESSABLE = { role: "button", tabindex: 0 };
+
 export function write(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
@@ -31,9 +34,14 @@ export function watcher() {
 const watchers = new WeakMap();
 
 // Rebuilds only on a change: a button that is replaced between press and release loses the click.
+// The keyboard's focus keeps its place.
 export function rebuild(element, from, children) {
   if (!watchers.has(element)) watchers.set(element, watcher());
-  if (watchers.get(element)(from)) element.replaceChildren(...children().flat().filter(Boolean));
+  if (!watchers.get(element)(from)) return;
+  const controls = () => [...element.querySelectorAll("button, input, select, [tabindex]")];
+  const focused = controls().indexOf(document.activeElement);
+  element.replaceChildren(...children().flat().filter(Boolean));
+  controls()[focused]?.focus({ preventScroll: true });
 }
 
 // Where a pointer event lies, in an SVG element's own units.

@@ -24,7 +24,7 @@ function pulse() {
   });
 }
 
-function release() {
+export function release() {
   letGo();
   distrustSticks();
   if (state.robot) ask("release").catch(() => {}); // without a link the robot stops by itself

@@ -22,15 +22,16 @@ class Chooser {
     };
   }
 
-  #toggle(name) {
+  #toggle(name, byPointer) {
     this.chosen = this.chosen.includes(name) ? this.chosen.filter((each) => each !== name) : [...this.chosen, name];
     this.#filter.value = "";
     paint();
+    if (byPointer) this.#filter.focus(); // what is typed next filters
   }
 
   paint(offered) {
     const button = (name) =>
-      html("button", { "aria-pressed": this.chosen.includes(name), onclick: () => this.#toggle(name) }, name);
+      html("button", { "aria-pressed": this.chosen.includes(name), onclick: (event) => this.#toggle(name, event.pointerType === "mouse") }, name);
     const matching = offered.filter((name) => name.toLowerCase().includes(this.#filter.value.trim().toLowerCase()));
     rebuild(this.#chosenRow, this.chosen, () => (this.chosen.length ? this.chosen.map(button) : [html("small", {}, "Click some below.")]));
     rebuild(this.#offeredRow, [matching, this.chosen], () => matching.map(button));

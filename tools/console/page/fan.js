@@ -1,8 +1,9 @@
 // The 15 slots of free space, as the robot faces them: slot 0 is on the right.
 
-import { rebuild, set, svg } from "./dom.js";
+import { DIRECTIONS } from "./controls.js";
+import { PRESSABLE, rebuild, set, svg } from "./dom.js";
 
-export const SLOTS = 15;
+const SLOTS = DIRECTIONS.length;
 const RADIUS = 200, REACH = 5; // units of the drawing, and the metres that they stand for
 
 // `slot` may be fractional.
@@ -31,11 +32,7 @@ function goalWord(slot) {
 
 export const isDirection = (choices) => choices?.length === SLOTS && choices.every((choice, slot) => choice === slot);
 
-export function choiceInWords(choice, direction) {
-  if (!direction) return String(choice);
-  const degrees = (choice - 7) * 12;
-  return degrees ? `${Math.abs(degrees)}° ${degrees > 0 ? "left" : "right"}` : "straight on";
-}
+export const choiceInWords = (choice, direction) => (direction ? DIRECTIONS[choice] : String(choice));
 
 // `pointers` gives a slot for any of proposal, choice and yours.
 export function drawFan(element, fan, pointers = {}, onSlot = null) {
@@ -47,15 +44,15 @@ export function drawFan(element, fan, pointers = {}, onSlot = null) {
   };
   const slots = fan?.slots ?? Array(SLOTS).fill(null);
   const inGoal = (slot) => slot === fan?.goal_slot || fan?.goal_flags?.[slot];
-  rebuild(element, [slots, fan?.goal_slot, fan?.goal_flags, pointers], () => [
+  rebuild(element, [slots, fan?.goal_slot, fan?.goal_flags, pointers, Boolean(onSlot)], () => [
     slots.map((free, slot) =>
       svg(
-        "g", { class: `slot ${free === null ? "unseen" : ""} ${inGoal(slot) ? "goal" : ""}`, "data-slot": slot },
-        svg("title", {}, `slot ${slot}: ${free === null ? "not seen" : `${free.toFixed(2)} m free`}`),
+        "g", { class: `slot ${free === null ? "unseen" : ""} ${inGoal(slot) ? "goal" : ""}`, "data-slot": slot, ...(onSlot && PRESSABLE) },
+        svg("title", {}, `${DIRECTIONS[slot]}: ${free === null ? "not seen" : `${free.toFixed(2)} m free`}`),
         svg("path", { class: "whole", d: wedge(slot, RADIUS) }),
         svg("path", { class: "free", d: wedge(slot, (RADIUS * (free ?? 0)) / REACH) }),
         svg("path", { class: "rim", d: wedge(slot, RADIUS + 11, RADIUS + 3) }),
-        label(slot, RADIUS - 12, free === null ? "?" : String(slot)),
+        label(slot, RADIUS - 12, free === null ? "?" : `${parseInt(DIRECTIONS[slot]) || 0}°`),
       ),
     ),
     [1, 2, 3, 4].flatMap((metres) => {

@@ -1,6 +1,6 @@
 // One graph. It is drawn once; after that only its colours change.
 
-import { rebuild, set, svg } from "./dom.js";
+import { PRESSABLE, rebuild, set, svg } from "./dom.js";
 
 const MARGIN = 8, LINE_HEIGHT = 14, MOST_ZOOM = 1.4;
 
@@ -22,7 +22,7 @@ function drawArrow({ from, to, conditions, label }, [tip, start, ...curve], plac
 
 function drawBox({ name, text, width, height }, [x, y], onBox) {
   return svg(
-    "g", { class: "box", onclick: () => onBox?.(name) },
+    "g", { class: "box", ...(onBox && PRESSABLE), onclick: () => onBox?.(name) },
     svg("title", {}, name),
     svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 8 }),
     svg("text", { x, y }, text),

@@ -28,8 +28,9 @@ const controllerPath = ({ controller, path }) =>
 function activePath(hierarchy) {
   const status = isLive(state.robot) ? state.status : null;
   const playing = status?.automata && [...(status.team?.groups ?? []).flatMap(controllerPath), ...status.automata.path];
-  if (state.view !== "teach") return status?.driver === "behaviour" ? (playing ?? [["", status.activity]]) : [];
-  return lesson() ? [[hierarchy.root, lesson().state], ...(playing ?? []).filter(([name]) => name !== hierarchy.root)] : [];
+  if (status?.driver === "behaviour") return playing ?? [["", status.activity]];
+  if (state.view !== "teach" || !lesson() || !state.robot.mine) return [];
+  return [[hierarchy.root, lesson().state], ...(playing ?? []).filter(([name]) => name !== hierarchy.root)];
 }
 
 function paintHierarchy(hierarchy) {

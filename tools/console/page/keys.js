@@ -4,9 +4,14 @@ import { $, write } from "./dom.js";
 import { ask, say } from "./link.js";
 import { paint, state } from "./state.js";
 
+export const ARROWS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
+const TYPING_VIEWS = ["define", "library"]; // where a stray letter must start nothing
+const STOP_PATIENCE = 500; // ms
+
 const bindings = [];
 const down = new Map(); // what each physical key meant when it went down
 export const holding = new EventTarget();
+let byPointer = false; // whether the pointer was used last, rather than a key
 
 export const heldKeys = () => [...down.values()];
 
@@ -26,22 +31,41 @@ export function letGo() {
   holding.dispatchEvent(new Event("change"));
 }
 
+function stopUnheard(unheard) {
+  state.stopUnheard = unheard;
+  paint();
+}
+
 bind(null, [" ", "escape"], () => {
-  ask("stop").catch(() => say("The stop did NOT reach the console. Use the robot's button.", true));
+  const late = setTimeout(stopUnheard, STOP_PATIENCE, true);
+  say("");
+  ask("stop")
+    .finally(() => clearTimeout(late))
+    .then(() => stopUnheard(false), () => stopUnheard(true));
   letGo();
 });
 
 const isTyping = () => document.activeElement?.matches("input:not([type])");
 
+// Space always stops, so Enter works every control that has the focus.
+function enter(event) {
+  const { target } = event;
+  if (!target.matches("button, [type=checkbox], [tabindex]:not(.scroll)")) return false;
+  event.preventDefault();
+  if (!event.repeat) target.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
+  return true;
+}
+
 addEventListener("keydown", (event) => {
   const key = event.shiftKey && /^g$/i.test(event.key) ? "shift+g" : event.key.toLowerCase();
+  byPointer = false;
   if (key === "escape" || (key === " " && !isTyping())) {
     event.preventDefault(); // Space must not also press the button that has the focus
     if (!event.repeat) press(key);
   } else if (event.ctrlKey || event.metaKey || event.altKey) {
     letGo(); // a shortcut can swallow the release of other keys
-  } else if (!isTyping() && !(key === "enter" && event.target.matches("button:focus-visible"))) {
-    if (event.repeat && !key.startsWith("arrow")) return;
+  } else if (!(isTyping() || event.defaultPrevented || event.target.matches("select") || (key === "enter" && enter(event)))) {
+    if ((event.repeat && !(key in ARROWS)) || TYPING_VIEWS.includes(state.view)) return;
     down.set(event.code, key);
     holding.dispatchEvent(new Event("change"));
     if (press(key)) event.preventDefault();
@@ -53,14 +77,22 @@ addEventListener("keyup", (event) => {
   if (down.delete(event.code)) holding.dispatchEvent(new Event("change"));
 });
 
+addEventListener("pointerdown", () => (byPointer = true), true);
+
 addEventListener("click", (event) => {
-  const control = event.target.closest("button, input[type=checkbox]");
-  if (event.detail) control?.blur(); // so that Enter keeps its own meaning after a click
-  if (control?.dataset.key) press(control.dataset.key);
+  // So that Enter keeps its own meaning after a click.
+  if (event.detail) event.target.closest("button, [type=checkbox], [tabindex]")?.blur();
+  // A double click is one gesture. Its second click would repeat the first, or hit what has taken its place.
+  if (event.detail > 1 && !event.target.closest("#stop, input, label")) event.stopImmediatePropagation();
+}, true);
+
+addEventListener("click", (event) => {
+  const key = event.target.closest("button")?.dataset.key;
+  if (key) press(key);
 });
 
-// An open list would take the keys for itself.
-addEventListener("change", (event) => event.target.matches("select") && event.target.blur());
+// A list that has the focus takes the keys for itself.
+addEventListener("change", (event) => byPointer && event.target.matches("select") && event.target.blur());
 addEventListener("contextmenu", letGo);
 
 for (const kind of ["focusin", "focusout"]) {

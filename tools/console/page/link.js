@@ -3,7 +3,10 @@
 import { $, watcher, write } from "./dom.js";
 import { paint, remember, remembered, state } from "./state.js";
 
+const MESSAGE_LASTS = 10000, WARNING_LASTS = 30000; // ms
+
 const waiting = new Map();
+let expiry;
 let socket;
 let lastId = 0;
 
@@ -15,9 +18,14 @@ function takeToken() {
 addEventListener("hashchange", takeToken);
 takeToken();
 
+const token = () => `token=${encodeURIComponent(remembered("token", ""))}`;
+
+// Why the console turns this page away; empty if it does not, or if there is none.
+export const refusal = () => fetch(`/admit?${token()}`).then((answer) => answer.text(), () => "");
+
 export function connect() {
   socket?.close();
-  socket = new WebSocket(`ws://${location.host}/socket?token=${encodeURIComponent(remembered("token", ""))}`);
+  socket = new WebSocket(`ws://${location.host}/socket?${token()}`);
   socket.onmessage = (event) => {
     const { id, result, error } = JSON.parse(event.data);
     if (error) waiting.get(id)?.reject(Object.assign(new Error(error.message), error));
@@ -45,6 +53,8 @@ export function ask(action, args = {}, robot = state.robot) {
 export function say(text, warning = false) {
   write($("message"), text);
   $("message").classList.toggle("warning", warning);
+  clearTimeout(expiry);
+  if (text) expiry = setTimeout(say, warning ? WARNING_LASTS : MESSAGE_LASTS, "");
 }
 
 // Asks on the coach's behalf and shows the answer. Gives undefined if it failed.
@@ -64,16 +74,24 @@ export class Fetched {
   loaded = false;
   problem = "";
   #changed = watcher();
+  #isAnotherRobot = watcher();
   #revision = 0;
   #busy = false;
+  #shared;
+
+  // Unless it is `shared` by all robots, one robot's is never shown for another.
+  constructor({ shared = false } = {}) {
+    this.#shared = shared;
+  }
 
   follow(action, args = {}, ...dependsOn) {
     const robot = state.robot;
+    if (this.#isAnotherRobot(robot.name) && !this.#shared) Object.assign(this, { value: null, loaded: false });
     if (this.#busy || !this.#changed(action, args, robot.name, robot.run, dependsOn, this.#revision)) return;
     this.#busy = true;
     ask(action, args)
       .then(
-        (value) => Object.assign(this, { value, loaded: true, problem: "" }),
+        (value) => (this.#shared || robot.name === state.robot.name) && Object.assign(this, { value, loaded: true, problem: "" }),
         (error) => {
           Object.assign(this, { value: null, problem: error.message });
           setTimeout(() => this.#revision++, 2000);

@@ -12,10 +12,11 @@ import "./ball.js";
 import "./colours.js";
 import "./replay.js";
 import { nextFrame, pause } from "./dom.js";
-import { ask, connect, say } from "./link.js";
-import { paint, paints, showView, state } from "./state.js";
+import { release } from "./driving.js";
+import { ask, connect, refusal, say } from "./link.js";
+import { isLive, paint, paints, showView, state } from "./state.js";
 
-const SILENCE = 2000; // ms after which the page no longer claims to know who drives
+const SILENCE = 1500; // ms after which the page no longer claims to know who drives
 const VIEW_PERIOD = 40; // ms at the least, however many robots report
 
 const sections = document.querySelectorAll("section");
@@ -31,11 +32,18 @@ for (const tab of tabs) {
 paints(null, () => {
   document.querySelector("main").dataset.view = state.view;
   for (const section of sections) section.hidden = !section.dataset.views.split(" ").includes(state.view);
+  document.querySelector("main").inert = !state.connected;
+  for (const button of document.querySelectorAll("#banner button:not(#stop)")) button.disabled = !state.connected;
+  document.body.classList.toggle("unlinked", !isLive(state.robot));
   const shown = state.view === "define" ? "teach" : state.view;
   for (const tab of tabs) tab.ariaPressed = tab.dataset.view === shown;
 });
 
 function lose() {
+  if (state.connected) {
+    say("");
+    release(); // a key that is still held must not move the robot once the console answers again
+  }
   state.connected = false;
   paint();
 }
@@ -50,13 +58,15 @@ async function see() {
 for (;;) {
   try {
     await connect();
-    state.setup = await ask("hello");
+    Object.assign(state, { setup: await ask("hello"), refusal: "", stopUnheard: false });
     for (;;) {
       await Promise.all([see(), pause(VIEW_PERIOD)]);
       await nextFrame();
     }
   } catch {
     lose();
+    state.refusal = await refusal();
+    paint();
     await pause(1000);
   }
 }

@@ -11,7 +11,7 @@ import { paint, paints, state } from "./state.js";
 
 const EVENTS_LISTED = 200; // around the moment on show
 
-const [listing, moments, situations] = [new Fetched(), new Fetched(), new Fetched()];
+const [listing, moments, situations] = [new Fetched(), new Fetched({ shared: true }), new Fetched({ shared: true })];
 const isNewPicture = watcher(), isNewEvent = watcher();
 let recording = null;
 let tick = 0;
@@ -45,7 +45,7 @@ document.querySelector("[data-view=replay]").addEventListener("click", () => lis
 bind("replay", "arrowdown", () => goTo(recording?.events.find((event) => event.tick > tick)?.tick));
 bind("replay", "arrowup", () => goTo(recording?.events.findLast((event) => event.tick < tick)?.tick));
 bind("replay", ["arrowleft", "arrowright"], (key) => goTo(tick + (key === "arrowright" ? 1 : -1)));
-bind("replay", "u", () => act("undo"));
+bind("replay", "u", () => changeLibrary("undo_moment"));
 bind("replay", [...CHOICE_KEYS], (key) => {
   const picked = decisionPoints(moment()?.status.decision).others[CHOICE_KEYS.indexOf(key)];
   if (picked) correct(picked.point, picked.choice);
@@ -69,7 +69,7 @@ function paintEvents({ inWords, direction }) {
     point ? `${point}: ${inWords(point, choice)}` : driver === "behaviour" ? activity : `${driver}: ${activity ?? "standing"}`;
   const row = (event) =>
     html(
-      "tr", { class: event.point ? "decided" : "", onclick: () => goTo(event.tick) },
+      "tr", { class: event.point ? "decided" : "", tabindex: 0, onclick: () => goTo(event.tick) },
       html("td", {}, clock(event.seconds)), html("td", {}, words(event)),
     );
   rebuild($("event-rows"), [recording?.name, events.length, from, direction], () => events.slice(from, from + EVENTS_LISTED).map(row));

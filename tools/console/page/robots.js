@@ -6,12 +6,14 @@ import { isLive, paints, state } from "./state.js";
 
 const LOW_BATTERY = 0.2;
 
-// A colour's name, a headline and the detail.
 const SIDE_DOUBTS = { lost: "not localised: no kicks", unsure: "unsure: no kicks", disputed: "disputed: no kicks" };
 
+// A colour's name, a headline and the detail.
 function driver(robot) {
+  if (state.stopUnheard) return ["lost", "STOP NOT DELIVERED", "The console does not answer. Use the robot's button."];
+  if (state.refusal) return ["lost", "NOT LET IN", state.refusal];
   if (!state.connected) {
-    return ["lost", "NO CONSOLE", "Run touchline coach, and open the address that it prints."];
+    return ["lost", "NO CONSOLE", "It has gone or hangs. Run touchline coach, and open the address that it prints."];
   }
   if (!isLive(robot)) {
     const headline = robot?.stopping ? "STOP NOT DELIVERED" : "NO LINK";

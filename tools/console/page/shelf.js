@@ -5,8 +5,8 @@ import { bind } from "./keys.js";
 import { Fetched, act, ask, say, surroundings } from "./link.js";
 import { isLive, isPupil, paint, paints, remember, remembered, state } from "./state.js";
 
-export const library = new Fetched();
-const detail = new Fetched();
+export const library = new Fetched({ shared: true });
+const detail = new Fetched({ shared: true });
 const bindings = new Map(remembered("bindings", []));
 let chosen = remembered("automaton", null);
 

@@ -12,6 +12,8 @@ export const state = {
   scene: null, // the simulator's truth
   stamp: 0,
   connected: false,
+  refusal: "", // why a console that runs does not let this page in
+  stopUnheard: false, // whether the console has yet to answer the latest stop
   chosen: remembered("robot", null),
   view: remembered("view", "play"),
   get robot() {
