@@ -55,6 +55,7 @@ class Looking:
                 "posts": [post[:3] for post in sight.posts],
                 "colours": self._taught[COLOURS].version,
                 "robots": [(*robot[:3], robot.jersey) for robot in sight.robots],
+                "camera": senses.camera,
             }
         }
 

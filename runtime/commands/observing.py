@@ -27,6 +27,7 @@ class Observing:
             "formation": team.formation,
             "field": world.field._asdict(),
             "attacked": world.attacked,
+            "kick_spot": world.body.kick_spot,
         }
 
     @command(Effect.READS)

@@ -166,7 +166,7 @@ def test_names_full_of_html_stay_text(tabs, rig, tmp_path, opened):
     page.click("#new")
     page.fill("#title", "<b>x</b>")
     page.click("#define")
-    shows(page, "#message", "<b>x</b>")
+    shows(page, "#title-mistake", "<b>x</b>")
     assert page.locator("img, b").count() == 0
 
 

@@ -41,7 +41,7 @@ def test_a_replayed_moment_becomes_a_correction(coach, rig, tmp_path):
     page.locator("#event-rows .decided").nth(1).click()
     shows(page, "#past-time", f"tick {second['tick']}")
     expect(page.locator("#past-picture .photo")).to_be_visible()
-    page.click('#past-fan [data-slot="3"]')
+    page.press('#past-fan [data-slot="3"]', "Enter")
     shows(page, "#message", "Stored correction 1 on robot 1")
     [stored] = rig.client.corrections().corrections
     assert stored[:4] == ("direction", 3, second["slots"], second["goal_slot"])
@@ -53,11 +53,16 @@ def test_a_replayed_moment_becomes_a_correction(coach, rig, tmp_path):
 
     shutil.copy(path, path.with_name("<b>half<i>time.rec"))
     path.with_name("cut.rec").write_bytes(b"not a recording")
-    open_view(page, "replay")
-    page.select_option("#recordings", label="cut.rec")
+    shows(page, "#open-name", path.name)
+    shows(
+        page,
+        "#recordings",
+        f" · {Recording(path).duration // 60:.0f}:{Recording(path).duration % 60:04.1f} · <b>half",
+    )
+    page.select_option("#recordings", "cut.rec")
     page.click("#open-recording")
     expect(page.locator("#message.warning")).to_contain_text("cut.rec")
-    page.select_option("#recordings", label="<b>half<i>time.rec")
+    page.select_option("#recordings", "<b>half<i>time.rec")
     page.click("#open-recording")
     shows(page, "#past-choice", "none yet")
     assert page.locator("b, i").count() == 0

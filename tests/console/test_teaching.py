@@ -76,8 +76,10 @@ def test_a_two_level_automaton_is_taught_sent_played_and_rolled_back(coach, tmp_
     assert [box.bounding_box() for box in page.locator("#states .box rect").all()] == places
 
     open_view(page, "teach")
+    shows(page, "#states .active", "turn left")
+    shows(page, "#lesson-states [aria-current=true]", "turn left")
     page.uncheck("#teach-everyone")
-    page.click("#roll-back")
+    page.dblclick("#roll-back")
     shows(page, "#message", "robot 1 is back on its hand-coded behaviour")
     assert (rig.client.bundle(), other.client.status()["bundle"]["root"]) == (None, "fetch")
 
@@ -154,7 +156,6 @@ def test_a_controller_is_taught_to_a_simulated_team(tabs, tmp_path, opened):
     shows(page, "#rules", "start → warm up always")
     page.keyboard.press("s")
     shows(page, "#message", "Saved drill")
-    page.check("#teach-everyone")
     page.click("#send")
     shows(page, "#message", "4 supporter has drill")
     page.keyboard.press(" ")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from math import atan2, degrees, hypot
+from math import atan2, copysign, degrees, hypot
 from typing import TYPE_CHECKING, Any
 
 from touchline.runtime.clock import PERIOD
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from touchline.runtime.corrections.decisions import DecisionReport
     from touchline.runtime.team.status import TeamReport
 
+KICK_REACH = 0.03  # m from its spot, within which a foot meets the ball
 SLOT_DEGREES = [(slot - SLOTS // 2) * 180 // SLOTS for slot in range(SLOTS)]  # to the left
 DIRECTIONS = [
     f"{abs(each)}° {'left' if each > 0 else 'right'}" if each else "straight on" for each in SLOT_DEGREES
@@ -112,6 +113,21 @@ def choice(point: str, chosen: Any, choices: Choices = DRIBBLERS_CHOICES) -> str
     return (
         DIRECTIONS[chosen] if list(choices.get(point, ())) == list(slots) and chosen in slots else str(chosen)
     )
+
+
+def kick_advice(ball: Sequence[float] | None, spot: Sequence[float] | None) -> str:
+    """Where the ball lies, against the `spot` at which the left foot meets it."""
+    if ball is None or spot is None:
+        return "the ball is not in sight" if spot else ""
+    ahead, left = ball[0] - spot[0], ball[1] - copysign(spot[1], ball[1])
+    ways = (ahead, "too far ahead", "too near"), (left, "too far left", "too far right")
+    off = [
+        f"{abs(by) * 100:.0f} cm {more if by > 0 else less}"
+        for by, more, less in ways
+        if abs(by) > KICK_REACH
+    ]
+    foot = "left" if ball[1] >= 0 else "right"
+    return f"the ball is {' and '.join(off)} for a kick" if off else f"the ball is at the {foot} foot"
 
 
 def timing(status: StatusReport) -> str:

@@ -49,6 +49,7 @@ class Picture(NamedTuple):
     posts: list[tuple[str, float, float]]  # colour, column, row
     colours: int  # the version of the taught colours
     robots: Sequence[tuple[float, float, float, str | None]] = ()  # column, row, width, jersey
+    camera: Sequence[float] | None = None  # the fields of a `Camera`
 
     @property
     def frame(self) -> memoryview:
@@ -205,7 +206,9 @@ class Client(Connection):
     def picture(self, size: int = 160) -> Picture | None:
         """The latest tick's frame, if it had one, with no side over `size` pixels (at most 320)."""
         fields = self.ask("picture", size=size)["picture"]
-        return None if fields is None else Picture(*(fields[name] for name in Picture._fields))
+        return (
+            None if fields is None else Picture(*(fields[name] for name in Picture._fields if name in fields))
+        )
 
     def colours(self) -> Colours:
         result = self.ask("get_colours")

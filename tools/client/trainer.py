@@ -236,6 +236,11 @@ class Trainer:
     def pause(self, paused: bool = True) -> None:
         self._direct(Mode.PAUSE if paused else Mode.SHOW)
 
+    def resume_trying(self) -> None:
+        """End a pause by letting the automaton carry on from where it is."""
+        self._direct(Mode.TRY)
+        self.review()
+
     def learn(self, model: Model | None = None) -> None:
         """Put a model of the present samples, or this one, on the robot. It waits there in Start."""
         self._teach(model, keep=False)

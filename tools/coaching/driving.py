@@ -28,4 +28,4 @@ def take_over(gesture: Gesture, teaching: bool) -> str:
 def kick(gesture: Gesture, strength: str) -> str:
     with gesture.moving([gesture.robot]) as (client,):
         client.kick(strength)
-    return f"Kicking: {strength}."
+    return "; ".join(filter(None, [f"Kicking: {strength}", gesture.robot.kick_advice])) + "."

@@ -48,6 +48,7 @@ class RemoteRobot:
             "choices": list(self.choices.items()),
             "link_age": None if self.status is None else time.monotonic() - self._heard_at,
             "timing": describing.timing(self.status) if self.status else "",
+            "kick": self.kick_advice,
             "problem": self.problem,
             "stopping": self.is_stopping,
         }
@@ -59,6 +60,10 @@ class RemoteRobot:
     @property
     def is_stopping(self) -> bool:
         return self._delivered < self.stops
+
+    @property
+    def kick_advice(self) -> str:
+        return describing.kick_advice(self.status and self.status["ball"], self.surroundings.get("kick_spot"))
 
     @property
     def team(self) -> int | None:

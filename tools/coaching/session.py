@@ -95,6 +95,8 @@ class OpenLesson:
     trainer: TeamTrainer
     pupils: Sequence[RemoteRobot]
     overruling: Transition | None = None  # the automaton's, if the next pick is to replace it
+    paused_a_try: bool = False
+    repeat: tuple[object, float, str] = None, 0.0, ""  # what the latest pick again would be, when, its answer
 
     def strip(self) -> list[str]:
         """The moments up to the latest pick, in words."""

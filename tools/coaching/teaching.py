@@ -12,6 +12,8 @@ from touchline.tools.coaching.wording import numbers, rule_fields, warnings
 from touchline.tools.library import Library
 from touchline.tools.library.options import rule_lines
 
+REPEATS_WITHIN = 0.6  # s: a double click, or the first repeat of a key that is held in a terminal
+
 
 def _group(gesture: Gesture, level: int) -> list[RemoteRobot]:
     """The linked robots of the shown robot's group, this far below the whole team."""
@@ -19,7 +21,9 @@ def _group(gesture: Gesture, level: int) -> list[RemoteRobot]:
     paths = {player: path[:level] for path, player in players_in(own["formation"])}
     if len(paths) == 1:
         return [gesture.robot]
-    around = {each: session.client(each).surroundings() for each in session.robots.values() if each.is_linked}
+    around = {
+        each: session.client(each).surroundings() for each in gesture.recipients(True) if each.is_linked
+    }
     return [
         robot
         for robot, each in around.items()
@@ -30,7 +34,7 @@ def _group(gesture: Gesture, level: int) -> list[RemoteRobot]:
 def start_lesson(gesture: Gesture, root: str, everyone: bool, level: int | None) -> None:
     """Open a lesson and take its robots over. `level` is for a controller."""
     session = gesture.session
-    pupils = list(session.robots.values()) if everyone else [gesture.robot]
+    pupils = gesture.recipients(everyone)
     with gesture.moving(pupils := pupils if level is None else _group(gesture, level)):
         session.open_lesson(pupils, str(parse_call(root)), level or 0)
         try:
@@ -61,10 +65,22 @@ def _lesson(gesture: Gesture) -> OpenLesson:
 def pick(gesture: Gesture, state: str) -> str:
     """Demonstrate a state, or correct the automaton while it tries, or answer its question."""
     lesson = _lesson(gesture)
+
+    def this_pick() -> object:
+        return gesture.robot_name, state, lesson.overruling, lesson.trainer.library.change_mark()
+
+    latest, made_at, message = lesson.repeat
+    if latest != this_pick() or gesture.shown_at - made_at > REPEATS_WITHIN:
+        message = _pick(gesture, lesson, state)
+    lesson.repeat = this_pick(), gesture.shown_at, message
+    return message
+
+
+def _pick(gesture: Gesture, lesson: OpenLesson, state: str) -> str:
     if (interview := lesson.trainer.interview).question is not None:
         interview.answer(state)
         return f"Answered: {state}.{'' if interview.ask() else ' No question is left.'}"
-    trainer, overruling, lesson.overruling = lesson.trainer, lesson.overruling, None
+    trainer, overruling = lesson.trainer, lesson.overruling
     with gesture.moving(lesson.pupils):
         if overruling:
             recorded = trainer.overrule(state, overruling)
@@ -72,6 +88,7 @@ def pick(gesture: Gesture, state: str) -> str:
             recorded = trainer.correct(state)
         else:
             recorded = trainer.pick(state, paused=trainer.lesson["mode"] == Mode.PAUSE)
+    lesson.overruling = None  # only now, so that the same key can try again after a failure
     return f"Recorded: {state}." if recorded.samples else "Nothing is recorded into start."
 
 
@@ -87,6 +104,12 @@ def nudge_pick(gesture: Gesture, steps: int) -> str:
     return move_pick(gesture, _lesson(gesture).trainer.strip_place + steps)
 
 
+def _pause(lesson: OpenLesson) -> None:
+    if (mode := lesson.trainer.lesson["mode"]) != Mode.PAUSE:
+        lesson.paused_a_try = mode == Mode.TRY
+    lesson.trainer.pause()
+
+
 def ask(gesture: Gesture) -> str | None:
     """Have the automaton ask its next question. The robots hold still meanwhile."""
     lesson = _lesson(gesture)
@@ -94,7 +117,7 @@ def ask(gesture: Gesture) -> str | None:
         return "No question is left."
     if gesture.session.drives(gesture.robot):
         with gesture.moving(lesson.pupils):
-            lesson.trainer.pause()
+            _pause(lesson)
     return None
 
 
@@ -117,11 +140,16 @@ def try_out(gesture: Gesture) -> str:
 
 
 def pause(gesture: Gesture) -> None:
-    """Pause, or carry on showing."""
+    """Pause, or carry on as before the pause: showing or trying."""
     lesson = _lesson(gesture)
     lesson.trainer.interview.question = None
     with gesture.moving(lesson.pupils):
-        lesson.trainer.pause(lesson.trainer.lesson["mode"] != Mode.PAUSE)
+        if lesson.trainer.lesson["mode"] != Mode.PAUSE:
+            _pause(lesson)
+        elif lesson.paused_a_try:
+            lesson.trainer.resume_trying()
+        else:
+            lesson.trainer.pause(False)
 
 
 def why(gesture: Gesture) -> dict[str, Any]:

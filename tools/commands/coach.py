@@ -17,10 +17,14 @@ from touchline.runtime.process.launch import chosen_settings
 from touchline.tools.cli.options import json_option, print_result
 from touchline.tools.client import Client
 from touchline.tools.coaching.remote import LINK_TIMEOUT
+from touchline.tools.console.matches import SimulatedMatch, simulate_match
 from touchline.tools.console.server import open_console
-from touchline.tools.console.simulation import simulate
+from touchline.tools.console.simulation import Simulation, simulate
 from touchline.tools.console.tabs import Setup
 from touchline.tools.library.options import library_option
+from touchline.tools.match import Team
+from touchline.tools.match.leagues import LONGEST_HALF
+from touchline.tools.match.match import MOST_PLAYERS
 from touchline.tools.simulator import LAYOUTS
 from touchline.tools.simulator.bodies import MODELS
 
@@ -39,6 +43,10 @@ SIMULATOR_FOLDER = Path("~/.local/share/touchline/simulator")
 )
 @click.option("--sim", is_flag=True, help="Start a simulated robot, and coach that.")
 @click.option("--team", is_flag=True, help="With --sim: four robots, or the formation of the settings file.")
+@click.option("--match", nargs=2, metavar="A B", help="Watch a simulated match, as of `touchline match`.")
+@click.option("--half", type=click.FloatRange(1, LONGEST_HALF), help="With --match: the seconds in a half.")
+@click.option("--players", type=click.IntRange(1, MOST_PLAYERS), help="With --match: how many in a team.")
+@click.option("--seed", type=int, help="With --match: which game.")
 @click.option("--layout", type=click.Choice(LAYOUTS), help="With --sim: where the blockers stand.")
 @click.option("--body", type=click.Choice(list(MODELS)), help="With --sim: the kind of robot.")
 @click.option("--field", type=click.Choice(list(FIELDS), False), help="With --sim: the field, by name.")
@@ -46,7 +54,7 @@ SIMULATOR_FOLDER = Path("~/.local/share/touchline/simulator")
 @click.option(
     "--data-dir",
     type=click.Path(path_type=Path),
-    help=f"With --sim: where the robot keeps what it is taught.  [default: {SIMULATOR_FOLDER}]",
+    help=f"Where simulated robots keep what they are taught.  [default: {SIMULATOR_FOLDER}]",
 )
 @library_option
 @click.option(
@@ -72,6 +80,10 @@ def command(
     connect: tuple[str, ...],
     sim: bool,
     team: bool,
+    match: tuple[str, str] | None,
+    half: float | None,
+    players: int | None,
+    seed: int | None,
     layout: str | None,
     body: str | None,
     field: str | None,
@@ -86,12 +98,24 @@ def command(
     as_json: bool,
 ) -> None:
     """Watch, drive, correct and teach robots in the browser, until Ctrl-C."""
-    if not sim and (team or layout or body or field or config or data_dir):
+    if not sim and (team or layout or body or field or config or (data_dir and not match)):
         raise click.UsageError("--team, --layout, --body, --field, --config and --data-dir need --sim")
-    if sim and click.get_current_context().get_parameter_source("connect") is ParameterSource.COMMANDLINE:
-        raise click.UsageError("give --sim or --connect, not both")
+    if not match and (half, players, seed) != (None, None, None):
+        raise click.UsageError("--half, --players and --seed need --match")
+    connects = click.get_current_context().get_parameter_source("connect") is ParameterSource.COMMANDLINE
+    ways = [way for way, given in (("--sim", sim), ("--match", match), ("--connect", connects)) if given]
+    if len(ways) > 1:
+        raise click.UsageError(f"give {ways[0]} or {ways[1]}, not both")
     with ExitStack() as resources:
-        simulation = None
+        simulation: Simulation | SimulatedMatch | None = None
+        notes = []
+        if match:
+            a, b = (Team.of(each, folder) for each in match)
+            places = (data_dir or SIMULATOR_FOLDER).expanduser(), recordings.expanduser()
+            simulation, kept = resources.enter_context(
+                simulate_match(a, b, *places, half=half, players=players, seed=seed or 0)
+            )
+            notes.append(f"What its robots are taught stays in {kept}")
         if sim:
             # Never the folder, the port or the keys of a real robot's settings.
             settings = chosen_settings(
@@ -106,8 +130,8 @@ def command(
         robots = {name: partial(Client, endpoint, LINK_TIMEOUT) for name, endpoint in endpoints.items()}
 
         def announce(address: str) -> None:
-            lines = [f"The console is at {address}"]
-            if sim:  # its ports are new at each start
+            lines = [f"The console is at {address}", *notes]
+            if simulation:  # its ports are new at each start
                 lines += [f"For other commands, {name} is --connect {at}" for name, at in endpoints.items()]
             print_result(as_json, {"address": address, "robots": endpoints}, *lines)
             if show:

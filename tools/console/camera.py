@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from touchline.runtime.bridge import Camera
 from touchline.runtime.vision import COLUMN_STEP, ColourTable, Vision
 from touchline.tools.client import Client
-from touchline.tools.client.robot import Picture
+from touchline.tools.client.robot import Colours, Picture
 from touchline.tools.coaching.threads import Threaded
 from touchline.tools.frames.findings import PALETTE
 from touchline.tools.frames.pictures import to_picture
@@ -33,7 +34,7 @@ def draw(picture: Picture, vision: Vision, own_findings: bool = False) -> dict[s
     step, rows, ball, posts = picture.step, picture.free_rows, picture.ball, picture.posts
     robots = picture.robots
     if own_findings:
-        sight = vision.see(frame)
+        sight = vision.see(frame, Camera(*picture.camera) if picture.camera else None)
         step, rows, posts = 1, sight.rows.tolist(), [post[:3] for post in sight.posts]
         robots = [(*robot[:3], robot.jersey) for robot in sight.robots]
         ball = None if sight.ball is None else list(sight.ball[:3])
@@ -46,6 +47,7 @@ def draw(picture: Picture, vision: Vision, own_findings: bool = False) -> dict[s
         "ball": ball,
         "posts": posts,
         "robots": robots,
+        "colours": picture.colours,
     }
 
 
@@ -55,6 +57,7 @@ class PictureSource:
     def __init__(self, client: Threaded[Client]) -> None:
         self.client = client
         self.vision = Vision()
+        self.colours = Colours(0, None, b"")  # the robot's, as of the latest picture
         self._colours: tuple[str | None, int] | None = None
         self._latest: dict[int, tuple[float, Picture]] = {}  # by size
 
@@ -71,6 +74,7 @@ class PictureSource:
 
     def _follow_colours(self, client: Client, version: int) -> None:
         if self._colours != (client.run, version):
-            table = client.colours().table
+            self.colours = client.colours()
+            table = self.colours.table
             self.vision.use_colours(None if table is None else ColourTable.from_bytes(table))
             self._colours = client.run, version

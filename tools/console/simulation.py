@@ -13,6 +13,7 @@ from touchline.runtime.control.loop import Runtime
 from touchline.runtime.geometry import Pose
 from touchline.runtime.link.server import Link
 from touchline.runtime.settings import Settings
+from touchline.tools.console.announcer import Announcer
 from touchline.tools.demos.team_course import FORMATION, HOMES
 from touchline.tools.simulator import SimulatedRobot
 from touchline.tools.simulator.air import Air
@@ -32,12 +33,14 @@ class Simulation:
     def __init__(self, members: Mapping[str, Member]) -> None:
         self.endpoints = {name: member.link.endpoint for name, member in members.items()}
         self._members, self._truth = members, next(iter(members.values())).robot.truth
+        self._truth.rules = self._announcer = Announcer()
         self.field, self._start = self._truth.field, self.scene()
         self._jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
 
     def scene(self) -> dict[str, Any]:
         robots = {name: member.robot.pose for name, member in self._members.items()}
-        return {"ball": self._truth.ball, "blockers": list(self._truth.blockers), "robots": robots}
+        blockers, news = list(self._truth.blockers), self._announcer.news
+        return {"ball": self._truth.ball, "blockers": blockers, "robots": robots, "news": news}
 
     def place_ball(self, x: float, y: float) -> None:
         self._jobs.put(lambda: self._truth.place_ball((x, y)))
@@ -65,9 +68,11 @@ class Simulation:
         while not ended.is_set():
             while not self._jobs.empty():
                 self._jobs.get()()
-            for member in self._members.values():
-                member.runtime.tick()
-                member.link.serve(0.0)
+            for name, (robot, runtime, link) in self._members.items():
+                runtime.tick()
+                starts, busy = runtime.agent.motion.kick is not None, runtime.world.senses.busy
+                self._announcer.follow_kick(name, robot.index, starts, busy)
+                link.serve(0.0)
             deadline = max(deadline + PERIOD, clock.now())
             while (seconds := clock.wait_needed(deadline)) > 0:
                 switchboard.serve(seconds)

@@ -17,6 +17,7 @@ from touchline.tools.coaching.session import Gesture, Session
 from touchline.tools.coaching.threads import Threaded
 from touchline.tools.coaching.wording import each_outcome
 from touchline.tools.console.camera import PictureSource
+from touchline.tools.console.matches import SimulatedMatch
 from touchline.tools.console.simulation import Simulation
 from touchline.tools.library import Library
 from touchline.tools.recordings import Recording, Situation
@@ -33,7 +34,7 @@ class Setup(NamedTuple):
     recordings: Path  # where those of the robots are copied to
     trust: bool = False  # whether a replay may import the code that a recording names
     wait: float = 5.0  # s for which a robot holds a decision, once the coach asks for that
-    simulation: Simulation | None = None
+    simulation: Simulation | SimulatedMatch | None = None
 
 
 class Console:
@@ -46,6 +47,7 @@ class Console:
         self.setup = setup
         self.changed = asyncio.Event()  # wakes its waiters at each new status
         self.library = resources.enter_context(closing(Threaded(Library(setup.library))))
+        self.recording_dates: dict[str, float | None] = {}  # of those on the robots, by name
         # For whatever is slow and moves nothing.
         self.clients = {name: threaded(connect) for name, connect in setup.robots.items()}
         self.cameras = {name: PictureSource(threaded(connect)) for name, connect in setup.robots.items()}

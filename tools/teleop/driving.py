@@ -39,4 +39,5 @@ class DrivingPanel(Panel):
         if not self.screen.session.drives(self.screen.robot):
             self._walk = "", 0.0
         self.screen.hold(self._held())
-        return ["walking {:+.2f} m/s forward, {:+.2f} m/s left, {:+.2f} rad/s".format(*status["walk"])]
+        walk = "walking {:+.2f} m/s forward, {:+.2f} m/s left, {:+.2f} rad/s".format(*status["walk"])
+        return [walk, self.screen.robot.kick_advice] if status["driver"] == "coach" else [walk]

@@ -62,6 +62,9 @@ async def send_ball(request: PageRequest, clicks: Clicks, everyone: bool) -> str
     return await request.change_each(send, everyone)
 
 
-async def previous_ball(request: PageRequest) -> str:
-    await request.change(Client.previous_ball)
-    return "The robot has the ball that it had before."
+async def previous_ball(request: PageRequest, everyone: bool) -> str:
+    def back(client: Client) -> str:
+        client.previous_ball()
+        return "has the ball that it had before"
+
+    return await request.change_each(back, everyone)

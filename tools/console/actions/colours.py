@@ -7,9 +7,11 @@ from typing import Annotated, Any
 import numpy as np
 from msgspec import Meta
 
+from touchline.runtime.field import Field
 from touchline.runtime.vision import Colour, ColourTable, Vision
 from touchline.runtime.vision.taught import MAX_SAMPLES
 from touchline.tools.client import Client
+from touchline.tools.client.robot import Colours
 from touchline.tools.console.camera import draw
 from touchline.tools.console.tabs import PageRequest
 from touchline.tools.frames.teaching import Sample, sample_at, teach_colours
@@ -20,8 +22,24 @@ Samples = Annotated[list[tuple[Byte, Byte, Byte, Byte]], Meta(max_length=MAX_SAM
 
 
 @lru_cache(maxsize=4)
-def _taught(packed: bytes) -> ColourTable | None:
-    return teach_colours(_unpacked(packed)) if packed else None
+def _claims(packed: bytes) -> tuple[np.ndarray, np.ndarray]:
+    """Which cells these clicks decide, and the class that they give each."""
+    samples = _unpacked(packed)
+    classes = claimed = np.frombuffer(teach_colours(samples).cells, np.uint8)
+    if Colour.OTHER in packed[::4]:  # its cells look like those that no click reaches
+        marked = [(colour or Colour.FIELD, y, u, v) for colour, y, u, v in samples]
+        claimed = np.frombuffer(teach_colours(marked).cells, np.uint8)
+    return claimed > 0, classes
+
+
+@lru_cache(maxsize=4)
+def _taught(packed: bytes, held: Colours) -> ColourTable:
+    """These clicks in place of the robot's, laid over what else its table holds, as from its settings."""
+    claimed, classes = _claims(packed)
+    if held.table is None:
+        return ColourTable(classes.tobytes())
+    below = np.frombuffer(ColourTable.from_bytes(held.table).cells, np.uint8) * ~_claims(held.samples)[0]
+    return ColourTable(np.where(claimed, classes, below).tobytes())
 
 
 def _packed(samples: Samples) -> bytes:
@@ -41,11 +59,13 @@ async def sample_colour(request: PageRequest, number: int, x: Share, y: Share, c
 
 
 async def preview_colours(request: PageRequest, number: int, samples: Samples) -> dict[str, Any]:
-    picture = request.tab.shown(number)
-    drawn = await asyncio.to_thread(
-        lambda: draw(picture, Vision(_taught(_packed(samples))), own_findings=True)
+    """What the robot would find with these clicks; or with its own, what it did find."""
+    picture, packed = request.tab.shown(number), _packed(samples)
+    held, field = request.console.cameras[request.robot.name].colours, request.robot.surroundings["field"]
+    is_changed = (packed, picture.colours) != (held.samples, held.version)
+    return await asyncio.to_thread(
+        lambda: draw(picture, Vision(_taught(packed, held), Field(**field)), own_findings=is_changed)
     )
-    return drawn | {"number": number}
 
 
 async def robot_colours(request: PageRequest) -> list[Sample]:
@@ -54,15 +74,17 @@ async def robot_colours(request: PageRequest) -> list[Sample]:
 
 async def send_colours(request: PageRequest, samples: Samples, everyone: bool) -> str:
     packed = _packed(samples)
-    table = await asyncio.to_thread(_taught, packed)
 
     def send(client: Client) -> str:
-        client.set_colours(None if table is None else table.to_bytes(), packed)
+        client.set_colours(_taught(packed, client.colours()).to_bytes() if packed else None, packed)
         return "has the colours" if samples else "has forgotten the taught colours"
 
     return await request.change_each(send, everyone)
 
 
-async def previous_colours(request: PageRequest) -> str:
-    await request.change(Client.previous_colours)
-    return "The robot has the colours that it had before."
+async def previous_colours(request: PageRequest, everyone: bool) -> str:
+    def back(client: Client) -> str:
+        client.previous_colours()
+        return "has the colours that it had before"
+
+    return await request.change_each(back, everyone)

@@ -1,20 +1,22 @@
-"""Defining, inspecting and sending automata. None of it moves a robot."""
+"""Inspecting, keeping and sending automata. None of it moves a robot."""
 
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from touchline.ext.automata import OWN_STATES
-from touchline.runtime.automata.bundle import Orders
-from touchline.runtime.automata.calls import parse_call
+from touchline.runtime.automata.calls import parse_call, plain_name
 from touchline.runtime.automata.table import checksum
 from touchline.runtime.errors import TouchlineError
+from touchline.runtime.team.formation import players_in
 from touchline.tools.client import Client
-from touchline.tools.coaching.wording import MOST_ROWS, rule_fields, warnings
+from touchline.tools.coaching.wording import MOST_ROWS, numbers, rule_fields, warnings
 from touchline.tools.console import graphs
 from touchline.tools.console.tabs import PageRequest
 from touchline.tools.learn.rules import all_rules, value_in_words
 from touchline.tools.library import Library
 from touchline.tools.library.definitions import as_automaton
+from touchline.tools.library.exchange import import_file
 
 
 async def automata(request: PageRequest) -> dict[str, Any]:
@@ -28,28 +30,37 @@ async def automata(request: PageRequest) -> dict[str, Any]:
         if offer is not None:
             library.adopt(offer)
         entries = [
-            entry.definition | {"saved": entry.saved is not None, "unsaved": entry.unsaved}
+            entry.definition
+            | {"saved": entry.saved is not None, "unsaved": entry.unsaved, "samples": entry.samples}
             for entry in library.entries().values()
         ]
-        return {"offer": library.offer, "own_states": OWN_STATES, "automata": entries}
+        deleted = library.names(deleted=True)
+        return {"offer": library.offer, "own_states": OWN_STATES, "automata": entries, "deleted": deleted}
 
     return await request.console.library.run(read)
 
 
-def define(
-    library: Library,
-    title: str,
-    features: list[str],
-    states: list[str],
-    one_shot: bool,
-    orders: Orders | None,
-    new: bool,
-) -> dict[str, str]:
-    name, parameters, _ = parse_call(title, "the automaton's name")
-    if new and name in library.entries():
-        raise TouchlineError(f"there is already an automaton called '{name}'")
-    library.define(name, features, states, parameters, one_shot, orders)
-    return {"name": name}
+def rename(library: Library, name: str, new_name: str) -> str:
+    library.rename(name, new_name)
+    return f"'{name}' is now called '{plain_name(new_name)}'."
+
+
+def delete(library: Library, name: str) -> str:
+    library.delete(name)
+    return f"Deleted '{name}'. Restore brings it back with its samples."
+
+
+def undelete(library: Library, name: str) -> str:
+    library.undelete(name)
+    return f"Restored '{name}'."
+
+
+def merge(library: Library, path: str) -> str:
+    """Takes in a file or folder on this computer that another library was exported to."""
+    if not (path := path.strip().strip("\"'")):
+        raise TouchlineError("type the path of a file or folder from `touchline library export`")
+    names, notes = import_file(library, Path(path).expanduser())
+    return "\n".join([f"Merged {', '.join(names) or 'nothing'}.", *notes])
 
 
 def automaton(library: Library, name: str) -> dict[str, Any]:
@@ -69,17 +80,23 @@ def automaton(library: Library, name: str) -> dict[str, Any]:
 
 
 async def send(request: PageRequest, root: str, everyone: bool) -> str:
+    """A controller goes to the whole team: any member may come to lead, and each must know its roles."""
     name = parse_call(root).name
 
-    def pack(library: Library) -> tuple[bytes, str]:
+    def pack(library: Library) -> tuple[bytes, str, bool]:
         if unsaved := [finding.automaton for finding in library.check(name) if finding.kind == "unsaved"]:
             raise TouchlineError(f"'{unsaved[0]}' has unsaved changes: save it first")
-        return library.bundle(root), warnings(library, name)
+        return library.bundle(root), warnings(library, name), "orders" in library.entry(name).definition
 
-    bundle, findings = await request.console.library.run(pack)
+    bundle, findings, is_controller = await request.console.library.run(pack)
     sent = await request.change_each(
-        lambda client: f"has {root} as version {client.install(bundle)} ({checksum(bundle)})", everyone
+        lambda client: f"has {root} as version {client.install(bundle)} ({checksum(bundle)})",
+        everyone or is_controller,
     )
+    reached = {each.surroundings.get("player") for each in request.gesture.recipients(True)}
+    team = {player for _, player in players_in(request.robot.surroundings.get("formation", {}))}
+    if is_controller and (absent := sorted(team - reached)):
+        findings += f"\nWarning: the console has no link to {numbers('player', absent)}, who must get it too."
     return sent + findings
 
 

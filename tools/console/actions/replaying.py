@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,13 @@ from touchline.runtime.errors import TouchlineError
 from touchline.runtime.vision import Vision
 from touchline.tools.client import Client
 from touchline.tools.console.camera import draw
+from touchline.tools.console.catalogue import date_and_length, date_in, goals
 from touchline.tools.console.tabs import PageRequest
 from touchline.tools.learn.rules import value_in_words
 from touchline.tools.library import Library
 from touchline.tools.recordings import Recording, Situation, fetch, situations
+
+DATED_AT_ONCE = 5  # recordings on a robot, for each listing; a date costs one piece of the file
 
 
 def _on_laptop(request: PageRequest) -> dict[str, Path]:
@@ -43,13 +47,47 @@ async def _situations(request: PageRequest, tick: int) -> list[Situation]:
     return (await tab.situations).get(tick, [])
 
 
-async def recordings(request: PageRequest) -> dict[str, list[str]]:
-    """The recordings on the robot and on the laptop, newest first."""
-    on_robot = await _on_robot(request)
-    return {
-        "robot": list(on_robot)[::-1],
-        "laptop": sorted(_on_laptop(request).keys() - on_robot, reverse=True),
-    }
+async def recordings(request: PageRequest) -> dict[str, list[dict[str, Any]]]:
+    """The recordings on the robot and on the laptop, newest first. Only a whole copy has a known length."""
+    on_robot, on_laptop, dates = (
+        await _on_robot(request),
+        _on_laptop(request),
+        request.console.recording_dates,
+    )
+    for name in [name for name in reversed(on_robot) if name not in dates][:DATED_AT_ONCE]:
+        with suppress(TouchlineError):  # the robot has made room meanwhile
+            dates[name] = date_in(
+                (await request.read(methodcaller("ask", "read_recording", name=name)))["data"]
+            )
+
+    def entry(name: str) -> dict[str, Any]:
+        size, date, seconds = 0, dates.get(name), None
+        with suppress(KeyError, OSError):
+            date, seconds = date_and_length(on_laptop[name], size := on_laptop[name].stat().st_size)
+        whole = size >= on_robot.get(name, 0)
+        return {
+            "name": name,
+            "date": date,
+            "seconds": seconds if whole else None,
+            "bytes": on_robot.get(name, size),
+        }
+
+    return await asyncio.to_thread(
+        lambda: {
+            "robot": list(map(entry, reversed(on_robot))),
+            "laptop": sorted(
+                map(entry, on_laptop.keys() - on_robot), key=lambda each: (-(each["date"] or 0), each["name"])
+            ),
+        }
+    )
+
+
+async def open_recording_at(request: PageRequest, tick: int) -> dict[str, Any]:
+    """Opens the robot's newest recording that had begun by this tick."""
+    for name in reversed(names := list(await _on_robot(request))):
+        if (opened := await open_recording(request, name))["first"] <= tick or name == names[0]:
+            return opened
+    raise TouchlineError(f"{request.robot.name} has no recording")
 
 
 async def open_recording(request: PageRequest, name: str) -> dict[str, Any]:
@@ -67,12 +105,13 @@ async def open_recording(request: PageRequest, name: str) -> dict[str, Any]:
         raise schema.unknown("recording", name, known)
     recording = await asyncio.to_thread(Recording, path)
     request.tab.recording, request.tab.situations = recording, None
-    events = [each._asdict() for each in recording.stretches]
+    events = [each._asdict() for each in recording.stretches] + await asyncio.to_thread(goals, recording)
     events += [
         {key: each[key] for key in ("tick", "point", "choice", "source")} for each in recording.decisions
     ]
     return {
         "name": name,
+        "date": recording.date,
         "first": recording.first_tick,
         "last": recording.last_tick,
         "duration": recording.duration,

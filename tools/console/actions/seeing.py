@@ -11,13 +11,16 @@ from touchline.tools.coaching.remote import RemoteRobot
 from touchline.tools.coaching.session import Session
 from touchline.tools.console import graphs
 from touchline.tools.console.camera import draw
+from touchline.tools.console.matches import SimulatedMatch
 from touchline.tools.console.tabs import PageRequest
 
 LONGEST_WAIT = 0.2  # s; the age of a lost link must be seen to grow
 
 
 async def hello(request: PageRequest) -> dict[str, Any]:
-    return {"wait": request.console.setup.wait, "simulated": request.console.setup.simulation is not None}
+    setup = request.console.setup
+    is_match = isinstance(setup.simulation, SimulatedMatch)
+    return {"wait": setup.wait, "simulated": setup.simulation is not None, "match": is_match}
 
 
 async def surroundings(request: PageRequest) -> dict[str, Any]:
@@ -50,7 +53,8 @@ async def picture(request: PageRequest, size: Literal[160, 320]) -> dict[str, An
         return None
     number = pictures[-1][0] + 1 if pictures else 0
     pictures.append((number, fetched))
-    return await camera.client.run(lambda client: draw(fetched, camera.vision)) | {"number": number}
+    drawn = await camera.client.run(lambda client: draw(fetched, camera.vision))
+    return drawn | {"number": number, "robot": request.robot.name}
 
 
 async def robot_graph(request: PageRequest) -> dict[str, Any] | None:

@@ -1,7 +1,7 @@
 // The robot's stored corrections.
 
 import { decisionPoints } from "./decision.js";
-import { $, html, rebuild, write } from "./dom.js";
+import { $, dateInWords, html, rebuild, write } from "./dom.js";
 import { bind } from "./keys.js";
 import { Fetched, act } from "./link.js";
 import { drawSituation } from "./situation.js";
@@ -22,7 +22,7 @@ function inspect(id) {
 
 function row({ id, point, choice, fired, created, misfit, state: standing }, current, inWords) {
   const [action, label] = CHANGES[standing];
-  const given = created ? new Date(created * 1000).toLocaleString([], { dateStyle: "short", timeStyle: "short" }) : "";
+  const given = created ? dateInWords(created) : "";
   return html(
     "tr", { class: standing === "active" && !misfit ? "" : "off", "aria-current": id === current?.id, tabindex: 0, onclick: () => inspect(id) },
     [id, point, inWords(point, choice), `${fired}×`, given, misfit && standing === "active" ? "never fires" : standing].map((cell) => html("td", {}, cell)),

@@ -48,6 +48,8 @@ export function rebuild(element, from, children) {
 export const pointIn = (element, event) =>
   new DOMPoint(event.clientX, event.clientY).matrixTransform(element.getScreenCTM().inverse());
 
+export const dateInWords = (date) => new Date(date * 1000).toLocaleString([], { dateStyle: "short", timeStyle: "short" });
+
 export const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 
 // Never comes while the tab is hidden.

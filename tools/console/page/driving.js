@@ -1,13 +1,13 @@
 // While this tab drives and has the focus, it tells the console what is held. Silence stops the robot.
 
 import { KICK_KEYS, LOOK_KEYS, WALK_KEYS } from "./controls.js";
-import { $ } from "./dom.js";
+import { $, write } from "./dom.js";
 import { CENTRED, distrustSticks, readGamepad } from "./gamepad.js";
 import { bind, heldKeys, holding, letGo } from "./keys.js";
 import { act, ask, say } from "./link.js";
 import { isLive, isPupil, paint, paints, remember, state } from "./state.js";
 
-const DRIVING_VIEWS = "play corrections colours";
+const DRIVING_VIEWS = "play corrections colours match";
 const PULSE_PERIOD = 50; // ms; an order lasts 250
 
 let sticks = CENTRED;
@@ -63,4 +63,7 @@ bind(null, ["[", "]"], (key) => {
   if (robot) chooseRobot(robots.at((robots.indexOf(robot) + (key === "]" ? 1 : -1)) % robots.length).name);
 });
 
-paints(null, () => ($("driving-keys").hidden = !(state.robot?.mine && steers())));
+paints(null, () => {
+  $("driving-keys").hidden = !(isLive(state.robot) && state.robot.mine && steers());
+  write($("kick-advice"), state.robot?.kick ?? "");
+});

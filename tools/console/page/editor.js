@@ -1,19 +1,20 @@
 // Choosing an automaton's features and states from what the robot and the library offer.
 
-import { $, html, rebuild } from "./dom.js";
-import { editOrders, enteredOrders, paintOrders } from "./orders.js";
+import { $, html, rebuild, watcher, write } from "./dom.js";
+import { editOrders, enteredOrders, paintOrders, typedOrders } from "./orders.js";
 import { changeLibrary, chooseAutomaton, definition, leaveLesson, library, written } from "./shelf.js";
-import { paint, paints, showView } from "./state.js";
+import { paint, paints, remember, remembered, showView } from "./state.js";
 
 const TARGETS = [$("first-target"), $("second-target")];
 
 let isNew = true;
+let isEdited = watcher();
 
 class Chooser {
   chosen = [];
   #chosenRow = html("div", { class: "row chosen" });
   #offeredRow = html("div", { class: "row scroll" });
-  #filter = html("input", { placeholder: "Filter, or type one and press Enter", oninput: paint });
+  #filter = html("input", { "aria-label": "Filter", placeholder: "Filter, or type one and press Enter", oninput: paint });
 
   constructor(element) {
     element.append(this.#chosenRow, this.#filter, this.#offeredRow);
@@ -49,41 +50,77 @@ function paintTargets(targets) {
 // Beyond two targets, the last is repeated, to show how such a name is typed.
 const withTargets = (name, count) => written(name, Array.from({ length: count }, (_, place) => TARGETS[Math.min(place, 1)].value));
 
+// All that the coach has entered. It is kept in the browser until Done or Cancel.
+const draft = () => ({
+  title: $("title").value,
+  features: features.chosen,
+  states: states.chosen,
+  one_shot: $("one-shot").checked,
+  orders: $("controller").checked ? typedOrders() : null,
+  new: isNew,
+});
+
+function fill(entered) {
+  isNew = entered.new;
+  isEdited = watcher();
+  Object.assign($("title"), { value: entered.title, disabled: !isNew });
+  $("one-shot").checked = entered.one_shot;
+  [features.chosen, states.chosen] = [entered.features, entered.states];
+  $("controller").checked = Boolean(entered.orders);
+  editOrders(entered.orders ?? []);
+  showMistakes({});
+}
+
+function showMistakes(mistakes) {
+  for (const field of ["title", "orders", "features", "states"]) {
+    write($(`${field}-mistake`), mistakes[field] ? `${mistakes[field][0].toUpperCase()}${mistakes[field].slice(1)}` : "");
+  }
+  $("title").ariaInvalid = Boolean(mistakes.title);
+}
+
 function edit(automaton) {
   leaveLesson();
-  isNew = !automaton;
-  $("title").value = automaton ? written(automaton.name, automaton.parameters) : "";
-  $("title").disabled = !isNew;
-  $("one-shot").checked = Boolean(automaton?.one_shot);
-  features.chosen = automaton?.features.map(({ name }) => name) ?? [];
-  states.chosen = automaton?.states.slice(1).filter((name) => !Object.hasOwn(automaton.orders ?? {}, name)) ?? [];
-  $("controller").checked = Boolean(automaton?.orders);
-  editOrders(automaton?.orders ?? {});
+  fill({
+    title: automaton ? written(automaton.name, automaton.parameters) : "",
+    features: automaton?.features.map(({ name }) => name) ?? [],
+    states: automaton?.states.slice(1).filter((name) => !Object.hasOwn(automaton.orders ?? {}, name)) ?? [],
+    one_shot: Boolean(automaton?.one_shot),
+    orders: automaton?.orders && Object.entries(automaton.orders),
+    new: !automaton,
+  });
   showView("define");
   $("title").focus();
 }
 
-$("new").onclick = () => edit(null);
-$("edit").onclick = () => edit(definition());
-$("cancel").onclick = () => showView("teach");
-for (const control of [$("title"), $("controller"), ...TARGETS]) control.oninput = paint;
-$("define").onclick = async () => {
-  const orders = $("controller").checked ? enteredOrders() : null;
-  if (orders === undefined) return;
-  const defined = await changeLibrary("define", {
-    title: $("title").value,
-    features: features.chosen,
-    states: states.chosen,
-    one_shot: $("one-shot").checked,
-    orders,
-    new: isNew,
-  });
-  if (!defined) return;
-  chooseAutomaton(defined.name);
+// Teach leads back to an unfinished definition.
+export function resumeEditing() {
+  const kept = remembered("definition", null);
+  if (!kept) return false;
+  fill(kept);
+  showView("define");
+  return true;
+}
+
+function close() {
   showView("teach");
+  remember("definition", null);
+}
+
+$("new").onclick = () => resumeEditing() || edit(null);
+$("edit").onclick = () => resumeEditing() || edit(definition());
+$("cancel").onclick = close;
+$("editor").oninput = paint;
+$("define").onclick = async () => {
+  const { orders = null, mistake } = $("controller").checked ? enteredOrders() : {};
+  const defined = mistake ? { mistakes: { orders: mistake } } : await changeLibrary("define", { ...draft(), orders });
+  showMistakes(defined?.mistakes ?? {});
+  if (!defined?.name) return;
+  chooseAutomaton(defined.name);
+  close();
 };
 
 paints("define", () => {
+  if (isEdited(draft())) remember("definition", draft());
   if (!library.value) return;
   const { offer, automata } = library.value;
   const [title, parameters = ""] = $("title").value.split(/[()]/);

@@ -25,7 +25,7 @@ const controllerPath = ({ controller, path }) =>
   controller ? path.map((now, level) => [nameOf(level ? path[level - 1] : controller), now]) : [];
 
 // Pairs of automaton and state, from the top.
-function activePath(hierarchy) {
+export function activePath(hierarchy) {
   const status = isLive(state.robot) ? state.status : null;
   const playing = status?.automata && [...(status.team?.groups ?? []).flatMap(controllerPath), ...status.automata.path];
   if (status?.driver === "behaviour") return playing ?? [["", status.activity]];

@@ -7,25 +7,27 @@ import "./decision.js";
 import "./hierarchy.js";
 import "./corrections.js";
 import "./teach.js";
-import "./editor.js";
+import "./library.js";
 import "./ball.js";
 import "./colours.js";
 import "./replay.js";
+import "./match.js";
 import { nextFrame, pause } from "./dom.js";
 import { release } from "./driving.js";
+import { resumeEditing } from "./editor.js";
 import { ask, connect, refusal, say } from "./link.js";
 import { isLive, paint, paints, showView, state } from "./state.js";
 
 const SILENCE = 1500; // ms after which the page no longer claims to know who drives
 const VIEW_PERIOD = 40; // ms at the least, however many robots report
 
-const sections = document.querySelectorAll("section");
+const sections = document.querySelectorAll("main section");
 const tabs = document.querySelectorAll("nav button");
 for (const section of sections) section.style.gridArea = section.id;
 for (const tab of tabs) {
   tab.onclick = () => {
     say("");
-    showView(tab.dataset.view);
+    if (!(tab.dataset.view === "teach" && resumeEditing())) showView(tab.dataset.view);
   };
 }
 
@@ -59,6 +61,7 @@ for (;;) {
   try {
     await connect();
     Object.assign(state, { setup: await ask("hello"), refusal: "", stopUnheard: false });
+    if (state.view === "match" && !state.setup.match) showView("play");
     for (;;) {
       await Promise.all([see(), pause(VIEW_PERIOD)]);
       await nextFrame();

@@ -1,7 +1,7 @@
 // A controller's orders as a table: a row for each state, and a column for each member.
 
 import { $, html, rebuild } from "./dom.js";
-import { say, surroundings } from "./link.js";
+import { surroundings } from "./link.js";
 import { paint } from "./state.js";
 
 let rows = []; // each has a state's name, and a map from member to behaviour
@@ -16,21 +16,24 @@ function addRow() {
 }
 $("add-order").onclick = addRow;
 
+// As pairs of state and order, which may be unfinished.
+export const typedOrders = () => rows.filter(({ name, order }) => name || order.size).map(({ name, order }) => [name, Object.fromEntries(order)]);
+
 export function editOrders(orders) {
-  rows = Object.entries(orders).map(([name, order]) => ({ name, order: new Map(Object.entries(order)) }));
+  rows = orders.map(([name, order]) => ({ name, order: new Map(Object.entries(order)) }));
   edits++;
   addRow();
 }
 
-// Gives undefined, and says why, if something that was typed would be lost.
+// Gives the `orders`, or a `mistake` if something that was typed would be lost.
 export function enteredOrders() {
   const entered = rows
     .map(({ name, order }) => [name.trim(), [...order].filter(([, behaviour]) => behaviour.trim())])
     .filter(([name, order]) => name || order.length);
   const names = entered.map(([name]) => name);
-  if (!names.length) return say("Give the controller a state with orders.", true);
-  if (names.includes("") || new Set(names).size < names.length) return say("Give each state a name of its own.", true);
-  return Object.fromEntries(entered.map(([name, order]) => [name, Object.fromEntries(order)]));
+  if (!names.length) return { mistake: "Give the controller a state with orders." };
+  if (names.includes("") || new Set(names).size < names.length) return { mistake: "Give each state a name of its own." };
+  return { orders: Object.fromEntries(entered.map(([name, order]) => [name, Object.fromEntries(order)])) };
 }
 
 export function paintOrders(behaviours) {

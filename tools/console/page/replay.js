@@ -1,20 +1,23 @@
 // A recording: scrubbing through it, and teaching from what happened.
 
 import { CHOICE_KEYS, choiceButtons, decisionPoints, sourceInWords } from "./decision.js";
-import { $, html, rebuild, set, watcher, write } from "./dom.js";
+import { $, dateInWords, html, rebuild, set, watcher, write } from "./dom.js";
 import { bind } from "./keys.js";
 import { Fetched, act, say } from "./link.js";
 import { drawPicture } from "./picture.js";
 import { changeLibrary } from "./shelf.js";
 import { drawSituation } from "./situation.js";
-import { paint, paints, state } from "./state.js";
+import { paint, paints, showView, state } from "./state.js";
 
 const EVENTS_LISTED = 200; // around the moment on show
+const LISTING_PERIOD = 5000; // ms
+const SAME_GAME = 10; // s between the starts of recordings whose ticks go together
 
 const [listing, moments, situations] = [new Fetched(), new Fetched({ shared: true }), new Fetched({ shared: true })];
 const isNewPicture = watcher(), isNewEvent = watcher();
 let recording = null;
 let tick = 0;
+let matchRobot = null; // whose recording of the present match is open
 
 const clock = (seconds) => `${Math.floor(seconds / 60)}:${(seconds % 60).toFixed(1).padStart(4, "0")}`;
 const moment = () => recording && moments.value;
@@ -24,15 +27,31 @@ function goTo(wanted) {
   paint();
 }
 
+function show(opened, at) {
+  if (opened.cut_short) say("Its end was cut off; the rest is here.");
+  recording = opened;
+  for (const each of [moments, situations]) Object.assign(each, { value: null }).refresh();
+  listing.refresh();
+  goTo(at ?? opened.first);
+}
+
 async function open() {
   say("Fetching…");
   const opened = await act("open_recording", { name: $("recordings").value });
   if (!opened) return;
-  if (opened.cut_short) say("Its end was cut off; the rest is here.");
-  const from = opened.name === recording?.name ? tick : opened.events.find(({ driver }) => driver !== "safety")?.tick;
-  recording = opened;
-  for (const each of [moments, situations]) Object.assign(each, { value: null }).refresh();
-  goTo(from ?? opened.first);
+  matchRobot = null;
+  const sameGame = Math.abs(opened.date - recording?.date) < SAME_GAME && opened.events.some(({ goal }) => goal);
+  const stays = sameGame || opened.name === recording?.name;
+  show(opened, stays ? tick : opened.events.find(({ driver }) => driver !== "safety")?.tick);
+}
+
+// A tick of the present match, as the robot on show recorded it.
+export async function openMoment(at) {
+  const robot = (matchRobot = state.robot.name);
+  showView("replay");
+  say("Fetching…");
+  const opened = await act("open_recording_at", { tick: at });
+  if (opened && robot === matchRobot) show({ ...opened, robot }, at);
 }
 
 function correct(point, choice) {
@@ -44,6 +63,7 @@ $("scrubber").oninput = (event) => goTo(Number(event.target.value));
 document.querySelector("[data-view=replay]").addEventListener("click", () => listing.refresh());
 bind("replay", "arrowdown", () => goTo(recording?.events.find((event) => event.tick > tick)?.tick));
 bind("replay", "arrowup", () => goTo(recording?.events.findLast((event) => event.tick < tick)?.tick));
+bind("replay", ["pageup", "pagedown"], (key) => goTo(tick + (key === "pagedown" ? 30 : -30)));
 bind("replay", ["arrowleft", "arrowright"], (key) => goTo(tick + (key === "arrowright" ? 1 : -1)));
 bind("replay", "u", () => changeLibrary("undo_moment"));
 bind("replay", [...CHOICE_KEYS], (key) => {
@@ -52,10 +72,17 @@ bind("replay", [...CHOICE_KEYS], (key) => {
 });
 
 function paintListing() {
-  listing.follow("recordings");
+  listing.follow("recordings", {}, Math.floor(performance.now() / LISTING_PERIOD));
   const { robot = [], laptop = [] } = listing.value ?? {};
-  const group = (label, names) => names.length > 0 && html("optgroup", { label }, names.map((name) => new Option(name, name)));
-  rebuild($("recordings"), [robot, laptop], () => [group("On the robot", robot), group("On this laptop", laptop)]);
+  const option = ({ name }) => new Option(name, name, false, name === chosen);
+  const group = (label, entries) => entries.length > 0 && html("optgroup", { label }, entries.map(option));
+  const [entries, chosen] = [[...robot, ...laptop], $("recordings").value];
+  rebuild($("recordings"), [robot.length, entries.map(({ name }) => name)], () => [group("On the robot", robot), group("On this laptop", laptop)]);
+  entries.forEach(({ name, date, seconds, bytes }, place) => {
+    const length = seconds === null ? `${(bytes / 1e6).toFixed(1)} MB` : clock(seconds);
+    write($("recordings").options[place], [date && dateInWords(date), length, name].filter(Boolean).join(" · "));
+  });
+  write($("open-name"), recording ? [recording.robot, recording.name, dateInWords(recording.date)].filter(Boolean).join(" · ") : "");
   $("open-recording").disabled = !robot.length && !laptop.length;
   const note = $("open-recording").disabled ? "A robot records whenever it plays or is driven." : "Choose a recording, and open it.";
   write($("events-note"), recording ? "" : note);
@@ -65,11 +92,11 @@ function paintEvents({ inWords, direction }) {
   const events = recording?.events ?? [];
   const current = events.findLastIndex((event) => event.tick <= tick);
   const from = Math.max(0, (Math.round((2 * current) / EVENTS_LISTED) - 1) * (EVENTS_LISTED / 2));
-  const words = ({ point, choice, driver, activity }) =>
-    point ? `${point}: ${inWords(point, choice)}` : driver === "behaviour" ? activity : `${driver}: ${activity ?? "standing"}`;
+  const words = ({ goal, point, choice, driver, activity }) =>
+    goal ?? (point ? `${point}: ${inWords(point, choice)}` : driver === "behaviour" ? activity : `${driver}: ${activity ?? "standing"}`);
   const row = (event) =>
     html(
-      "tr", { class: event.point ? "decided" : "", tabindex: 0, onclick: () => goTo(event.tick) },
+      "tr", { class: event.point || event.goal ? "decided" : "", tabindex: 0, onclick: () => goTo(event.tick) },
       html("td", {}, clock(event.seconds)), html("td", {}, words(event)),
     );
   rebuild($("event-rows"), [recording?.name, events.length, from, direction], () => events.slice(from, from + EVENTS_LISTED).map(row));
@@ -112,6 +139,7 @@ function paintSituations() {
 
 paints("replay", () => {
   const points = decisionPoints();
+  if (matchRobot && matchRobot !== state.robot.name) openMoment(tick);
   paintListing();
   if (recording) moments.follow("moment", { tick }, recording.name);
   const { seconds, status, picture } = moment() ?? {};

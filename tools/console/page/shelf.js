@@ -61,7 +61,7 @@ export async function changeLibrary(action, args, robot) {
 
 // A lesson must not carry on out of sight, or with a definition that has changed.
 export function leaveLesson() {
-  if (state.lesson) act("end_lesson");
+  if (state.lesson) return act("end_lesson");
 }
 
 export function chooseAutomaton(name) {
@@ -82,7 +82,7 @@ function binding(parameter) {
 $("automata").onchange = (event) => chooseAutomaton(event.target.value);
 $("level").onchange = leaveLesson;
 $("send").onclick = () => act("send", { root: root(), everyone: $("teach-everyone").checked });
-$("roll-back").onclick = () => act("roll_back", { everyone: $("teach-everyone").checked });
+$("roll-back").onclick = () => act("roll_back", { everyone: $("teach-everyone").checked || Boolean(definition()?.orders) });
 bind("teach", "s", () => definition() && changeLibrary("save", { name: definition().name }));
 bind("teach", "u", () => definition() && changeLibrary("undo_samples", { name: definition().name }));
 // The command line may have changed the library meanwhile.
@@ -101,6 +101,7 @@ paints("teach define", () => {
   const groups = ["the whole team", ...(around ? groupsOf(around.player, around.formation) : [])];
   rebuild($("level"), groups, () => groups.map((name, level) => new Option(name, level)));
   $("level-label").hidden = !current?.orders || groups.length < 2;
+  $("teach-everyone").parentElement.hidden = Boolean(current?.orders); // a controller is always for the team
   $("automata").hidden = !current;
   $("new").classList.toggle("primary", !current);
   for (const id of ["edit", "save", "send"]) $(id).disabled = !current;

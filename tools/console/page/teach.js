@@ -2,10 +2,11 @@
 
 import { STATE_KEYS } from "./controls.js";
 import { $, html, rebuild, watcher, write } from "./dom.js";
+import { activePath } from "./hierarchy.js";
 import { bind } from "./keys.js";
 import { act, say } from "./link.js";
 import { changeLibrary, definition, leaveLesson, lesson, pupil, root, startLesson, taught } from "./shelf.js";
-import { isPupil, paint, paints, state } from "./state.js";
+import { isLive, isPupil, paint, paints, state } from "./state.js";
 
 const MODES = { show: "you show it", try: "it tries", pause: "paused" };
 
@@ -72,6 +73,8 @@ function paintPast(report, features) {
 
 function paintLesson() {
   const [report, states] = [lesson(), definition()?.states ?? []];
+  const playing = isLive(state.robot) && state.status.driver === "behaviour" ? activePath() : [];
+  const now = report && pupil().mine ? report.state : new Map(playing).get(definition()?.name);
   // The robot's values belong to the features that it was given, even if the library's have changed since.
   const features = (report ? state.lesson : definition())?.features ?? [];
   rebuild($("lesson-states"), states, () =>
@@ -80,7 +83,7 @@ function paintLesson() {
     ),
   );
   [...$("lesson-states").children].forEach((button, place) => {
-    button.ariaCurrent = states[place] === report?.state;
+    button.ariaCurrent = states[place] === now;
     button.disabled = !report;
     button.classList.toggle("cursor", place === cursor);
   });
@@ -88,7 +91,7 @@ function paintLesson() {
     features.map(({ name }, place) => [html("dt", {}, name), html("dd", {}, valueInWords(report?.values?.[place]))]),
   );
   paintPast(report, features);
-  write($("lesson-mode"), MODES[report?.mode] ?? "");
+  write($("lesson-mode"), (report && pupil().mine && MODES[report.mode]) || "");
   write($("start-lesson"), report ? "End lesson" : "Start lesson");
   $("start-lesson").classList.toggle("primary", !report);
   $("start-lesson").disabled = !definition();
@@ -114,7 +117,7 @@ function paintLearned() {
   write($("sample-count"), `${count} in use`);
   rebuild($("rules"), [rules, explained], () =>
     rules.map((rule) =>
-      html("li", { "aria-current": rule.words === explained?.words, onclick: () => explain(rule) }, rule.words.replace("->", "→")),
+      html("li", { "aria-current": rule.words === explained?.words, tabindex: 0, onclick: () => explain(rule) }, rule.words.replace("->", "→")),
     ),
   );
   const headings = ["No.", "In", ...(definition()?.features.map(({ name }) => name) ?? []), "To", ""];
