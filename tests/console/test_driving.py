@@ -178,6 +178,11 @@ def test_the_simulated_ball_can_be_dragged_before_the_camera(tabs, tmp_path, ope
     expect(page.locator("#camera-picture .ball")).to_have_count(0)
     page.click("#reset-field")
     expect(page.locator("#camera-picture .ball")).to_be_visible()
+    take_over(page)
+    shows(page, "#kick-advice", "cm too far ahead")
+    expect(page.locator("#field-map .kick-spot")).to_have_count(2)
+    page.get_by_role("button", name="shot 3").click()
+    shows(page, "#news", "The kick of simulated missed")
     served.process.terminate()
     assert served.process.wait() == 0
 

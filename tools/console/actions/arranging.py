@@ -64,5 +64,9 @@ async def pause_match(request: PageRequest, paused: bool) -> None:
     _match(request).live.paused = paused
 
 
+async def set_speed(request: PageRequest, speed: float) -> None:
+    _match(request).live.speed = speed
+
+
 async def timeline(request: PageRequest) -> list[dict[str, Any]]:
     return _match(request).timeline()

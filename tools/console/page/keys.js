@@ -1,16 +1,18 @@
 // One meaning for each key in each view. Buttons with `data-key` and the gamepad press keys too.
 
-import { $, write } from "./dom.js";
+import { $, watcher, write } from "./dom.js";
 import { ask, say } from "./link.js";
 import { paint, state } from "./state.js";
 
 export const ARROWS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
 const TYPING_VIEWS = ["define", "library"]; // where a stray letter must start nothing
-const STOP_PATIENCE = 500; // ms
+const STOP_PATIENCE = 500, DOUBLE_PRESS = 400; // ms
 
 const bindings = [];
 const down = new Map(); // what each physical key meant when it went down
 export const holding = new EventTarget();
+const isElsewhere = watcher();
+let enteredAt = 0;
 let byPointer = false; // whether the pointer was used last, rather than a key
 
 export const heldKeys = () => [...down.values()];
@@ -52,7 +54,11 @@ function enter(event) {
   const { target } = event;
   if (!target.matches("button, [type=checkbox], [tabindex]:not(.scroll)")) return false;
   event.preventDefault();
-  if (!event.repeat) target.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
+  // Twice at one place is a double click, even if the first has replaced the control.
+  const { top, right } = target.getBoundingClientRect();
+  const twice = !isElsewhere(top, right, state.view) && event.timeStamp - enteredAt < DOUBLE_PRESS;
+  enteredAt = event.timeStamp;
+  if (!event.repeat && !twice) target.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
   return true;
 }
 

@@ -10,13 +10,14 @@ const NEWS_LASTS = 6000; // ms
 const SIDES = "AB";
 
 const timeline = new Fetched({ shared: true });
-const isNews = watcher();
+const isNews = watcher(), isNewSpeed = watcher();
 let newsEnds = 0;
 
 const clock = (seconds) => `${seconds < 0 ? "-" : ""}${Math.floor(Math.abs(seconds) / 60)}:${String(Math.abs(seconds) % 60).padStart(2, "0")}`;
 
 const pauseOrPlay = () => act("pause_match", { paused: !state.scene.paused });
 $("pause-match").onclick = pauseOrPlay;
+$("speed").onchange = () => act("set_speed", { speed: Number($("speed").value) });
 bind("match", "p", pauseOrPlay);
 
 function callInWords({ done, paused, stopped, state: phase, set_play: setPlay, kicking, secondary }) {
@@ -32,6 +33,7 @@ function paintScoreboard(scene) {
   write($("score"), scene.teams.map(({ score }) => score).join(":"));
   write($("game-clock"), `half ${scene.half} · ${clock(scene.clock)} · ${callInWords(scene)}`);
   write($("pause-match"), scene.paused ? "Play on" : "Pause");
+  if (isNewSpeed(scene.speed)) $("speed").value = scene.speed;
   $("pause-match").disabled = scene.done;
 }
 
