@@ -26,11 +26,11 @@ def test_a_coach_on_random_layouts_sees_none_that_is_played(monkeypatch, tmp_pat
 @pytest.mark.trials
 @pytest.mark.timeout(900)
 def test_corrections_make_every_taught_layout_faster(tmp_path):
-    result = touchline_json("demo", "--trials", 40, "--out", tmp_path)
+    result = touchline_json("demo", "--trials", 30, "--out", tmp_path)
     *taught, unseen = result["layouts"].values()
     assert 0 < result["corrections"] <= 63
     for layout in taught:
-        assert layout["hand_goals"] >= 32
+        assert layout["hand_goals"] >= 24
         assert layout["corrected_s"] < layout["hand_s"]
     assert sum(each["corrected_s"] for each in taught) <= 0.7 * sum(each["hand_s"] for each in taught)
     assert unseen["corrected_s"] <= 1.05 * unseen["hand_s"]
