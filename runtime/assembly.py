@@ -80,6 +80,7 @@ def make_repertoire(
     add_skills(repertoire, corrections)
     add_team(repertoire)
     add_match(repertoire, corrections)
+    repertoire.finish_built_ins()
     for extension in extensions:
         own_code.make(extension, repertoire)
     return repertoire

@@ -13,6 +13,17 @@ from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.team.formation import ALL, NEAREST, Formation
 
+# Teams teach these themselves as often as not, so their own automaton of such a name takes the skill's place.
+YIELDING_SKILLS = {
+    *("turn to", "stand at", "stand facing", "block ball", "keep goal", "pass to", "dribble to", "shoot at"),
+    *("find the side", "hand-coded team"),
+}
+
+
+def reserved_names(offer: Offer) -> set[str]:
+    """Those that no automaton may have."""
+    return offer["skills"].keys() - YIELDING_SKILLS
+
 
 def nested(automaton: Mapping[str, Any], among: Container[str]) -> list[str]:
     """The automata that this one uses as states, or orders others to run."""
@@ -61,7 +72,7 @@ def _arities(automata: Mapping[str, Automaton]) -> dict[str, int]:
 
 def check_definition(automaton: Automaton, automata: Mapping[str, Automaton], offer: Offer) -> None:
     where, targets = f"'{automaton['name']}'", {*offer["targets"], *automaton["parameters"]}
-    if automaton["name"] in offer["skills"]:
+    if automaton["name"] in reserved_names(offer):
         raise TouchlineError(f"the automaton {where} has the name of a skill; give it another", "invalid")
     behaviours = {name: skill["targets"] for name, skill in offer["skills"].items()} | _arities(automata)
     controllers = {name for name, each in automata.items() if "orders" in each}

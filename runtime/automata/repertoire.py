@@ -1,6 +1,6 @@
 """The features, skills and targets that a robot offers to automata, and how users add their own."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from functools import partial
 from inspect import signature
 from typing import Any, NamedTuple, NotRequired, TypedDict, TypeVar
@@ -63,6 +63,7 @@ class Repertoire:
     def __init__(self, team: Team | None = None) -> None:
         self.team = team or Team()
         self.gaze = Gaze()
+        self._replaceable: set[tuple[str, str]] = set()
         self.features = {name: Feature(name) for name in OWN_FEATURES}
         self.skills: dict[str, Callable[..., Skill]] = {}
         self.targets: dict[str, Target] = {}
@@ -98,7 +99,7 @@ class Repertoire:
 
         Sample files are checked against a category's `values`, and against a number's `unit` and `limits`.
         """
-        _require_new(name, "feature", self.features)
+        self._require_free(name, "feature", self.features)
         schema.one_of(KINDS)(kind, f"the kind of '{name}'")
         offer = FeatureOffer(kind=kind, unit=unit, targets=0, shared=shared)
         if (limits if kind == CATEGORY else values) is not None:
@@ -121,7 +122,7 @@ class Repertoire:
 
     def skill(self, name: str, one_shot: bool = False) -> Callable[[Maker], Maker]:
         """Decorates a Skill class, or a function that makes one. Its arguments are its targets."""
-        _require_new(name, "skill", self.offer["skills"])
+        self._require_free(name, "skill", self.offer["skills"])
 
         def add(make: Maker) -> Maker:
             self.skills[name] = make
@@ -132,11 +133,11 @@ class Repertoire:
 
     def target(self, name: str) -> Callable[[Target], Target]:
         """Decorates `function(world)`, which gives a Place or None."""
-        _require_new(name, "target", self.targets)
+        self._require_free(name, "target", self.targets)
 
         def add(target: Target) -> Target:
             self.targets[name] = target
-            self.offer["targets"].append(name)
+            self.offer["targets"] = list(self.targets)
             return target
 
         return add
@@ -146,7 +147,16 @@ class Repertoire:
         point = None if name in self.targets else spot_in(name)
         return self.targets[name] if point is None else partial(on_field, point)
 
+    def finish_built_ins(self) -> None:
+        """From now on a user's own feature, skill or target may take the place of one that is there."""
+        built_in = {
+            "feature": self.features.keys() - {*OWN_FEATURES},
+            "skill": self.skills,
+            "target": self.targets,
+        }
+        self._replaceable = {(what, name) for what, names in built_in.items() for name in names}
 
-def _require_new(name: str, what: str, known: dict[str, Any]) -> None:
-    if schema.name(name, f"a {what}'s name") in known:
-        raise TouchlineError(f"there is already a {what} called '{name}'")
+    def _require_free(self, name: str, what: str, known: Container[str]) -> None:
+        if schema.name(name, f"a {what}'s name") in known and (what, name) not in self._replaceable:
+            raise TouchlineError(f"there is already a {what} called '{name}'")
+        self._replaceable.discard((what, name))

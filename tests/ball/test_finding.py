@@ -16,7 +16,7 @@ from touchline.runtime.errors import TouchlineError
 from touchline.runtime.vision import Vision, project
 from touchline.runtime.vision.ball_weights import HEADER, numbers, shipped
 from touchline.runtime.world import Field
-from touchline.tools.ball.layers import Model, pack, unpack
+from touchline.tools.ball.layers import BallModel, pack, unpack
 from touchline.tools.ball.scenes import read_photos
 from touchline.tools.ball.scoring import score
 
@@ -107,5 +107,5 @@ def test_a_short_training_learns_something(tmp_path):
     options = "--without=nust", "--scenes=200", "--steps=300"
     command = sys.executable, "-m", "touchline.tools.ball", OBJECTS, tmp_path, *options
     assert "nust (left out): " in subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    result = score(Model.load(tmp_path).weights, read_photos(OBJECTS)[:60])
+    result = score(BallModel.load(tmp_path).weights, read_photos(OBJECTS)[:60])
     assert result.found > result.with_ball / 2

@@ -7,6 +7,7 @@ import pytest
 from tests.library.helpers import everything, teach
 from tests.support.rigs import Rig
 from touchline.runtime.errors import TouchlineError
+from touchline.tools.library import Library
 
 
 @pytest.fixture(autouse=True)
@@ -134,3 +135,24 @@ def test_check_says_when_a_child_has_made_its_parent_unusable(run, library, chan
     library.save("near")
     (flaw,) = [each for each in library.check("top") if each.kind == "unusable"]
     assert flaw.automaton == "top" and message in flaw.message
+
+
+def test_a_teams_own_names_outrank_newer_built_in_ones(tmp_path, opened):
+    library = opened(Library(tmp_path / "own"))
+    library.define("keep goal", [], ["turn left"])
+    library.record("keep goal", "start", [], "turn left")
+    library.save("keep goal")
+    library.define("top", ["ball speed"], ["keep goal", "block ball"])
+    library.record("top", "start", [7.0], "keep goal")
+    library.save("top")
+    with pytest.raises(TouchlineError, match="'top' uses the skill 'block ball'"):
+        library.define("block ball", [], ["stand"])
+    rig = opened(Rig(tmp_path / "robot", extensions=[f"{__name__}:own_ball_speed"]))
+    rig.client.install(library.bundle("top"))
+    rig.client.go()
+    rig.tick(3)
+    assert rig.client.status()["activity"] == "top > keep goal > turn left"
+
+
+def own_ball_speed(repertoire):
+    repertoire.feature("ball speed")(lambda world: 7.0)

@@ -34,7 +34,15 @@ NOT_SAVED = {
     "a replay starts from what vision found": ["vision"],
     "the next tick replaces it": ["senses", "_senses", "sight", "motion"],
     "a skill starts afresh when it is entered": ["behaviour", "_untaught", "_look_around", "_conduct"],
-    "recorded as events of their own": ["recent", "fired", "_active", "_index"],
+    "recorded as events of their own": [
+        "recent",
+        "fired",
+        "_active",
+        "_index",
+        "_plain_fans",
+        "_fans_with_way",
+        "_ways",
+    ],
 }
 SKIPPED = {name for names in NOT_SAVED.values() for name in names}
 

@@ -19,7 +19,7 @@ class Layer(NamedTuple):
     biases: NDArray[np.float64]
 
 
-class Model(NamedTuple):
+class BallModel(NamedTuple):
     """Weights, and the features of things whose scores teaching must keep."""
 
     weights: bytes
@@ -27,11 +27,11 @@ class Model(NamedTuple):
     others: NDArray[np.float64]
 
     @staticmethod
-    def load(folder: Path | None = None) -> "Model":
+    def load(folder: Path | None = None) -> "BallModel":
         """From a folder that `save` wrote, or else the one that ships."""
         weights = (folder / "ball.weights").read_bytes() if folder else ball_weights.shipped()
         with np.load((folder or Path(__file__).parent) / "ball.anchors.npz") as anchors:
-            return Model(weights, anchors["balls"] / _ANCHOR_ONE, anchors["others"] / _ANCHOR_ONE)
+            return BallModel(weights, anchors["balls"] / _ANCHOR_ONE, anchors["others"] / _ANCHOR_ONE)
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

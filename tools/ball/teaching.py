@@ -13,7 +13,7 @@ from touchline.runtime.bridge import Frame
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.vision.ball_weights import HEADER, numbers, shipped
 from touchline.runtime.vision.taught import BALL, CLICK_BYTES, CLICK_SIDE, MAX_CLICKS
-from touchline.tools.ball.layers import ONE, Model, pack, unpack
+from touchline.tools.ball.layers import ONE, BallModel, pack, unpack
 from touchline.tools.frames.pictures import Pixels, to_yuv, to_yuyv
 
 Numbers = NDArray[np.float64]
@@ -92,11 +92,11 @@ def _fit(start: Numbers, features: Numbers, sides: Numbers, margins: Numbers, co
     return weights
 
 
-def teach_ball(clicks: Sequence[Click], model: Model | None = None) -> bytes:
+def teach_ball(clicks: Sequence[Click], model: BallModel | None = None) -> bytes:
     """Weights for `Vision.use_ball` and `Client.set_ball`. It always starts from the model that ships."""
     if len(clicks) > MAX_CLICKS:
         raise TouchlineError(f"{len(clicks)} clicks are too many: the limit is {MAX_CLICKS}", "limit")
-    model = model or Model.load()
+    model = model or BallModel.load()
     if not clicks:
         return model.weights
     layers, finder = unpack(numbers(model.weights)), BallFinder(numbers(model.weights), 1)

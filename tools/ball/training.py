@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from touchline.ext.ball import WEIGHT_BYTES, BallFinder, patch
 from touchline.runtime.vision.ball_weights import HEADER
-from touchline.tools.ball.layers import JUDGE, ONE, SIEVE, Layer, Model, pack
+from touchline.tools.ball.layers import JUDGE, ONE, SIEVE, BallModel, Layer, pack
 from touchline.tools.ball.scenes import HEIGHT, WIDTH, Scene
 
 Numbers = NDArray[np.float64]
@@ -155,7 +155,7 @@ def _anchors(judge: _Judge, examples: Examples) -> tuple[Numbers, Numbers]:
     return _outputs(judge, examples.inputs[balls]).numpy(), _outputs(judge, examples.inputs[others]).numpy()
 
 
-def train(scenes: list[Scene], steps: int, seed: int) -> Model:
+def train(scenes: list[Scene], steps: int, seed: int) -> BallModel:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     torch.manual_seed(seed)
@@ -168,4 +168,4 @@ def train(scenes: list[Scene], steps: int, seed: int) -> Model:
     _fit(judge, examples, steps, _vary)
     layers = _layers(sieve) + _layers(judge)
     layers[-1].biases[0] -= CAUTION
-    return Model(HEADER + pack(layers), *_anchors(judge, examples))
+    return BallModel(HEADER + pack(layers), *_anchors(judge, examples))

@@ -5,8 +5,9 @@ from itertools import combinations, islice, product
 from typing import NamedTuple
 
 from touchline.runtime.automata.calls import parse_call
+from touchline.tools.learn.guards import ENDINGS
 from touchline.tools.learn.model import Model
-from touchline.tools.learn.rules import ENDINGS, Rule, all_rules, example
+from touchline.tools.learn.rules import Rule, all_rules, example
 
 MOST_GAPS = 3  # that are named for one state
 MOST_PAIRS = 2000  # of rules, compared for one pair of states

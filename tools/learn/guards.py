@@ -5,8 +5,10 @@ from collections.abc import Sequence
 
 from touchline.runtime.automata.bundle import MAX_NODES, FeatureSpec, Node, children
 from touchline.runtime.automata.repertoire import CATEGORY, Value
-from touchline.tools.learn.rules import ENDINGS, NEVER_MISSING
 from touchline.tools.learn.samples import Sample
+
+ENDINGS = ("done", "failed")
+NEVER_MISSING = ("counter", "timer")
 
 # States that cannot be taken back.
 FINAL = re.compile(r"((say )?(done|failed)|(dribble|pass|shoot|kick)( with (left|right))?)( ?#.*)?")

@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 from touchline.runtime.automata.bundle import MAX_NODES, FeatureSpec, Node
 from touchline.runtime.automata.repertoire import CATEGORY
 from touchline.runtime.errors import TouchlineError, describe
-from touchline.tools.learn.model import Model
-from touchline.tools.learn.samples import Sample
+from touchline.tools.learn.growing import Grower
+from touchline.tools.learn.samples import Sample, clean_samples
 from touchline.tools.learn.scikit import columns_of
-from touchline.tools.learn.tree_learner import learn_transitions
 
 PROBES, TEST_PROBES = 4000, 2000  # situations that the classifier is asked about
 MARGIN = 0.1  # share of a number's range by which probes go beyond the samples
@@ -51,19 +50,22 @@ def _predict(classifier: Any, features: Sequence[FeatureSpec], rows: Sequence[Se
         raise TouchlineError(f"the classifier cannot decide for these samples: {describe(error)}") from None
 
 
-def imitate(classifier: Any, model: Model, state: str) -> tuple[list[Node], float]:
-    """The tree, and the share of fresh situations in which it decides as the classifier does."""
-    features, samples = model.features, [each for each in model.samples if each.state == state]
+def imitate(
+    classifier: Any, features: Sequence[FeatureSpec], samples: Sequence[Sample], state: str
+) -> tuple[list[Node], list[tuple[Sequence[Any], str]]]:
+    """The state's tree, and fresh situations to test it in, each with the classifier's answer."""
+    samples = [each for each in samples if each.state == state]
     columns_of(classifier, features)  # refuses one that is not fitted on these
     if not samples:
         raise TouchlineError(f"'{state}' needs samples, which say where the classifier is to be imitated")
-    random, count = np.random.default_rng(0), PROBES
+    random = np.random.default_rng(0)
     rows = [*(each.values for each in samples), *_probes(features, samples, PROBES, random)]
     answers = zip(rows, _predict(classifier, features, rows), strict=True)
-    labelled = [{"from": state, "values": values, "to": to} for values, to in answers]
-    count += len(samples)
-    while len((tree := learn_transitions(features, labelled[:count])).trees[state]) > MAX_NODES:
-        count //= 2
+    labelled = clean_samples([{"from": state, "values": row, "to": to} for row, to in answers], features)
+    while True:
+        nodes = Grower(features, labelled, sampling=False).grow(state, list(range(len(labelled))))
+        if len(nodes) <= MAX_NODES:
+            break
+        labelled = labelled[: len(labelled) // 2]
     tests = _probes(features, samples, TEST_PROBES, random)
-    answers = zip(tests, _predict(classifier, features, tests), strict=True)
-    return tree.trees[state], sum(tree.next_state(state, values) == to for values, to in answers) / len(tests)
+    return nodes, list(zip(tests, _predict(classifier, features, tests), strict=True))

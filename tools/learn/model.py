@@ -45,12 +45,14 @@ class Model:
 
         A decision tree is taken over exactly. Any other is imitated by a tree, as well as `agreement` says.
         """
+        tests: list[tuple[Sequence[Any], str]] = []
         if hasattr(classifier, "tree_"):
-            nodes, agreement = convert_tree(classifier, self.features, self.samples), 1.0
+            nodes = convert_tree(classifier, self.features, self.samples)
         else:
             from touchline.tools.learn.imitation import imitate  # a model is often used without numpy
 
-            nodes, agreement = imitate(classifier, self, state)
+            nodes, tests = imitate(classifier, self.features, self.samples, state)
         model = Model(self.features, self.trees | {state: nodes}, self.samples, self.seed)
-        model.agreement = self.agreement | {state: agreement}
+        misses = sum(model.next_state(state, values) != to for values, to in tests)
+        model.agreement = self.agreement | {state: 1 - misses / max(len(tests), 1)}
         return model

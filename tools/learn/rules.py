@@ -7,11 +7,9 @@ from typing import Any, NamedTuple
 
 from touchline.runtime.automata.bundle import Node, children
 from touchline.runtime.automata.repertoire import CATEGORY, Value
+from touchline.tools.learn.guards import ENDINGS, NEVER_MISSING
 from touchline.tools.learn.model import Model
 from touchline.tools.learn.samples import Sample, clean_values
-
-ENDINGS = ("done", "failed")
-NEVER_MISSING = ("counter", "timer")
 
 
 class Rule(NamedTuple):

@@ -10,7 +10,7 @@ from touchline.runtime.automata.repertoire import Offer
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.learn import Model
 from touchline.tools.learn.checks import Flaw, check_model
-from touchline.tools.learn.rules import ENDINGS
+from touchline.tools.learn.guards import ENDINGS
 from touchline.tools.library.definitions import Definition
 from touchline.tools.library.editing import children
 from touchline.tools.library.tables import Tables

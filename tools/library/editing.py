@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from itertools import count
 
 from touchline.runtime.automata.bundle import Automaton
-from touchline.runtime.automata.linking import bottom_up, nested
+from touchline.runtime.automata.linking import YIELDING_SKILLS, bottom_up, nested
 from touchline.runtime.automata.repertoire import CATEGORY
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
@@ -180,6 +180,9 @@ class Edit:
                 )
             # Format 1 allowed it, and a backup must open.
             self.notes.append(f"'{name}' has the name of a skill. Rename it, or neither can be sent.")
+        is_new = name in YIELDING_SKILLS and name != old_name and self._what not in (None, IMPORT)
+        if is_new and (users := parents(self.tables, history.key, name)):
+            raise TouchlineError(f"'{users[0]}' uses the skill '{name}'; give the automaton another name")
         definition, active = self.definition(history), history.active()
         as_automaton(definition)
         require_room(len(active))

@@ -8,7 +8,7 @@ from sqlite3 import Connection
 from typing import Any
 
 from touchline.runtime.automata.calls import plain_name
-from touchline.runtime.automata.linking import nested
+from touchline.runtime.automata.linking import nested, reserved_names
 from touchline.runtime.data.store import Layout
 from touchline.tools.library.history import History
 from touchline.tools.library.offers import known_offer
@@ -114,7 +114,7 @@ def _convert_first(connection: Connection) -> None:
     tables = Tables(connection)
     query = "SELECT name, definition, saved, revision, unsaved FROM automata ORDER BY rowid"
     rows = connection.execute(query).fetchall()
-    skills = known_offer(tables.setting("offer"))["skills"] if rows else {}
+    skills = reserved_names(known_offer(tables.setting("offer"))) if rows else set()
     stored, histories = partial(tables.stored, skills=skills), {}
     for name, *_ in rows:
         histories[name] = History(tables.new_key(plain_name(name)))

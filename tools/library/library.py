@@ -16,14 +16,14 @@ from touchline.runtime.automata.bundle import (
     pack_bundle,
 )
 from touchline.runtime.automata.calls import parse_call, plain_name
-from touchline.runtime.automata.linking import bottom_up, check_definition, nested
+from touchline.runtime.automata.linking import bottom_up, check_definition, nested, reserved_names
 from touchline.runtime.automata.repertoire import CATEGORY, Offer
 from touchline.runtime.data import schema
 from touchline.runtime.data.store import Store
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.learn import Model, Sample
 from touchline.tools.learn.checks import Flaw
-from touchline.tools.learn.rules import ENDINGS
+from touchline.tools.learn.guards import ENDINGS
 from touchline.tools.learn.samples import require_room
 from touchline.tools.library.checking import check_family, is_one_shot, require_sendable
 from touchline.tools.library.definitions import Definition, Entry, Taught, as_automaton
@@ -61,7 +61,7 @@ class Library(AbstractContextManager["Library"]):
     @contextmanager
     def _edit(self, what: str | None) -> Iterator[Edit]:
         with self._tables(writing=True) as tables:
-            edit = Edit(tables, what, lambda: self.offer["skills"])
+            edit = Edit(tables, what, lambda: reserved_names(self.offer))
             yield edit
             edit.finish()
 

@@ -29,7 +29,7 @@ MAX_PITCH = radians(65)  # the lowest image row then looks straight down
 SIT_TIME, GET_UP_TIME = 2.0, 6.0  # s
 
 
-class Model(NamedTuple):
+class BodyModel(NamedTuple):
     body: Body
     neck_height: float
     lens: tuple[float, float]  # forward and up from the neck, with the head level
@@ -54,7 +54,7 @@ class Model(NamedTuple):
 
 _LENGTHS = {kick: spread.length for kick, spread in KICKS.items()}
 MODELS = {
-    "nao": Model(
+    "nao": BodyModel(
         Body("nao", 0.12, 0.05, 0.35, 2.0857, KICK_SPOT, _LENGTHS),
         neck_height=0.44,
         lens=(0.05071, 0.01774),
@@ -62,7 +62,7 @@ MODELS = {
         view=(radians(60.9), radians(47.6)),
         pitch_lost_per_yaw=0.205,
     ),
-    "darwin": Model(
+    "darwin": BodyModel(
         Body("darwin", 0.24, 0.05, 0.35, radians(90), KICK_SPOT, _LENGTHS),
         neck_height=0.35,
         lens=(0.0332, 0.0344),

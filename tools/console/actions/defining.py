@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from touchline.runtime.automata.bundle import Orders
 from touchline.runtime.automata.calls import Call, parse_call
+from touchline.runtime.automata.linking import reserved_names
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.library import Library
 
@@ -24,7 +25,7 @@ def _title(library: Library, title: str, new: bool) -> Call:
         raise TouchlineError("each target in the brackets needs a name of its own")
     if new and call.name in library.names():
         raise TouchlineError(f"there is already an automaton called '{call.name}'")
-    if call.name in library.offer["skills"]:
+    if call.name in reserved_names(library.offer):
         raise TouchlineError(f"'{call.name}' is the name of a skill; choose another")
     return call
 
