@@ -10,7 +10,7 @@ from localisation.marks cimport (
 )
 from localisation.search cimport (
     MAX_CANDIDATES, MAX_GUESSES, MAX_POSTS, REMEMBERED_POINTS, VAGUEST, Guesses, Memory, Search, advance, begin,
-    clear, guess_nearby, is_beaten, is_decided, is_elsewhere, moved, remember,
+    clear, guess_nearby, is_beaten, is_decided, is_elsewhere, lines_prefer_leader, moved, remember,
 )
 
 cdef enum:
@@ -169,6 +169,9 @@ cdef class Localiser:
         cdef double leads = 2.5 if self.field.symmetric and self.agreed == CONFIRMED else 1
         cdef bint replaced = search.has_previous and is_beaten(search, 0, leads)
         self.next_search = self.now + CHECK_PERIOD
+        if replaced and self.field.symmetric and self.agreed > 1:
+            if not lines_prefer_leader(search, &self.field, leads):
+                return False  # nor must several, which other robots' white legs can give
         if replaced and search.fits and is_elsewhere(search, &self.field, 0):
             self.agreed = 0
         if not is_decided(search, &self.field):

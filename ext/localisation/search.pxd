@@ -274,6 +274,15 @@ cdef inline bint is_beaten(const Search *search, int index, double leads) noexce
     return search.candidates[index].score <= search.candidates[search.leader].score - leads * LEAD
 
 
+cdef inline bint lines_prefer_leader(const Search *search, const Field *field, double leads) noexcept nogil:
+    """Whether it beats the previous belief without the help of any post."""
+    cdef Belief leader = search.best, previous = search.previous
+    cdef const Mark *points = search.marks + search.posts
+    cdef Fit new = correct(&leader, field, points, 0, search.lines, 1)
+    cdef Fit old = correct(&previous, field, points, 0, search.lines, 1)
+    return new.lines >= old.lines + leads * LEAD
+
+
 cdef inline bint is_decided(const Search *search, const Field *field) noexcept nogil:
     cdef int index
     for index in range(search.count):

@@ -27,6 +27,7 @@ from touchline.runtime.world.side import Certainty, Side
 LOCATE_GOALS_EVERY = 0.25  # s
 SURE = 0.8  # confidence from which the location places the goals
 SAME_POST = 0.25  # share of its distance by which a white post may miss a goal's, and still show that goal
+OFF_FIELD, OFF_FIELD_GROWTH = 0.4, 0.08  # m beyond the lines, and share of a ball's distance
 # For each colour that may be attacked: the end at which a post's colour hints.
 _HINTS = {colour: {colour: ATTACKED_END, other: OWN_END} for colour, other in OTHER_GOAL.items()}
 
@@ -118,7 +119,7 @@ class World(Stateful):
         relocated = self.localiser.update(now, odometry, senses.camera, upright_sight, hints, white_ball)
         self.now, self.senses, self.sight = now, senses, sight
         if sight is not None:
-            self._ball.update(now, senses, sight.ball and sight.ball.position)
+            self._ball.update(now, senses, self._plausible(sight.ball and sight.ball.position))
             self._robots.update(now, senses, sight.robots)
             if self._side:
                 for post in sight.posts:
@@ -157,6 +158,16 @@ class World(Stateful):
 
     def _goal_at(self, end: int) -> GoalMemory:
         return self._goal if end == ATTACKED_END else self._own_goal
+
+    def _plausible(self, ball: Point | None) -> Point | None:
+        """None for a patterned ball that lies well outside the field, where much is black and white."""
+        if ball is None or not (self._patterned and (estimate := self.localiser.estimate())):
+            return ball
+        if estimate[3] < SURE:
+            return ball
+        x, y = to_outer(estimate[:3], ball)  # either way round
+        beyond = max(abs(x) - self.field.length / 2, abs(y) - self.field.width / 2)
+        return ball if beyond < OFF_FIELD + OFF_FIELD_GROWTH * hypot(*ball) else None
 
     def hear_balls(self, sightings: Iterable[tuple[float, ...]]) -> None:
         """Take in each teammate's ball, as x and y on the field, age and distance. It may be a generator."""
