@@ -15,6 +15,7 @@ from touchline.runtime.bridge import Kick
 from touchline.runtime.corrections import Corrections
 from touchline.runtime.dribbling import HandCodedTeam
 from touchline.runtime.geometry import Point, Pose
+from touchline.runtime.skills.keeping import KeepSideways
 from touchline.runtime.skills.passing import PlayTo, inside_post
 from touchline.runtime.skills.positioning import (
     GUARD_DISTANCE,
@@ -121,6 +122,7 @@ def add_match(repertoire: Repertoire, corrections: Corrections) -> None:
     skill("stand facing")(lambda place, faced: StandAt(place, faced))
     skill("block ball")(Block)
     skill("keep goal")(lambda: Block(GUARD_DISTANCE))
+    skill("keep goal sideways")(KeepSideways)
     skill("pass to")(PlayTo)
     skill("dribble to")(lambda place: PlayTo(place, Kick.DRIBBLE))
     skill("shoot at")(lambda place: PlayTo(place, Kick.SHOT))

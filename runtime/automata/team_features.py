@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from functools import partial
-from math import hypot
+from math import dist, hypot
 
 from touchline.runtime.automata.repertoire import (
     CATEGORY,
@@ -34,6 +34,7 @@ SPOTS = {
 }
 GUARD_DISTANCE = 0.45  # m from the middle of the own goal
 SUPPORT_DISTANCE = 1.2  # m behind the ball
+PLACE_ERROR = 0.6  # m that a teammate may have walked since it told its place
 
 
 class Signalling(Skill):
@@ -75,6 +76,21 @@ def _is_in_goal(team: Team, world: World) -> bool:
     return ball is not None and ball.x > field.length / 2 and abs(ball.y) < field.goal_width / 2
 
 
+def _am_nearest(team: Team, world: World) -> bool:
+    """A teammate's distance may be from before the last kick, so it is checked against the ball in view."""
+    tallies, me = team.tallies(team.group), team.group.member
+    if (mine := tallies[me].ball_distance) is None:
+        return False
+    ball, places = world.ball, team.teammates()
+    for member, tally in tallies.items():
+        told = tally.ball_distance
+        if told is not None and (told, member) < (mine, me):
+            place = places.get(member)
+            if ball is None or place is None or dist(place.point, ball.point) < mine + PLACE_ERROR:
+                return False
+    return True
+
+
 def _add_statistics(repertoire: Repertoire, team: Team) -> None:
     feature = partial(repertoire.feature, shared=True)
     feature("players", limits=NOT_NEGATIVE)(lambda world: team.tally.playing)
@@ -91,9 +107,7 @@ def _add_statistics(repertoire: Repertoire, team: Team) -> None:
     feature("least ball distance", unit="m", limits=DISTANCE)(lambda world: team.tally.ball_distance)
     feature("nearest to ball", CATEGORY)(lambda world: team.nearest_to_ball(team.group.formation))
     feature("goal scored", CATEGORY, values=TRUTH_VALUES)(lambda world: _is_in_goal(team, world))
-    repertoire.feature("am nearest", CATEGORY, values=TRUTH_VALUES)(
-        lambda world: team.nearest_to_ball(team.group.formation) == team.group.member
-    )
+    repertoire.feature("am nearest", CATEGORY, values=TRUTH_VALUES)(partial(_am_nearest, team))
     repertoire.feature("my name", CATEGORY)(lambda world: team.group.member)
 
 

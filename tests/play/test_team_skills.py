@@ -13,6 +13,7 @@ from touchline.runtime.clock import SteppedClock
 from touchline.runtime.dribbling import HandCodedTeam
 from touchline.runtime.field import Field
 from touchline.runtime.geometry import Pose, wrap_angle
+from touchline.runtime.team.statistics import Tally
 from touchline.runtime.world import Game
 from touchline.tools.simulator import SimulatedRobot
 
@@ -94,3 +95,28 @@ def test_a_shot_is_foreseen_and_blocked():
     assert drill.read("crossing y") == pytest.approx(0.26, abs=0.2)
     assert drill.read("ball speed x") == pytest.approx(-1.25, abs=0.4)
     assert drill.runtime.agent.motion.sideways > 0.03
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_keeper_that_stands_sideways_reaches_a_shot_that_a_sidestep_would_not(side):
+    drill = Drill((-3.6, 0, 0), (-0.5, 0))
+    drill.run("keep goal sideways", 8)
+    drill.truth.kick_ball("shot", pi + side * 0.11, 5.0)
+    assert not drill.play(4, lambda: drill.truth.ball[0] < -4.5)
+
+
+@pytest.mark.parametrize(("y", "believed"), [(3.1, True), (3.8, False)])
+def test_a_patterned_ball_well_outside_the_field_is_not_the_ball(y, believed):
+    drill = Drill((-1, 2.3, pi / 2), (-1, y))
+    assert drill.world.sight.ball is not None
+    assert drill.read("known(ball)") == (believed or None)
+
+
+@pytest.mark.parametrize(("place", "nearest"), [((-4.0, 0.0), True), ((-1.3, 0.0), False), (None, False)])
+def test_a_teammate_that_has_kicked_the_ball_over_here_is_no_longer_the_nearest(place, nearest):
+    drill = Drill((-1, 0, 0), (0, 0))
+    team = drill.repertoire.team
+    told = {team.group.member: Tally(1, ball_distance=1.0), "kicker": Tally(1, ball_distance=0.2)}
+    team.tallies = lambda group: told
+    team.teammates = lambda: {"kicker": team.place(*place)} if place else {}
+    assert drill.read("am nearest") is nearest
