@@ -1,0 +1,147 @@
+"""What the scripted coach teaches a team for a match. docs/match-day.md gives the reasons."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from touchline.tools.demos.coach import Course, Features, Wish, sequence, wishing
+from touchline.tools.demos.match_drills import THEM, US, MatchDrills
+from touchline.tools.demos.striker_course import FLAGS
+
+ROOT = "line-up"
+FORMATION = {"keeper": 1, "defender": 2, "winger": 3, "striker": 4}
+ROLES = {name: name for name in FORMATION}
+ORDERS = {
+    "full team": ROLES,
+    "a player short": {"keeper": "keeper", "nearest": "striker", "all": "defender"},
+    "solo": ROLES,
+}
+CROSS = "play to(at 280 0 cm)"
+OPEN_LANE = 0.3  # m from the ball's way to any robot
+# From the last resort to the first choice, each with the place on the field that its drills block.
+LANES = [
+    ("pass to a wing", "pass to", "at 270 170 cm", (2.7, 1.7)),
+    ("try the right", "shoot at", "goal right", (4.5, -0.55)),
+    ("try the left", "shoot at", "goal left", (4.5, 0.55)),
+]
+SPOT = {"X": "centre"}
+
+
+def by_value(feature: str, value: object, then: str, otherwise: str) -> tuple[list[str], Wish]:
+    """The features and the wish of an automaton that asks one question."""
+    return [feature], Wish(
+        [then, otherwise], lambda state, seen: then if seen[feature] == value else otherwise
+    )
+
+
+def by_limit(feature: str, limit: float, below: str, above: str) -> tuple[list[str], Wish]:
+    """The same for a number. While that is missing, it counts as zero."""
+    return [feature], Wish(
+        [below, above], lambda state, seen: above if (seen[feature] or 0) > limit else below
+    )
+
+
+def if_lane_is_open(target: str, kick: str, otherwise: str) -> tuple[list[str], Wish]:
+    """It chooses once, since the robots in the way are out of sight while it lines up."""
+    lane = f"lane width({target})"
+
+    def rule(state: str, seen: Features) -> str | None:
+        if state == "start":
+            return otherwise if (seen[lane] or 0) < OPEN_LANE else f"{kick}({target})"
+        return "done" if seen["done"] or seen["failed"] else None
+
+    return [lane, *FLAGS], Wish([f"{kick}({target})", otherwise, "done"], rule)
+
+
+@wishing("keep goal sideways", "chase or keep goal")
+def _guard(state: str, features: Features) -> str | None:
+    reach = 1.6 if state == "chase or keep goal" else 1.2
+    return "chase or keep goal" if (features["distance(ball)"] or 9) < reach else "keep goal sideways"
+
+
+def _kicking_courses(drill: MatchDrills) -> Iterator[Course]:
+    kick = partial(drill, away=(0.3, 0.5), seconds=20)
+    lost = drill(then={1.0: drill.hide_ball}, seconds=10)
+    otherwise = "pass to(at 270 -170 cm)"
+    for name, skill, target, point in LANES:
+        blocked = partial(drill.blocked, point)
+        drills = [kick(x=(-1.0, 0.5)), blocked(seconds=20), blocked(then=lost.events), lost]
+        yield Course(name, *if_lane_is_open(target, skill, otherwise), drills)
+        otherwise = name
+    steps = sequence("walk to(ball)", otherwise, "done", on_failure="done")
+    yield Course("take a shot", FLAGS, steps, [kick(), lost])
+    steps = sequence("find(ball)", "pass to(X)", "done", on_failure="done")
+    yield Course("play to(X)", FLAGS, steps, [kick(), lost], {"X": "goal"})
+    deep, taken = (3.9, 4.3), {0.5: drill.hide_ball}
+    drills = [drill(deep, (-0.6, 0.6)), drill(deep, (1.7, 2.6)), drill(deep, (-2.6, -1.7), then=taken)]
+    yield Course("shoot or cross", *by_limit("gap(ball, goal)", 1.5, "take a shot", CROSS), drills)
+    drills = [drill((2.5, 3.3), then={0.5: drill.roll(1.0)}), drill(deep, then=taken)]
+    yield Course("finish", *by_limit("x of(ball)", 3.7, "take a shot", "shoot or cross"), drills)
+    throw_in = partial(drill.free_kick, US, "throw-in")
+    drills = [drill(then={1.0: throw_in}), drill(call=throw_in, then={1.0: partial(drill.free_kick, US)})]
+    yield Course("play ball", *by_value("goal would count", True, "finish", CROSS), drills)
+
+
+def _position_courses(drill: MatchDrills) -> Iterator[Course]:
+    drills = [drill(then={0.5: drill.hide_ball}, seconds=10), drill()]
+    looking = by_value("known(X)", True, "stand at(X)", "find(ball)")
+    yield Course("look out(X)", *looking, drills, {"X": "support spot"})
+    waiting = by_value("known(team ball)", True, "stand facing(X, team ball)", "look out(X)")
+    yield Course("wait(X)", *waiting, drills, SPOT)
+    drills = [drill(away=(1.6, 2.2), then={0.5: drill.teammate_to_ball, 2.5: drill.bench_teammate})]
+    yield Course("chase or wait(X)", *by_value("am nearest", True, "play ball", "wait(X)"), drills, SPOT)
+    yield Course("block or wait(X)", *by_value("am nearest", True, "block ball", "wait(X)"), drills, SPOT)
+    yield Course(
+        "chase or keep goal", *by_value("am nearest", True, "play ball", "keep goal sideways"), drills
+    )
+
+    ours, theirs = partial(drill.free_kick, US), partial(drill.free_kick, THEM)
+    over = partial(drill.open_play)
+    drills = [
+        drill(call=first, then={1.5: second, 3.0: third})
+        for first, second, third in [(over, theirs, over), (theirs, ours, theirs), (ours, over, ours)]
+    ]
+    free_kicks = by_value("kicking team", "them", "block or wait(X)", "chase or wait(X)")
+    yield Course("field player(X)", *free_kicks, drills, SPOT)
+
+
+def _role_courses(drill: MatchDrills) -> Iterator[Course]:
+    ours, theirs = partial(drill.kick_off, US), partial(drill.kick_off, THEM)
+    over, centre = partial(drill.free_kick, US), partial(drill, (0.0, 0.0), (0.0, 0.0))
+    drills = [centre(call=ours, then={1.5: drill.start_play, 3.0: ours}), centre(then={1.5: ours})]
+    taking = by_value("game state", "ready", "stand at(at -30 -45 cm)", "play to(at 15 100 cm)")
+    yield Course("kick off", *taking, drills)
+
+    drills = [
+        centre(call=first, then={1.5: second, 3.0: third})
+        for first, second, third in [(over, ours, over), (ours, theirs, ours), (theirs, over, theirs)]
+    ]
+    yield Course("striker", *by_value("kick-off", "ours", "kick off", "field player(support spot)"), drills)
+    wing = by_value("kick-off", "ours", "stand at(at -50 120 cm)", "field player(at 190 100 cm)")
+    yield Course("winger", *wing, drills)
+
+    taken = {0.5: drill.hide_ball}
+    drills = [drill((-2.7, -1.0)), drill((-3.6, -3.2), away=(0.5, 0.7), then={0.5: drill.roll(1.5)})]
+    drills += [drill((-3.6, -3.2), away=(0.5, 0.7), then=taken), drill((-2.7, -1.0), then=taken)]
+    yield Course("defender", *by_limit("x of(ball)", -3.0, "play ball", "field player(at -240 0 cm)"), drills)
+    drills = [drill.in_goal((1.8, 2.4), then={1.0: drill.roll(-1.5), 4.0: drill.roll(2.0)}, seconds=3)]
+    drills += [drill.in_goal((0.6, 1.0), then=taken), drill.in_goal((2.0, 3.0), then=taken)]
+    yield Course("guard", ["distance(ball)"], _guard, drills)
+    drills = [drill.in_goal((2.5, 3.5), then={1.0: drill.roll(-3.0)}, seconds=6)]
+    yield Course("keeper", *by_value("shot coming", True, "keep goal sideways", "guard"), drills)
+
+
+def player_courses(drill: MatchDrills) -> Iterator[Course]:
+    """For one robot, with a teammate who only stands and looks. Each automaton uses earlier ones."""
+    yield from _kicking_courses(drill)
+    yield from _position_courses(drill)
+    yield from _role_courses(drill)
+
+
+@wishing("full team", "a player short")
+def _line_up(state: str, features: Features) -> str | None:
+    return "a player short" if (features["players"] or 0) < len(FORMATION) else "full team"
+
+
+def controller_course(drill: MatchDrills) -> Course:
+    drills = [drill.whole_team(None, 4, None), drill.whole_team(3, None)]
+    return Course(ROOT, ["players"], _line_up, drills, orders=ORDERS)
