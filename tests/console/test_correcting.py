@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.support.console import next_call, open_view, play_until, shows
 from tests.support.doubles import OPEN, shot
 from tests.support.rigs import CHOOSER, DIVER, PATIENCE, Rig, wait_until
-from touchline.runtime.corrections import FeatureCorrection
+from touchline.runtime.corrections import Correction, FeatureCorrection
 from touchline.runtime.fan import Fan
 from touchline.runtime.settings import Settings
 from touchline.runtime.vision import Colour, ColourTable
@@ -149,3 +149,13 @@ def test_a_click_teaches_the_ball_and_survives_a_reload(coach, rig):
     assert (len(colours.samples), ColourTable.from_bytes(colours.table).colours) == (8, {Colour.ORANGE})
     page.click("#previous-colours")
     shows(page, "#brushes", "Ball (1)")
+
+
+def test_a_double_click_turns_one_page_of_corrections(coach, tmp_path, opened):
+    rig = opened(Rig(tmp_path / "robot", CHOOSER))
+    rig.client.import_corrections([Correction("action", "shoot", [1] * 15, 7, when) for when in range(201)])
+    page = coach(rig)
+    open_view(page, "corrections")
+    for button, first in (("#older", "101"), ("#newer", "201")):
+        page.dblclick(button, delay=200)
+        expect(page.locator("#stored-rows td").first).to_have_text(first)

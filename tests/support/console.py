@@ -1,4 +1,4 @@
-"""`touchline coach` as a process, and browsers to open it in."""
+"""`touchline coach` as a process, and Chromium to open it in."""
 
 import json
 import shutil
@@ -40,22 +40,13 @@ class ConsoleProcess(ExitStack):
 
 
 @contextmanager
-def _launched(kind, name, **options):
-    program = shutil.which(name)
-    assert program, f"{name} is not on the PATH: run .ci/needs/browser"
+def chromium():
+    program = shutil.which("chromium")
+    assert program, "Chromium is not on the PATH: run .ci/needs/browser"
     with sync_playwright() as playwright:
-        browser = getattr(playwright, kind).launch(executable_path=program, **options)
+        browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
         yield browser
         browser.close()
-
-
-def chromium():
-    return _launched("chromium", "chromium", args=["--disable-gpu"])
-
-
-def firefox():
-    """This channel drives an ordinary Firefox, by WebDriver BiDi."""
-    return _launched("firefox", "firefox-esr", channel="moz-firefox")
 
 
 def shows(page, selector, text):

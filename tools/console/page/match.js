@@ -57,5 +57,5 @@ paints("match", () => {
       html("td", {}, against === own ? `Goal against. ${words}` : words),
     );
   rebuild($("timeline-rows"), [events.length, own], () => events.map(row).reverse());
-  write($("timeline-hint"), `Each opens the recording of ${state.robot.name}`);
+  write($("timeline-hint"), `click to replay`);
 });
