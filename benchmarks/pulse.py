@@ -9,7 +9,7 @@ from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 from py_trees.composites import Selector
 
-from touchline.runtime.assembly import make_repertoire
+from touchline.runtime.automata.built_ins import make_repertoire
 from touchline.runtime.automata.bundle import pack_bundle
 from touchline.runtime.automata.program import Program
 from touchline.runtime.bridge import Motion

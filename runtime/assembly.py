@@ -1,16 +1,12 @@
 """Puts a whole robot together from its settings: bridge, store, behaviour, loop and link."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any, TypeVar
 
-from touchline.runtime.automata import Repertoire
 from touchline.runtime.automata import table as bundles
+from touchline.runtime.automata.built_ins import make_repertoire
 from touchline.runtime.automata.host import Host
-from touchline.runtime.automata.match_features import add_match
-from touchline.runtime.automata.soccer_features import add_features
-from touchline.runtime.automata.soccer_skills import add_skills
-from touchline.runtime.automata.team_features import add_team
 from touchline.runtime.bridge import Bridge
 from touchline.runtime.clock import Clock, HeldClock, RealClock
 from touchline.runtime.commands.correcting import Correcting
@@ -29,9 +25,6 @@ from touchline.runtime.data import schema
 from touchline.runtime.data.store import Store
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.handlers import Handler, handlers_of
-from touchline.runtime.link.listener import Listener
-from touchline.runtime.link.server import Link
-from touchline.runtime.link.sockets import SocketFactory
 from touchline.runtime.process import own_code
 from touchline.runtime.recording.folder import folder_in
 from touchline.runtime.recording.journal import Journal, Noted
@@ -42,10 +35,9 @@ from touchline.runtime.referee.channel import Channel, UdpChannel
 from touchline.runtime.referee.ends import EndsFile
 from touchline.runtime.rules import Conduct
 from touchline.runtime.settings import Settings
-from touchline.runtime.team.broadcast import open_broadcast
 from touchline.runtime.team.formation import LEAGUE
 from touchline.runtime.team.league import League
-from touchline.runtime.team.radio import Radio, SocketRadio
+from touchline.runtime.team.radio import Radio
 from touchline.runtime.team.signing import OPEN_KEY, SignedRadio
 from touchline.runtime.team.team import Team
 from touchline.runtime.vision import ColourTable, Vision
@@ -70,20 +62,6 @@ def open_bridge(settings: Settings, clock: Clock) -> Bridge:
     bridge: Bridge = own_code.make(path, clock, **options)
     own_code.require(bridge, settings.robot, "bridge", "body", "sense", "act", "close")
     return bridge
-
-
-def make_repertoire(
-    corrections: Corrections, extensions: Sequence[str] = (), team: Team | None = None
-) -> Repertoire:
-    repertoire = Repertoire(team)
-    add_features(repertoire)
-    add_skills(repertoire, corrections)
-    add_team(repertoire)
-    add_match(repertoire, corrections)
-    repertoire.finish_built_ins()
-    for extension in extensions:
-        own_code.make(extension, repertoire)
-    return repertoire
 
 
 def make_agent(
@@ -167,6 +145,13 @@ def open_runtime(
     channel: Channel | None = None,
 ) -> Iterator[Runtime]:
     """A runtime that listens and has all that it was taught in force. What is given is left open."""
+    # Replays and trials make agents without ZeroMQ, which is slow to import.
+    from touchline.runtime.link.listener import Listener
+    from touchline.runtime.link.server import Link
+    from touchline.runtime.link.sockets import SocketFactory
+    from touchline.runtime.team.broadcast import open_broadcast
+    from touchline.runtime.team.socket_radio import SocketRadio
+
     with ExitStack() as resources:
 
         def opened(resource: Closable) -> Closable:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import subprocess
 import sys
 from graphlib import TopologicalSorter
 
@@ -79,3 +80,13 @@ def test_the_diagram_names_every_folder_and_loose_module_and_nothing_else():
     named = set(diagram())
     assert ({path.parent for path in sources} | loose) - named == set()
     assert [path for path in named if not path.exists()] == []
+
+
+@pytest.mark.parametrize(
+    ("command", "spared"),
+    [("train", "touchline.runtime.world"), ("replay", "touchline.tools.library")],
+)
+def test_a_command_starts_without_what_it_may_not_need(command, spared):
+    program = f"import sys, touchline.tools.commands.{command}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert {"numpy", "zmq", spared} & {*loaded} == set()

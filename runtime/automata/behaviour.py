@@ -6,8 +6,8 @@ from typing import TypedDict
 from touchline.ext.automata import Machine
 from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.familiarity import plain
+from touchline.runtime.automata.offer import Value
 from touchline.runtime.automata.program import Program
-from touchline.runtime.automata.repertoire import Value
 from touchline.runtime.automata.team_play import TeamPlay
 from touchline.runtime.bridge import Motion
 from touchline.runtime.skills import Skill, Status

@@ -7,7 +7,7 @@ from typing import Any, NotRequired, TypedDict, cast
 import msgpack
 
 from touchline.runtime.automata.calls import MAX_TARGETS
-from touchline.runtime.automata.repertoire import ANGLE, CATEGORY, CONTINUOUS, KINDS, Value
+from touchline.runtime.automata.offer import ANGLE, CATEGORY, CONTINUOUS, KINDS, Value
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link import protocol

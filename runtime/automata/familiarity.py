@@ -14,7 +14,7 @@ from typing import Any
 
 from touchline.ext.automata import any_within
 from touchline.runtime.automata.bundle import FeatureSpec, Shown
-from touchline.runtime.automata.repertoire import ANGLE, CATEGORY, Value
+from touchline.runtime.automata.offer import ANGLE, CATEGORY, Value
 
 Situation = tuple[tuple[Value, ...], list[float]]  # what must be equal, and what may be near
 

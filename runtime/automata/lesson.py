@@ -10,8 +10,8 @@ from touchline.runtime.automata.behaviour import TaughtBehaviour
 from touchline.runtime.automata.bundle import FeatureSpec
 from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.familiarity import plain
+from touchline.runtime.automata.offer import Value
 from touchline.runtime.automata.program import Program
-from touchline.runtime.automata.repertoire import Value
 from touchline.runtime.bridge import Motion, Posture
 from touchline.runtime.data import schema
 from touchline.runtime.errors import describe

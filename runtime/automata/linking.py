@@ -8,7 +8,7 @@ from typing import Any
 from touchline.ext.automata import OWN_STATES
 from touchline.runtime.automata.bundle import MAX_DEPTH, SOLO, Automaton, Bundle, require_distinct
 from touchline.runtime.automata.calls import Call, parse_call, spot_in
-from touchline.runtime.automata.repertoire import Offer
+from touchline.runtime.automata.offer import Offer
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.team.formation import ALL, NEAREST, Formation

@@ -3,14 +3,8 @@
 from functools import partial
 from math import dist, hypot
 
-from touchline.runtime.automata.repertoire import (
-    CATEGORY,
-    DISTANCE,
-    NOT_NEGATIVE,
-    OFFSET,
-    TRUTH_VALUES,
-    Repertoire,
-)
+from touchline.runtime.automata.offer import CATEGORY, DISTANCE, NOT_NEGATIVE, OFFSET, TRUTH_VALUES
+from touchline.runtime.automata.repertoire import Repertoire
 from touchline.runtime.bridge import Kick
 from touchline.runtime.corrections import Corrections
 from touchline.runtime.dribbling import HandCodedTeam

@@ -3,10 +3,20 @@
 from collections.abc import Callable, Container, Iterable
 from functools import partial
 from inspect import signature
-from typing import Any, NamedTuple, NotRequired, TypedDict, TypeVar
+from types import FunctionType
+from typing import Any, NamedTuple, TypeVar
 
 from touchline.ext.automata import OWN_FEATURES, OWN_STATES
 from touchline.runtime.automata.calls import spot_in
+from touchline.runtime.automata.offer import (
+    CATEGORY,
+    CONTINUOUS,
+    KINDS,
+    TRUTH_VALUES,
+    FeatureOffer,
+    Offer,
+    Value,
+)
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.skills import Skill, Target
@@ -14,39 +24,8 @@ from touchline.runtime.skills.primitives import Gaze
 from touchline.runtime.skills.skill import on_field
 from touchline.runtime.team.team import Team
 
-Value = float | int | bool | str | None  # None is a missing value
-KINDS = CONTINUOUS, ANGLE, CATEGORY = ("continuous", "angle", "category")
-TRUTH_VALUES = False, True
-
-MAX_DISTANCE = 50.0  # m; no field is as long, so a larger number is in another unit
-DISTANCE, OFFSET = (0.0, MAX_DISTANCE), (-MAX_DISTANCE, MAX_DISTANCE)
-SHARE, NOT_NEGATIVE = (0.0, 1.0), (0.0, None)
-
 Function = TypeVar("Function", bound=Callable[..., Value])
 Maker = TypeVar("Maker", bound=Callable[..., Skill])
-
-
-class FeatureOffer(TypedDict):
-    kind: str
-    unit: str
-    targets: int
-    shared: bool  # whether it is the same on every robot of a group, so that a controller may use it
-    values: NotRequired[list[Value]]  # all that a category can be
-    limits: NotRequired[list[float | None]]  # the least and the most that a number can be; None is no limit
-    missing: NotRequired[Value]  # what it is while a target is unknown
-
-
-class SkillOffer(TypedDict):
-    one_shot: bool
-    targets: int
-
-
-class Offer(TypedDict):
-    """A repertoire as plain data."""
-
-    features: dict[str, FeatureOffer]
-    skills: dict[str, SkillOffer]
-    targets: list[str]
 
 
 class Feature(NamedTuple):
@@ -55,6 +34,11 @@ class Feature(NamedTuple):
 
 
 def _required_arguments(function: Callable[..., Any]) -> int:
+    """The usual kinds of function are counted directly, since `signature` is slow."""
+    if type(function) is FunctionType and not vars(function):  # a decorator may change its signature
+        return function.__code__.co_argcount - len(function.__defaults__ or ())
+    if type(function) is partial and not function.keywords:
+        return max(0, _required_arguments(function.func) - len(function.args))
     parameters = signature(function).parameters.values()
     return sum(each.default is each.empty and each.kind <= each.POSITIONAL_OR_KEYWORD for each in parameters)
 

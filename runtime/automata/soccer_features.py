@@ -4,7 +4,7 @@ from functools import partial
 from math import atan2, dist, hypot
 
 from touchline.runtime import skills
-from touchline.runtime.automata.repertoire import (
+from touchline.runtime.automata.offer import (
     ANGLE,
     CATEGORY,
     DISTANCE,
@@ -12,8 +12,8 @@ from touchline.runtime.automata.repertoire import (
     OFFSET,
     SHARE,
     TRUTH_VALUES,
-    Repertoire,
 )
+from touchline.runtime.automata.repertoire import Repertoire
 from touchline.runtime.referee.packets import PHASES, SET_PLAYS
 from touchline.runtime.skills.walking import HALF_WIDTH, LOOK_AHEAD
 from touchline.runtime.world import GameState, Place

@@ -4,15 +4,8 @@ from collections.abc import Callable, Collection
 from functools import partial
 from math import dist, hypot
 
-from touchline.runtime.automata.repertoire import (
-    CATEGORY,
-    DISTANCE,
-    NOT_NEGATIVE,
-    OFFSET,
-    SHARE,
-    TRUTH_VALUES,
-    Repertoire,
-)
+from touchline.runtime.automata.offer import CATEGORY, DISTANCE, NOT_NEGATIVE, OFFSET, SHARE, TRUTH_VALUES
+from touchline.runtime.automata.repertoire import Repertoire
 from touchline.runtime.bridge import Motion
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import Point, clamp

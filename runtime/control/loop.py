@@ -1,14 +1,19 @@
 """The deciding loop: one thread, one tick for each camera frame, and the link in between."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from time import perf_counter, sleep
+from typing import TYPE_CHECKING
 
 from touchline.runtime.bridge import Motion, Posture
 from touchline.runtime.clock import PERIOD
 from touchline.runtime.control.agent import Agent
 from touchline.runtime.control.telemetry import Telemetry
-from touchline.runtime.link.server import Link
 from touchline.runtime.recording.recorder import Recorder
+
+if TYPE_CHECKING:  # a replay has no link, and need not wait for ZeroMQ to load
+    from touchline.runtime.link.server import Link
 
 MAX_SIT_TIME = 5.0  # s
 

@@ -1,7 +1,9 @@
 """What an endpoint's text says about who can reach it."""
 
 import ipaddress
+from typing import Any
 
+from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 
 
@@ -25,3 +27,10 @@ def is_private(endpoint: str) -> bool:
         return host == "localhost" or ipaddress.IPv4Address(host).is_loopback
     except ValueError:
         return False
+
+
+def check_address(value: Any, where: str) -> str:
+    try:
+        return str(ipaddress.IPv4Address(schema.text()(value, where)))
+    except ValueError:
+        raise schema.invalid(where, "an IPv4 address, such as 10.0.0.1", value) from None

@@ -1,17 +1,10 @@
 """The `[referee]` table of the settings."""
 
-from ipaddress import IPv4Address
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 from touchline.runtime.data import schema
+from touchline.runtime.link.endpoints import check_address
 from touchline.runtime.referee.ends import OTHER_SIDE
-
-
-def check_address(value: Any, where: str) -> str:
-    try:
-        return str(IPv4Address(schema.text()(value, where)))
-    except ValueError:
-        raise schema.invalid(where, "an IPv4 address, such as 10.0.0.1", value) from None
 
 
 class RefereeSettings(NamedTuple):

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.link.endpoints import host_of
-from touchline.runtime.referee.settings import check_address
+from touchline.runtime.link.endpoints import check_address, host_of
 
 MAX_PLAYERS = 255
 MAX_MEMBERS = 20  # of one group; each hears all the others

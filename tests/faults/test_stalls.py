@@ -17,7 +17,7 @@ from tests.support.rigs import ANY_PORT, BENCH, PATIENCE, ROOT, WALKER, RobotPro
 from touchline.runtime.link.keys import Role
 from touchline.runtime.link.listener import Listener
 from touchline.runtime.link.sockets import SocketFactory
-from touchline.runtime.team.radio import SocketRadio
+from touchline.runtime.team.socket_radio import SocketRadio
 from touchline.tools.client import Client
 
 pytestmark = pytest.mark.faults

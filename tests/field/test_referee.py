@@ -20,7 +20,8 @@ from tests.field.controller import (
     control,
 )
 from tests.support.rigs import BENCH, Rig, touchline
-from touchline.runtime.assembly import BRIDGES, make_repertoire
+from touchline.runtime.assembly import BRIDGES
+from touchline.runtime.automata.built_ins import make_repertoire
 from touchline.runtime.bridge import Driver, Kick, Posture
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import Pose

@@ -10,7 +10,7 @@ from tests.support.rigs import PATIENCE, Rig, touchline_json, wait_until
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.keys import Keys, Peer, Role
 from touchline.runtime.link.sockets import SocketFactory
-from touchline.runtime.team.radio import SocketRadio
+from touchline.runtime.team.socket_radio import SocketRadio
 from touchline.tools.client import Client
 
 

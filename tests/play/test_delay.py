@@ -9,7 +9,7 @@ import pytest
 from tests.support.pitch import Pitch
 from touchline.ext.walk_delay import WalkDelay
 from touchline.runtime import skills
-from touchline.runtime.assembly import make_repertoire
+from touchline.runtime.automata.built_ins import make_repertoire
 from touchline.runtime.bridge import Kick
 from touchline.runtime.geometry import Pose, wrap_angle
 from touchline.runtime.skills import Approach, KickBall, LineUp, Scan, Search

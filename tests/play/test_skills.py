@@ -7,8 +7,8 @@ import pytest
 from tests.automata.hierarchies import always
 from tests.support.pitch import Pitch
 from touchline.runtime import skills
-from touchline.runtime.assembly import make_repertoire
 from touchline.runtime.automata.behaviour import TaughtBehaviour
+from touchline.runtime.automata.built_ins import make_repertoire
 from touchline.runtime.automata.bundle import pack_bundle
 from touchline.runtime.automata.program import Program
 from touchline.runtime.bridge import Kick

@@ -11,7 +11,7 @@ from time import sleep
 
 import numpy as np
 
-from touchline.runtime.assembly import make_repertoire
+from touchline.runtime.automata.built_ins import make_repertoire
 from touchline.runtime.automata.bundle import pack_bundle
 from touchline.runtime.automata.program import Program
 from touchline.runtime.bridge import Motion

@@ -3,11 +3,23 @@
 import functools
 import json
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
 
+from touchline.tools.files.folders import DEFAULT_LIBRARY
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+library_option = click.option(
+    "--library",
+    "folder",
+    default=DEFAULT_LIBRARY,
+    envvar="TOUCHLINE_LIBRARY",
+    show_envvar=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder that keeps automata and their samples.",
+)
 
 
 def print_json(result: object) -> None:

@@ -16,11 +16,12 @@ from touchline.runtime.corrections.correction import (
     fields_of,
 )
 from touchline.runtime.corrections.features import Feature
+from touchline.runtime.link.picture import Picture
 from touchline.runtime.link.protocol import PAGE, ids_in
 from touchline.tools.client.connection import Connection
 
 if TYPE_CHECKING:  # `touchline stop` must not wait for the whole runtime to load
-    from touchline.runtime.automata.repertoire import Offer
+    from touchline.runtime.automata.offer import Offer
     from touchline.runtime.control.telemetry import StatusReport
     from touchline.runtime.corrections.decisions import DecisionReport
 
@@ -35,25 +36,6 @@ class Preview(NamedTuple):
 
     changes: list[dict[str, Any]]  # oldest first: each decision's report, with the choice that `would_be`
     compared: int
-
-
-class Picture(NamedTuple):
-    """The camera's frame, made smaller. What the robot found is in pixels of the whole frame."""
-
-    width: int
-    height: int
-    step: int  # pixels of the whole frame for each of these
-    pixels: bytes  # YUYV
-    free_rows: list[int]
-    ball: list[float] | None  # column, row, radius
-    posts: list[tuple[str, float, float]]  # colour, column, row
-    colours: int  # the version of the taught colours
-    robots: Sequence[tuple[float, float, float, str | None]] = ()  # column, row, width, jersey
-    camera: Sequence[float] | None = None  # the fields of a `Camera`
-
-    @property
-    def frame(self) -> memoryview:
-        return memoryview(self.pixels).cast("B", (self.height, self.width, 2))
 
 
 class Colours(NamedTuple):

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from touchline.runtime.automata.lesson import Mode
-from touchline.runtime.automata.repertoire import Value
+from touchline.runtime.automata.offer import Value
 from touchline.runtime.control.telemetry import StatusReport
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.client.robot import Client

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.lesson import LessonReport, Mode, Transition, feature_checksum, is_ending
-from touchline.runtime.automata.repertoire import Value
+from touchline.runtime.automata.offer import Value
 from touchline.runtime.clock import PERIOD
 from touchline.runtime.control.telemetry import StatusReport
 from touchline.runtime.errors import TouchlineError

@@ -14,14 +14,13 @@ from touchline.runtime.data import schema
 from touchline.runtime.field import FIELDS
 from touchline.runtime.link.protocol import DEFAULT_ENDPOINT
 from touchline.runtime.process.launch import chosen_settings
-from touchline.tools.cli.options import json_option, print_result
+from touchline.tools.cli.options import json_option, library_option, print_result
 from touchline.tools.client import Client
 from touchline.tools.coaching.remote import LINK_TIMEOUT
 from touchline.tools.console.matches import SimulatedMatch, simulate_match
 from touchline.tools.console.server import open_console
 from touchline.tools.console.simulation import Simulation, simulate
 from touchline.tools.console.tabs import Setup
-from touchline.tools.library.options import library_option
 from touchline.tools.match import Team
 from touchline.tools.match.leagues import LONGEST_HALF
 from touchline.tools.match.match import MOST_PLAYERS

@@ -8,10 +8,9 @@ from typing import Any
 import click
 
 from touchline.runtime.errors import TouchlineError
-from touchline.tools.cli.options import json_option, print_result
+from touchline.tools.cli.options import json_option, library_option, print_result
 from touchline.tools.experiments.reports import progress_bars
 from touchline.tools.experiments.workers import quieten
-from touchline.tools.library.options import library_option
 from touchline.tools.match import LEAGUES, GamesLost, Match, Team, play_live, play_match, play_matches, report
 from touchline.tools.match.leagues import LONGEST_HALF
 from touchline.tools.match.match import MOST_PLAYERS, TICKS_A_SECOND

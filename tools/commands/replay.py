@@ -5,10 +5,7 @@ from typing import Any
 import click
 
 from touchline.runtime.errors import printable
-from touchline.tools.cli.options import json_option, print_result
-from touchline.tools.files.corrections import read_corrections
-from touchline.tools.library import Library
-from touchline.tools.library.options import library_option
+from touchline.tools.cli.options import json_option, library_option, print_result
 from touchline.tools.recordings import Recording, ReplayVerdict, verify, with_bundle, with_corrections
 from touchline.tools.recordings.what_if import ChangedDecision, ChangedTransition
 
@@ -80,9 +77,13 @@ def command(
         )
 
     if corrections is not None:
+        from touchline.tools.files.corrections import read_corrections  # brings the client
+
         decisions = with_corrections(recording, *read_corrections(corrections), trust)
         add("changed_decisions", f"Of its decisions, {corrections} would change", decisions, _decision)
     if root is not None:
+        from touchline.tools.library import Library
+
         with Library(folder) as library:
             transitions = with_bundle(recording, library.bundle(root), trust)
         add("changed_transitions", f"Of its transitions, '{root}' would change", transitions, _transition)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
+from touchline.tools.cli.options import library_option
 from touchline.tools.client import Client
 from touchline.tools.client.recipients import Recipients, with_recipients
 from touchline.tools.coaching.remote import LINK_TIMEOUT, follow
 from touchline.tools.coaching.session import Session
-from touchline.tools.library.options import library_option
 from touchline.tools.teleop.correcting import CorrectingPanel
 from touchline.tools.teleop.driving import DrivingPanel
 from touchline.tools.teleop.screen import Screen

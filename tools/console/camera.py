@@ -9,9 +9,10 @@ import numpy as np
 from PIL import Image
 
 from touchline.runtime.bridge import Camera
+from touchline.runtime.link.picture import Picture
 from touchline.runtime.vision import COLUMN_STEP, ColourTable, Vision
 from touchline.tools.client import Client
-from touchline.tools.client.robot import Colours, Picture
+from touchline.tools.client.robot import Colours
 from touchline.tools.coaching.threads import Threaded
 from touchline.tools.frames.findings import PALETTE
 from touchline.tools.frames.pictures import to_picture

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from touchline.runtime.errors import TouchlineError
+from touchline.runtime.link.picture import Picture
 from touchline.tools.client import Client
-from touchline.tools.client.robot import Picture
 from touchline.tools.coaching.hindsight import Hindsight
 from touchline.tools.coaching.remote import Connect, RemoteRobot, follow
 from touchline.tools.coaching.session import Gesture, Session

@@ -14,9 +14,10 @@ from touchline.runtime.settings import Settings
 from touchline.runtime.skills import Skill, Status
 from touchline.runtime.world import World
 from touchline.tools.files.corrections import read_corrections
+from touchline.tools.files.folders import DEFAULT_LIBRARY
 from touchline.tools.library.exchange import import_automata
 from touchline.tools.library.formats import LIBRARY
-from touchline.tools.library.library import DEFAULT_FOLDER, Library
+from touchline.tools.library.library import Library
 
 HAND_CODED = "hand-coded"
 STILL = f"{__name__}:Still"
@@ -46,7 +47,7 @@ class Behaviour(NamedTuple):
 
     @staticmethod
     def of(
-        given: "BehaviourLike", library: Path | str = DEFAULT_FOLDER, folder: Path = Path()
+        given: "BehaviourLike", library: Path | str = DEFAULT_LIBRARY, folder: Path = Path()
     ) -> "Behaviour":
         """From a class, or from text as the commands take it. Files are looked for in `folder`."""
         if isinstance(given, Behaviour):

@@ -9,14 +9,13 @@ from typing import Any
 import click
 
 from touchline.runtime.errors import TouchlineError
-from touchline.tools.cli.options import json_option, print_json
+from touchline.tools.cli.options import json_option, library_option, print_json
 from touchline.tools.experiments.behaviours import Behaviour
 from touchline.tools.experiments.reports import print_results, progress_bars, require_no_errors
 from touchline.tools.experiments.results import Comparison, Results
 from touchline.tools.experiments.running import compare, record, run_trials
 from touchline.tools.experiments.scenario import Scenario
 from touchline.tools.experiments.workers import MAX_TRIALS, quieten
-from touchline.tools.library.options import library_option
 
 _OPTIONS = (
     click.option("--trials", default=40, type=click.IntRange(1, MAX_TRIALS), help="How many seeds to play."),

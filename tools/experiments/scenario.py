@@ -13,7 +13,7 @@ from touchline.runtime.errors import TouchlineError
 from touchline.runtime.field import DEFAULT_FIELD, Field, check_field
 from touchline.tools.experiments.behaviours import Behaviour, BehaviourLike
 from touchline.tools.files.documents import read_document
-from touchline.tools.library.library import DEFAULT_FOLDER
+from touchline.tools.files.folders import DEFAULT_LIBRARY
 from touchline.tools.simulator import LAYOUTS, bodies, challenge
 
 MAX_FILE_BYTES = 64 * 1024
@@ -163,7 +163,7 @@ class Scenario:
                 raise TouchlineError(f"scenario.robots: two of {side} have the name '{twice[0]}'", "invalid")
 
     @staticmethod
-    def of(given: "ScenarioLike", library: Path | str = DEFAULT_FOLDER) -> "Scenario":
+    def of(given: "ScenarioLike", library: Path | str = DEFAULT_LIBRARY) -> "Scenario":
         """A scenario, its file, or the name of one of the challenge's layouts."""
         if isinstance(given, Scenario):
             return given

@@ -9,7 +9,7 @@ import numpy as np
 
 from touchline.ext.automata import on_circle
 from touchline.runtime.automata.bundle import FeatureSpec, Node
-from touchline.runtime.automata.repertoire import ANGLE, CATEGORY
+from touchline.runtime.automata.offer import ANGLE, CATEGORY
 from touchline.tools.learn.guards import guarded, untaught
 from touchline.tools.learn.samples import Sample
 from touchline.tools.learn.splits import Floats, Indexes, Split, Splitter

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from touchline.runtime.automata.bundle import MAX_NODES, FeatureSpec, Node, children
-from touchline.runtime.automata.repertoire import CATEGORY, Value
+from touchline.runtime.automata.offer import CATEGORY, Value
 from touchline.tools.learn.samples import Sample
 
 ENDINGS = ("done", "failed")

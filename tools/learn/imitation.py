@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from touchline.runtime.automata.bundle import MAX_NODES, FeatureSpec, Node
-from touchline.runtime.automata.repertoire import CATEGORY
+from touchline.runtime.automata.offer import CATEGORY
 from touchline.runtime.errors import TouchlineError, describe
 from touchline.tools.learn.growing import Grower
 from touchline.tools.learn.samples import Sample, clean_samples

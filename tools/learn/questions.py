@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from touchline.runtime.automata.bundle import FeatureSpec, Node
 from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.lesson import is_ending
-from touchline.runtime.automata.repertoire import ANGLE, CATEGORY, Value
+from touchline.runtime.automata.offer import ANGLE, CATEGORY, Value
 from touchline.tools.learn.model import Model
 from touchline.tools.learn.rules import (
     ENDINGS,

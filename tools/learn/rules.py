@@ -6,7 +6,7 @@ from math import inf, nextafter, remainder, tau
 from typing import Any, NamedTuple
 
 from touchline.runtime.automata.bundle import Node, children
-from touchline.runtime.automata.repertoire import CATEGORY, Value
+from touchline.runtime.automata.offer import CATEGORY, Value
 from touchline.tools.learn.guards import ENDINGS, NEVER_MISSING
 from touchline.tools.learn.model import Model
 from touchline.tools.learn.samples import Sample, clean_values

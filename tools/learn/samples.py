@@ -5,7 +5,7 @@ from math import isfinite
 from typing import Any, NamedTuple
 
 from touchline.runtime.automata.bundle import FeatureSpec
-from touchline.runtime.automata.repertoire import CATEGORY, Value
+from touchline.runtime.automata.offer import CATEGORY, Value
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 

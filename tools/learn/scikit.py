@@ -5,7 +5,7 @@ from math import inf, nextafter
 from typing import Any
 
 from touchline.runtime.automata.bundle import FeatureSpec, Node
-from touchline.runtime.automata.repertoire import CATEGORY
+from touchline.runtime.automata.offer import CATEGORY
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.learn.samples import Sample
 

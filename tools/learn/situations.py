@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from touchline.runtime.automata.bundle import MAX_SHOWN, Shown
 from touchline.runtime.automata.familiarity import points_by_labels
-from touchline.runtime.automata.repertoire import ANGLE, CATEGORY, CONTINUOUS
+from touchline.runtime.automata.offer import ANGLE, CATEGORY, CONTINUOUS
 from touchline.tools.learn.model import Model
 from touchline.tools.learn.rules import why
 from touchline.tools.learn.samples import Sample

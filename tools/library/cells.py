@@ -6,7 +6,7 @@ from math import inf, isfinite, pi, tau
 from typing import Any
 
 from touchline.runtime.automata.bundle import FeatureSpec
-from touchline.runtime.automata.repertoire import ANGLE, CATEGORY, CONTINUOUS, Offer, Value
+from touchline.runtime.automata.offer import ANGLE, CATEGORY, CONTINUOUS, Offer, Value
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.learn.rules import value_in_words
 from touchline.tools.learn.samples import Sample

@@ -6,7 +6,7 @@ from touchline.ext.automata import OWN_STATES
 from touchline.runtime.automata.bundle import Automaton, pack_bundle, read_bundle
 from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.linking import bottom_up, check_definition, nested
-from touchline.runtime.automata.repertoire import Offer
+from touchline.runtime.automata.offer import Offer
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.learn import Model
 from touchline.tools.learn.checks import Flaw, check_model

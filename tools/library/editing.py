@@ -5,7 +5,7 @@ from itertools import count
 
 from touchline.runtime.automata.bundle import Automaton
 from touchline.runtime.automata.linking import YIELDING_SKILLS, bottom_up, nested
-from touchline.runtime.automata.repertoire import CATEGORY
+from touchline.runtime.automata.offer import CATEGORY
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.learn.samples import require_room

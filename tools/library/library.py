@@ -17,10 +17,11 @@ from touchline.runtime.automata.bundle import (
 )
 from touchline.runtime.automata.calls import parse_call, plain_name
 from touchline.runtime.automata.linking import bottom_up, check_definition, nested, reserved_names
-from touchline.runtime.automata.repertoire import CATEGORY, Offer
+from touchline.runtime.automata.offer import CATEGORY, Offer
 from touchline.runtime.data import schema
 from touchline.runtime.data.store import Store
 from touchline.runtime.errors import TouchlineError
+from touchline.tools.files.folders import DEFAULT_LIBRARY
 from touchline.tools.learn import Model, Sample
 from touchline.tools.learn.checks import Flaw
 from touchline.tools.learn.guards import ENDINGS
@@ -38,8 +39,6 @@ from touchline.tools.library.tables import Step, Tables
 if TYPE_CHECKING:
     from touchline.tools.learn.tree_learner import Learner
 
-DEFAULT_FOLDER = Path("~/.local/share/touchline/library")
-
 
 class Library(AbstractContextManager["Library"]):
     """Every change is on the disk when its method returns, and a refused one leaves all as it was.
@@ -47,7 +46,7 @@ class Library(AbstractContextManager["Library"]):
     Changes that can have effects which were not asked for by name return those as sentences.
     """
 
-    def __init__(self, folder: Path | str = DEFAULT_FOLDER) -> None:
+    def __init__(self, folder: Path | str = DEFAULT_LIBRARY) -> None:
         self._store = Store(Path(folder).expanduser(), LIBRARY)
 
     def __exit__(self, *error: object) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from touchline.runtime.automata.bundle import MAX_FEATURES, MAX_STATES, check_automaton, check_category
 from touchline.runtime.automata.calls import MAX_TARGETS, parse_call
-from touchline.runtime.automata.repertoire import KINDS
+from touchline.runtime.automata.offer import KINDS
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.team.formation import MAX_MEMBERS

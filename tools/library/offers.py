@@ -1,12 +1,12 @@
 """The features, skills and targets that automata in a library can be made of."""
 
-from touchline.runtime.automata.repertoire import Offer
+from touchline.runtime.automata.offer import Offer
 
 
 def known_offer(adopted: Offer | None = None) -> Offer:
     """The built-in ones, and those that were adopted from a robot."""
     # This imports most of the runtime, which listing or exporting a library has no use for.
-    from touchline.runtime.assembly import make_repertoire
+    from touchline.runtime.automata.built_ins import make_repertoire
     from touchline.runtime.clock import SteppedClock
     from touchline.runtime.corrections import Corrections
 

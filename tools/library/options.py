@@ -5,21 +5,10 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-import click
-
 from touchline.runtime.errors import printable
+from touchline.tools.cli.options import library_option
 from touchline.tools.learn.rules import Rule
-from touchline.tools.library.library import DEFAULT_FOLDER, Library
-
-library_option = click.option(
-    "--library",
-    "folder",
-    default=DEFAULT_FOLDER,
-    envvar="TOUCHLINE_LIBRARY",
-    show_envvar=True,
-    type=click.Path(file_okay=False, path_type=Path),
-    help="The folder that keeps automata and their samples.",
-)
+from touchline.tools.library.library import Library
 
 
 def with_library(function: Callable[..., None]) -> Callable[..., None]:

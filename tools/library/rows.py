@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from touchline.runtime.automata.repertoire import Offer
+from touchline.runtime.automata.offer import Offer
 from touchline.tools.library.definitions import Definition, Taught
 from touchline.tools.library.editing import Edit
 from touchline.tools.library.history import History, free_key, split_call

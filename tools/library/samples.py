@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from touchline.runtime.automata.repertoire import Value
+from touchline.runtime.automata.offer import Value
 
 # Why a sample was retired: by a person, or since its row has left its file.
 BY_HAND, BY_FILE = "hand", "file"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from touchline.runtime.automata.bundle import MAX_FEATURES, FeatureSpec
-from touchline.runtime.automata.repertoire import KINDS, Offer
+from touchline.runtime.automata.offer import KINDS, Offer
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.files.documents import read_document
 from touchline.tools.learn.samples import MAX_SAMPLES

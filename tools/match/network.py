@@ -7,9 +7,9 @@ from ipaddress import IPv4Address
 from math import inf
 
 from touchline.runtime.errors import TouchlineError
+from touchline.runtime.link.endpoints import check_address
 from touchline.runtime.referee import RefereeSettings
 from touchline.runtime.referee.packets import PLAYERS, RETURN_MAGIC, RETURN_VERSION
-from touchline.runtime.referee.settings import check_address
 from touchline.runtime.team.broadcast import FIRST_PORT, LOOPBACK
 from touchline.tools.match.controller import GameController
 from touchline.tools.match.restart import Who

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from touchline.runtime.assembly import make_repertoire
+from touchline.runtime.automata.built_ins import make_repertoire
 from touchline.runtime.automata.bundle import read_bundle
 from touchline.runtime.automata.calls import parse_call, spot_in
 from touchline.runtime.clock import SteppedClock
@@ -12,7 +12,7 @@ from touchline.runtime.corrections import Corrections, MatchSettings
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.team.formation import ALL, NEAREST, Formation, check_team, players_in
 from touchline.tools.experiments.behaviours import Behaviour, BehaviourLike
-from touchline.tools.library.library import DEFAULT_FOLDER
+from touchline.tools.files.folders import DEFAULT_LIBRARY
 
 HAND_CODED_TEAM = "touchline.runtime.dribbling:HandCodedTeam"
 NAMING_FEATURES = "my name", "nearest to ball"
@@ -29,7 +29,7 @@ class Team(NamedTuple):
     @staticmethod
     def of(
         given: "TeamLike",
-        library: Path | str = DEFAULT_FOLDER,
+        library: Path | str = DEFAULT_LIBRARY,
         *,
         name: str | None = None,
         formation: Formation | Sequence[str] | None = None,

@@ -1,13 +1,17 @@
 """Copies recordings from a robot to the laptop."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.recording.blocks import NAME
-from touchline.tools.client import Client
 
+if TYPE_CHECKING:  # reading a recording need not wait for ZeroMQ to load
+    from touchline.tools.client import Client
 OVERLAP = 4096  # bytes that are fetched again, to see that a copy still fits its original
 
 

@@ -17,8 +17,8 @@ from touchline.runtime.corrections.correction import check_correction, situation
 from touchline.runtime.corrections.decisions import DecisionReport
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError, describe
+from touchline.runtime.link.picture import Picture
 from touchline.runtime.recording.blocks import MAX_BLOCK_BYTES, read_block, read_first_line
-from touchline.tools.client.robot import Picture
 from touchline.tools.recordings.ticks import Event, Tick, gather, read_body
 
 

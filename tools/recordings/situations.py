@@ -1,21 +1,24 @@
 """What each running automaton saw and chose in each tick, found by replay, to make samples from."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from touchline.ext.automata import Machine
 from touchline.runtime.automata.familiarity import plain
+from touchline.runtime.automata.offer import Value
 from touchline.runtime.automata.program import Program
-from touchline.runtime.automata.repertoire import Value
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.world import World
 from touchline.tools.learn import Sample
-from touchline.tools.library import Library
 from touchline.tools.recordings.recording import Recording
 from touchline.tools.recordings.replay import Replay
 from touchline.tools.recordings.ticks import Tick
 
+if TYPE_CHECKING:  # a replay need not wait for the library to load
+    from touchline.tools.library import Library
 Watcher = Callable[[Program, Machine, World], None]
 
 

@@ -7,9 +7,9 @@ from touchline.runtime.bridge import Body, Camera, Kick, Senses
 from touchline.runtime.control.telemetry import StatusReport, TickOutcome
 from touchline.runtime.corrections.decisions import DecisionReport
 from touchline.runtime.geometry import Point, Pose
+from touchline.runtime.link.picture import Picture
 from touchline.runtime.recording.journal import READINGS
 from touchline.runtime.vision import Ball, Post, Robot, Sight
-from touchline.tools.client.robot import Picture
 
 Event = list[Any]  # its kind, then its fields
 
