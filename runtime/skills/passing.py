@@ -5,14 +5,15 @@ from math import dist
 from touchline.runtime.bridge import Kick, Motion
 from touchline.runtime.skills.kicking import KickBall, LineUp, choose_kick
 from touchline.runtime.skills.skill import Skill, Status, Target, ball, spot
-from touchline.runtime.skills.walking import Approach
+from touchline.runtime.skills.walking import Approach, GiveWay
 from touchline.runtime.world import Place, World
 
 
 class PlayTo(Skill):
     """Walk up, line up and kick once: with `kick`, or else with the one that rolls nearest to the target.
 
-    It fails when the ball is lost or out of reach, or if the target was never known.
+    It fails when the ball is lost or out of reach, or if the target was never known. If another robot keeps
+    it from lining up, it first steps back, since pressing on would get one of them removed.
     """
 
     def __init__(self, target: Target, kick: Kick | None = None) -> None:
@@ -35,6 +36,11 @@ class PlayTo(Skill):
         if (aim := self._aim(world)) is None:
             return Status.FAILED
         status = self._skill.step(world, motion)
+        if isinstance(self._skill, GiveWay):
+            return Status.FAILED if status is Status.DONE else status
+        if isinstance(self._skill, LineUp) and self._skill.blocked:
+            self._begin(GiveWay(), world)
+            return Status.RUNNING
         if status is not Status.DONE or isinstance(self._skill, KickBall) or world.ball is None:
             return status
         if isinstance(self._skill, Approach):

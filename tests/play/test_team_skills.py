@@ -120,3 +120,11 @@ def test_a_teammate_that_has_kicked_the_ball_over_here_is_no_longer_the_nearest(
     team.tallies = lambda group: told
     team.teammates = lambda: {"kicker": team.place(*place)} if place else {}
     assert drill.read("am nearest") is nearest
+
+
+def test_it_steps_back_from_a_ball_where_another_robot_keeps_it_from_lining_up():
+    drill = Drill((0, 1.0, -pi / 2), (0, 0))
+    drill.add((-0.27, -0.05), "red")
+    drill.run("shoot at(goal)", 8, lambda: dist(drill.robot.pose[:2], (0, 0)) < 0.27)
+    assert drill.play(8, lambda: dist(drill.robot.pose[:2], (0, 0)) > 0.42)
+    assert drill.truth.ball == (0, 0)
