@@ -10,10 +10,9 @@ from touchline.runtime.automata.bundle import FeatureSpec, Node
 from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.lesson import is_ending
 from touchline.runtime.automata.offer import ANGLE, CATEGORY, Value
+from touchline.tools.learn.guards import ENDINGS, NEVER_MISSING
 from touchline.tools.learn.model import Model
 from touchline.tools.learn.rules import (
-    ENDINGS,
-    NEVER_MISSING,
     Rule,
     can_hold,
     example,
