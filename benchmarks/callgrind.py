@@ -10,8 +10,11 @@ def python(bundle, output):
     """The command, to which Python's arguments are added."""
     valgrind = ["valgrind", "--quiet", "--tool=callgrind", "--dump-before=getppid", "--combine-dumps=yes"]
     valgrind += ["--separate-threads=yes", f"--callgrind-out-file={output}"]
-    loader = [bundle / "lib/ld-linux.so.2", "--library-path", bundle / "lib"]
-    return [*valgrind, *loader, bundle / "libexec/python3.11"]
+    return [*valgrind, *plain_python(bundle)]
+
+
+def plain_python(bundle):
+    return [bundle / "lib/ld-linux.so.2", "--library-path", bundle / "lib", bundle / "libexec/python3.11"]
 
 
 def environment(cpu):

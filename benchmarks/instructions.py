@@ -1,7 +1,8 @@
 """Instructions and memory of the 32-bit bundles. Run as `python -m benchmarks.instructions --help`.
 
 Callgrind counts the whole runtime on recorded 320x240 frames, under a ten-level automaton, while a coach
-watches every tick over an encrypted link. The counts leave out the Linux kernel and a real robot's bridge.
+watches every tick over an encrypted link. `--only match` counts a player of a match, with its referee and
+team. The counts leave out the Linux kernel and a real robot's bridge.
 """
 
 import json
@@ -18,6 +19,7 @@ from statistics import mean, quantiles
 import click
 
 from benchmarks import callgrind
+from benchmarks.match_footage import film_match
 from tests.cross.filming import film_real_frames, film_simulation, ten_levels
 from tests.support.rigs import ROOT, Rig
 from touchline.runtime.automata.bundle import pack_bundle
@@ -27,13 +29,15 @@ from touchline.tools.client import Client, connection
 from touchline.tools.cross.cpus import CPUS
 from touchline.tools.cross.robot_bundle import make_robot_bundle
 
+COUNTED = "-B", "-S", "-m", "benchmarks.counted"
 PATIENCE = 3600.0  # s
 connection.FIRST_RETRY = 15.0  # s; a retry is counted, but a link that callgrind let drop needs one
 
 
-def teach(folder, corrections):
+def teach(folder, corrections, automata=True):
     with Rig(folder, "touchline.runtime.dribbling:Dribbler") as rig:
-        rig.client.install(ten_levels())
+        if automata:
+            rig.client.install(ten_levels())
         rig.client.import_corrections(random_corrections(corrections))
 
 
@@ -56,14 +60,13 @@ def count(cpu, bundle, mode, footage, taught, act, keep=None):
     """The labels, and each thread's counts between marks. The deciding thread's come first."""
     with tempfile.TemporaryDirectory() as scratch:
         data_dir, output = shutil.copytree(taught, Path(scratch, "data")), Path(scratch, "callgrind")
-        command = callgrind.python(bundle, output)
-        command += ["-B", "-S", "-m", "benchmarks.counted", mode, footage, data_dir]
+        command = [*callgrind.python(bundle, output), *COUNTED, mode, footage, data_dir]
         with coach_of(command, data_dir, PYTHONHASHSEED="0", **callgrind.environment(cpu)) as (
             client,
             process,
         ):
             act(client)
-            labels = json.loads(process.stdout.read())
+            labels = json.loads(process.stdout.read())["labels"]
             process.wait()
         threads = callgrind.counts_by_thread(output)
         if keep:
@@ -77,10 +80,12 @@ def print_ticks(cpu, bundle, footage, length, taught, keep):
         statuses = [client.watch() for _ in range(length + 1)][:-1]
         assert all(len(status["automata"]["path"]) == 10 for status in statuses)
 
-    labels, (deciding, *others) = count(cpu, bundle, "ticks", footage, taught, watch, keep)
+    mode, act = ("match", lambda client: None) if footage.name == "match" else ("ticks", watch)
+    labels, (deciding, *others) = count(cpu, bundle, mode, footage, taught, act, keep)
     stages, tick = defaultdict(list), Counter()
     for label, instructions in list(zip(labels, deciding, strict=False))[1:]:
-        tick[label] += instructions
+        if label != "not the robot's":
+            tick[label] += instructions
         if label in ("link", "whole tick"):
             for stage, total in tick.items():
                 stages[stage].append(total)
@@ -139,6 +144,19 @@ def print_edits(cpu, bundle, footage, taught, keep):
         print(f"  {name:34}{max(deciding[1:-1]):11,}{held:11,}", flush=True)
 
 
+def peak_megabytes(status):
+    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
+
+
+def print_match_memory(cpu, bundle, footage, taught):
+    with tempfile.TemporaryDirectory() as scratch:
+        data_dir = shutil.copytree(taught, Path(scratch, "data"))
+        command = [*callgrind.plain_python(bundle), *COUNTED, "match", footage, data_dir]
+        with coach_of(command, data_dir) as (_, process):
+            peak = peak_megabytes(json.loads(process.stdout.read())["memory"])
+    print(f"\n{cpu}: at most {peak:.1f} MB resident in a match", flush=True)
+
+
 def print_memory(cpu, bundle, footage, length, taught):
     with tempfile.TemporaryDirectory() as scratch:
         data_dir, config = shutil.copytree(taught, Path(scratch, "data")), Path(scratch, "robot.toml")
@@ -150,14 +168,14 @@ def print_memory(cpu, bundle, footage, length, taught):
             client.go()
             while client.watch()["tick"] < length:
                 pass
-            peak = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1])
+            peak = peak_megabytes(Path(f"/proc/{process.pid}/status").read_text())
     size = sum(path.stat().st_size for path in bundle.rglob("*") if path.is_file())
-    print(f"\n{cpu}: {size / 1e6:.1f} MB on disk, at most {peak * 1024 / 1e6:.1f} MB resident", flush=True)
+    print(f"\n{cpu}: {size / 1e6:.1f} MB on disk, at most {peak:.1f} MB resident", flush=True)
 
 
 @click.command()
 @click.option("--cpu", "cpus", multiple=True, default=list(CPUS), type=click.Choice(list(CPUS)))
-@click.option("--only", type=click.Choice(["memory", "ticks", "edits"]))
+@click.option("--only", type=click.Choice(["memory", "ticks", "match", "edits"]))
 @click.option("--ticks", default=900, help="Simulated frames to record.")
 @click.option("--data", envvar="TOUCHLINE_TEST_DATA", type=Path, help="The folder of real frames.")
 @click.option("--keep", type=Path, help="A folder for callgrind's files.")
@@ -170,6 +188,9 @@ def main(cpus, only, ticks, data, keep):
         if data:
             lengths[folder / "real"] = film_real_frames(folder / "real", data, repeats=15)
         teach(folder / "taught", 63)
+        if only in (None, "match"):
+            film_match(folder / "match", ticks)
+            teach(folder / "corrected", 63, automata=False)
         for cpu in cpus:
             bundle = folder / cpu
             make_robot_bundle(cpu, bundle, (), print)
@@ -179,6 +200,10 @@ def main(cpus, only, ticks, data, keep):
                 print_ticks(
                     cpu, bundle, footage, length, folder / "taught", keep and keep / f"{cpu}-{footage.name}"
                 )
+            if only in (None, "match"):
+                match, corrected = folder / "match", folder / "corrected"
+                print_ticks(cpu, bundle, match, ticks, corrected, keep and keep / f"{cpu}-match")
+                print_match_memory(cpu, bundle, match, corrected)
             if only in (None, "edits"):
                 teach(folder / f"large-{cpu}", 10_000)
                 print_edits(cpu, bundle, simulated, folder / f"large-{cpu}", keep)
