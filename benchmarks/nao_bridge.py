@@ -10,6 +10,7 @@ import os
 import signal
 import tempfile
 import time
+from collections import Counter
 from contextlib import suppress
 from math import sin
 from pathlib import Path
@@ -40,7 +41,7 @@ def cost(python, width):
     size = f"{width}x{width * 3 // 4}"
     with StandIn(width=width) as naoqi, Driven(naoqi, resolution=size, **LEVELS, **PYTHONS[python]) as robot:
         bridge, companion = robot.stand().bridge, companion_of(os.getpid())
-        spent, calls = processor_seconds(companion), sum(naoqi["counts"].values())
+        spent, calls = processor_seconds(companion), Counter(naoqi["counts"])
         times, frames, started = [], 0, time.monotonic()
         for tick in range(TICKS):
             motion = playing(forward=0.1 * sin(tick / 9), look=(sin(tick / 20), 0.5))
@@ -49,13 +50,14 @@ def cost(python, width):
             bridge.act(motion)
             times.append(time.perf_counter() - before)
             time.sleep(max(0.0, started + (tick + 1) * PERIOD - time.monotonic()))
-        spent, calls = processor_seconds(companion) - spent, sum(naoqi["counts"].values()) - calls
+        spent, calls = processor_seconds(companion) - spent, Counter(naoqi["counts"]) - calls
         seconds = time.monotonic() - started
     print(
         f"{python} {size}: {frames / seconds:4.1f} frames/s; "
         f"sense + act {median(times) * 1e6:3.0f} us (median); "
-        f"companion {spent / frames * 1000:.1f} ms of processor and {calls / frames:.1f} calls a frame"
+        f"companion {spent / frames * 1000:.1f} ms of processor and {calls.total() / frames:.1f} calls a frame"
     )
+    print("  " + ", ".join(f"{name} {count / frames:.2f}" for name, count in calls.most_common()))
 
 
 def stop_time(folder, blows, pause):
