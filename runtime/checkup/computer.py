@@ -12,7 +12,6 @@ from math import dist
 from pathlib import Path
 from typing import Any
 
-import msgpack
 import zmq
 
 from touchline.ext.automata import Trees
@@ -147,7 +146,7 @@ def _stages() -> dict[str, Callable[[], object]]:
         "vision": lambda: runtime.agent.vision.see(senses.frame, senses.camera),
         "world": lambda: runtime.world.update(clock.now(), senses, sight),
         "behaviour": lambda: runtime.supervisor.step(runtime.world, None),
-        "telemetry": lambda: msgpack.packb(runtime.telemetry.status()),
+        "telemetry": runtime.telemetry.packed_status,
     }
 
 

@@ -16,8 +16,8 @@ class Observing:
         return {}
 
     @command(Effect.READS)
-    def status(self, request: Request) -> Result:
-        return self._telemetry.status()
+    def status(self, request: Request) -> bytes:
+        return self._telemetry.packed_status()
 
     @command(Effect.READS)
     def surroundings(self, request: Request) -> Result:

@@ -9,10 +9,31 @@ from touchline.runtime.automata.lesson import LessonReport
 from touchline.runtime.control.agent import Agent
 from touchline.runtime.control.safety import Response
 from touchline.runtime.corrections.decisions import DecisionReport
+from touchline.runtime.data.packing import MapPacker
 from touchline.runtime.errors import locate, printable
 from touchline.runtime.recording.writer import Writer
 from touchline.runtime.referee import RefereeReport
 from touchline.runtime.team.status import TeamReport, describe_team
+
+# Keys of the status that seldom change. Each group is packed again only when it has.
+_STEADY = (
+    ("activity", "automata", "rule", "game", "referee"),
+    (
+        "robot",
+        "driver",
+        "reason",
+        "fault",
+        "coach",
+        "side",
+        "fan",
+        "decision",
+        "corrections",
+        "bundle",
+        "late_ticks",
+        "last_error",
+        "recording_problem",
+    ),
+)
 
 
 class FanReport(TypedDict):
@@ -79,6 +100,7 @@ class Telemetry:
         self._agent, self._writer = agent, writer
         self.tick_seconds = 0.0
         self.late_ticks = 0
+        self._packer = MapPacker(*_STEADY)
 
     def activity(self) -> str | None:
         """The running skill's `state`. It is only a label, so a fault in it stops nothing."""
@@ -95,6 +117,9 @@ class Telemetry:
         return TickOutcome(
             motion.driver, self.activity(), walk, motion.look, motion.kick, motion.foot, motion.posture
         )
+
+    def packed_status(self) -> bytes:
+        return self._packer.pack(self.status())
 
     def status(self) -> StatusReport:
         agent = self._agent
@@ -121,7 +146,8 @@ class Telemetry:
             "location": location and {"pose": location.pose, "confidence": location.confidence},
             "game": None if referee is None else world.game._asdict(),
             "referee": None if referee is None else referee.report(world.now),
-            "fan": fan and {"slots": fan.slots, "goal_slot": fan.goal_slot, "goal_flags": fan.goal_flags},
+            "fan": fan
+            and {"slots": tuple(fan.slots), "goal_slot": fan.goal_slot, "goal_flags": tuple(fan.goal_flags)},
             "decision": corrections.recent[-1].report() if corrections.recent else None,
             "corrections": sum(map(len, corrections.points.values())),
             "bundle": host.bundle,

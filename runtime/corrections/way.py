@@ -3,8 +3,9 @@
 Algorithm 3 weighs all slots alike, so a far corner counts as much as a robot in front of the ball.
 """
 
+from bisect import bisect
 from collections.abc import Sequence
-from math import atan2, cos, hypot, pi, sin
+from math import atan2, cos, hypot, inf, pi, sin
 
 from touchline.runtime.corrections.features import Feature
 from touchline.runtime.data import schema
@@ -36,12 +37,17 @@ def way_to_goal(ranges: Sequence[float | None], ball: Point, goal: Point) -> Way
     if not any(free is not None and abs(towards - bearing) < step for towards, free in swept):
         return None
     line = atan2(goal[1] - ball[1], goal[0] - ball[0])
+    x, y, near = *ball, SHORT_OF_THE_GOAL * distance
     blocked = [
-        atan2(free * sin(towards) - ball[1], free * cos(towards) - ball[0]) - line
+        atan2(free * sin(towards) - y, free * cos(towards) - x) - line
         for towards, free in swept
-        if free is not None and free < SHORT_OF_THE_GOAL * distance
+        if free is not None and free < near
     ]
-    clearances = (min([CLEAR, *(abs(each - ray) for each in blocked)]) for ray in RAYS)
+    blocked = sorted([-inf, *blocked, inf])
+    clearances = []
+    for ray in RAYS:
+        left = bisect(blocked, ray)
+        clearances.append(min(CLEAR, blocked[left] - ray, ray - blocked[left - 1]))
     return [round(each, 3) for each in (distance, bearing, *clearances)]
 
 

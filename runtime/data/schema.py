@@ -132,6 +132,8 @@ def is_name(value: object) -> bool:
 
 
 def name(value: Any, where: str) -> str:
+    if type(value) is str and value.isascii() and _NAME.fullmatch(value):  # as nearly all are
+        return value
     if not is_name(value):
         raise invalid(where, f"a name of {NAME_RULE}", value)
     return composed(value)
@@ -186,7 +188,8 @@ def record(
     allowed, needed = frozenset(fields), frozenset(required)
 
     def check(value: Any, where: str) -> dict[str, Any]:
-        given = table(value, where).keys()
+        if not (given := table(value, where).keys()) and not needed:
+            return {}
         if not given <= allowed:
             raise unknown(f"key in {where}:", next(key for key in given if key not in fields), fields)
         if not given >= needed:

@@ -43,8 +43,10 @@ class Authenticator:
 
     def _work(self) -> None:
         with self._questions, suppress(zmq.ContextTerminated):
+            poller = zmq.Poller()
+            poller.register(self._questions, zmq.POLLIN)
             while True:
-                asked = self._questions.poll(CHECK_PERIOD_MS)
+                asked = poller.poll(CHECK_PERIOD_MS)
                 if asked or any(_date(path) != date for path, date in self._dates.items()):
                     self._read_keys()
                 if asked:

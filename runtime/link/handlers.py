@@ -22,7 +22,8 @@ class Effect(Enum):
 
 
 class Handler(NamedTuple):
-    function: Callable[..., Result | Steps | None]  # None: the reply is the status after the next tick
+    # Bytes are a result that is already packed. With None, the reply is the status after the next tick.
+    function: Callable[..., Result | bytes | Steps | None]
     effect: Effect
     check: schema.Check[dict[str, Any]]
 

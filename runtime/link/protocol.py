@@ -38,15 +38,12 @@ class Request(NamedTuple):
         return f"{self.client}/{self.id}"
 
 
-_check_version = schema.integer()
-_check_request = schema.record(
-    {"version": schema.anything, "client": schema.text(64), "id": schema.integer(), "command": schema.name},
-    {
-        "arguments": schema.table,
-        "run": schema.or_none(schema.text(64)),
-        "stamp": schema.or_none(schema.number()),
-    },
+_REQUIRED, _OPTIONAL = ("version", "client", "id", "command"), ("arguments", "run", "stamp")
+_ALL_KEYS = frozenset(_REQUIRED + _OPTIONAL)
+_check_keys = schema.record(
+    dict.fromkeys(_REQUIRED, schema.anything), dict.fromkeys(_OPTIONAL, schema.anything)
 )
+_integer, _number, _text = schema.integer(), schema.number(), schema.text(64)
 
 
 def too_large(what: str, data: bytes) -> TouchlineError:
@@ -105,9 +102,18 @@ def unpack(data: bytes, what: str, max_containers: int = MAX_CONTAINERS) -> Any:
 
 
 def read_request(message: Any) -> Request:
-    version = _check_version(schema.table(message, "a request").get("version"), "request.version")
-    if version != VERSION:
+    """Checks field by field: `schema.record` takes three times as long, and a watcher asks in every tick."""
+    get = schema.table(message, "a request").get
+    if (version := _integer(get("version"), "request.version")) != VERSION:
         raise TouchlineError(f"this robot speaks protocol version {VERSION}, not {version}", "version")
-    fields = _check_request(message, "request")
-    optional = fields.get("arguments", {}), fields.get("run"), fields.get("stamp")
-    return Request(fields["client"], fields["id"], fields["command"], *optional)
+    if set(message) != _ALL_KEYS:
+        _check_keys(message, "request")
+    run, stamp = get("run"), get("stamp")
+    return Request(
+        _text(message["client"], "request.client"),
+        _integer(message["id"], "request.id"),
+        schema.name(message["command"], "request.command"),
+        schema.table(get("arguments", {}), "request.arguments"),
+        None if run is None else _text(run, "request.run"),
+        None if stamp is None else _number(stamp, "request.stamp"),
+    )

@@ -11,9 +11,11 @@ from typing import Any, NamedTuple
 
 import msgpack
 import zmq
+from zmq.backend import zmq_poll
 
 from touchline.runtime.clock import Clock
 from touchline.runtime.data import schema
+from touchline.runtime.data.packing import make_pack
 from touchline.runtime.errors import TouchlineError, describe
 from touchline.runtime.link import protocol
 from touchline.runtime.link.admission import Admission
@@ -27,11 +29,12 @@ log = logging.getLogger(__name__)
 MAX_WAITING = 64  # requests that wait for the disk
 MAX_WAITING_READS = 8  # of those, so that observers cannot crowd out what a coach teaches
 MAX_WATCHERS = 32
-MESSAGES_PER_TURN = 4  # read before the caller gets to look at its deadline again
+MESSAGES_PER_TURN = 4  # read for a caller that has no time to wait; one that has will call again
 OVERTIME = 0.002  # s past the caller's deadline after which no further message is read
 FRAMES_AT_ONCE = 16
 _FREE_READS = {"ping", "watch"}  # a coach needs a stamp to drive, and all watchers share one status
 _ID_FIRST = b"\x85" + msgpack.packb("id")  # a reply is a map of five
+_RESULT = msgpack.packb("result")
 # As plain numbers: combining pyzmq's flags costs more than sending.
 _LAST, _MORE = int(zmq.DONTWAIT), int(zmq.DONTWAIT | zmq.SNDMORE)
 _RCVMORE = int(zmq.RCVMORE)
@@ -53,33 +56,33 @@ class Link:
         self.handlers, self._receipt, self._clock = handlers | handlers_of(self), receipt, clock
         self._admission = Admission(clock)
         self._worker = Worker()
-        # A user's behaviour may put anything in the status; that must not end the loop.
-        self._pack = msgpack.Packer(default=repr, unicode_errors="replace").pack
+        self._pack = make_pack()
+        self._send_frame = super(zmq.Socket, self._socket).send  # pyzmq's wrapper doubles the cost
         self._waiting: deque[tuple[Caller, Steps]] = deque()  # only the first is under way
         self._watchers: dict[bytes, Caller] = {}
         self._skipping = False  # the rest of a message with too many frames
-        self._poller = zmq.Poller()
         self.sources = self._socket, self._worker.descriptor  # `serve` has work when one is readable
-        for source in self.sources:
-            self._poller.register(source, zmq.POLLIN)
+        self._polled = [(source, int(zmq.POLLIN)) for source in self.sources]
+        head = self._pack({"version": protocol.VERSION, "run": self.run, "stamp": None})
+        self._before_stamp = head[1:-1]
 
     def serve(self, timeout: float) -> None:
         """Sleep until there is something to do, for at most `timeout` seconds, and do a little of it."""
-        wait, give_up = ceil(timeout * 1000), self._clock.now() + timeout + OVERTIME
-        for _ in range(MESSAGES_PER_TURN):
-            ready = self._poller.poll(wait)
-            if not ready:
-                return
+        if not (ready := zmq_poll(self._polled, ceil(timeout * 1000))):
+            return
+        give_up, turns = self._clock.now() + OVERTIME, 1 if timeout else MESSAGES_PER_TURN
+        while ready:
             for source, _ in ready:
                 if source is self._socket:
                     self._read_frames()
                 else:
                     self._worker.resume_one()
-            if self._clock.now() > give_up:
+            turns -= 1
+            if not turns or self._clock.now() > give_up:
                 return
-            wait = 0
+            ready = zmq_poll(self._polled, 0)
 
-    def publish(self, status: Callable[[], Result]) -> None:
+    def publish(self, status: Callable[[], Result | bytes]) -> None:
         """Answer those who wait for this tick. With nobody watching, telemetry costs nothing."""
         if self._watchers:
             try:
@@ -175,7 +178,7 @@ class Link:
             raise TouchlineError("the robot has restarted, and did not carry this out", "restarted")
         return result
 
-    def _carry_out(self, caller: Caller, call: Callable[[], Result | Steps | None]) -> None:
+    def _carry_out(self, caller: Caller, call: Callable[[], Result | bytes | Steps | None]) -> None:
         try:
             result = call()
             if result is None:
@@ -220,16 +223,17 @@ class Link:
 
     def _pack_outcome(self, outcome: dict[str, Any]) -> bytes:
         """The entries of a reply, all but its id."""
-        reply = {"version": protocol.VERSION, "run": self.run, "stamp": self._clock.now(), **outcome}
-        data: bytes = self._pack(reply)
+        result = outcome.get("result")
+        last = _RESULT + result if type(result) is bytes else self._pack(outcome)[1:]
+        data = self._before_stamp + self._pack(self._clock.now()) + last
         if len(data) > protocol.MAX_MESSAGE_BYTES - 16:  # with room for the id
             return self._pack_outcome(_failure(protocol.too_large("the reply", data)))
-        return data[1:]
+        return data
 
     def _send_packed(self, route: list[bytes], request_id: int | None, entries: bytes) -> None:
         for frame in route:
-            self._socket.send(frame, _MORE)
-        self._socket.send(_ID_FIRST + self._pack(request_id) + entries, _LAST)
+            self._send_frame(frame, _MORE)
+        self._send_frame(_ID_FIRST + self._pack(request_id) + entries, _LAST)
 
     def close(self) -> None:
         self._worker.close()

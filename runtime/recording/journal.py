@@ -3,9 +3,8 @@
 from operator import attrgetter
 from typing import Any
 
-import msgpack
-
 from touchline.runtime.corrections import AnyCorrection, State
+from touchline.runtime.data.packing import make_pack
 from touchline.runtime.errors import describe
 from touchline.runtime.recording.writer import OpenRecording, Writer
 from touchline.runtime.referee.channel import Channel
@@ -24,7 +23,7 @@ def _plain(value: Any) -> Any:
 class Journal:
     def __init__(self, writer: Writer) -> None:
         self.writer, self.recording = writer, OpenRecording()
-        self._pack = msgpack.Packer(default=_plain, unicode_errors="replace").pack
+        self._pack = make_pack(_plain)
         self.events: list[bytes] = []  # of the block under way
         self.in_force: dict[int, bytes] = {}  # the event of each active correction
         self._disabled: dict[int, bytes] = {}  # and of those that may be switched on again

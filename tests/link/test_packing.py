@@ -1,0 +1,21 @@
+"""What is kept of a packed map never shows in what is read from it."""
+
+from random import Random
+
+import msgpack
+
+from touchline.runtime.data.packing import MapPacker, make_pack
+
+
+def test_a_map_reads_as_it_is_now_whichever_groups_changed():
+    chance, keys = Random(0), [f"key {number}" for number in range(40)]
+    packer, entries = MapPacker(keys[:3], keys[3:21]), dict.fromkeys(keys)
+    for _ in range(200):
+        entries[chance.choice(keys)] = chance.choice([None, 2, 0.5, "a", [3, "b"], {"c": [chance.random()]}])
+        assert msgpack.unpackb(packer.pack(dict(entries))) == entries
+
+
+def test_text_that_is_not_unicode_is_mended_and_leaves_nothing_behind():
+    pack = make_pack()
+    assert msgpack.unpackb(pack(["a", {"b": "c\udc80"}, range(2)])) == ["a", {"b": "c?"}, "range(0, 2)"]
+    assert msgpack.unpackb(pack("d")) == "d"
