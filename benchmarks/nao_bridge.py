@@ -55,7 +55,8 @@ def cost(python, width):
     print(
         f"{python} {size}: {frames / seconds:4.1f} frames/s; "
         f"sense + act {median(times) * 1e6:3.0f} us (median); "
-        f"companion {spent / frames * 1000:.1f} ms of processor and {calls.total() / frames:.1f} calls a frame"
+        f"companion {spent / frames * 1000:.1f} ms of processor and "
+        f"{calls.total() / frames:.1f} calls a frame"
     )
     print("  " + ", ".join(f"{name} {count / frames:.2f}" for name, count in calls.most_common()))
 
