@@ -31,6 +31,7 @@ cdef struct Node:
 
 
 cdef uint64_t pulses = 0  # numbers each pulse, so that a feature is read once in it however many trees ask
+cdef uint64_t changes = 1  # counts the times that any machine has left or entered a state
 
 
 cpdef double on_circle(double angle) noexcept:
@@ -222,6 +223,9 @@ cdef class Machine:
     cdef public long long counter
     cdef public double timer_start
     cdef public uint64_t seed
+    cdef uint64_t described  # the count of changes at which the next two were made
+    cdef list names_and_states
+    cdef str line
 
     def __cinit__(self, str name, Trees trees not None, readings, make, statuses):
         self.name, self.trees, self.make, self.seed = name, trees, make, trees.seed
@@ -239,6 +243,8 @@ cdef class Machine:
         self.counter, self.timer_start = 0, world.now
 
     cpdef exit(self):
+        global changes
+        changes += 1
         child, self.child = self.child, None
         self.state, self.done, self.failed = START, False, False
         if type(child) is Machine:
@@ -299,11 +305,21 @@ cdef class Machine:
 
     def active(self):
         """The name and state of each machine of the path."""
-        return [((<Machine>each).name, (<Machine>each).trees.states[(<Machine>each).state]) for each in self.path()]
+        self.describe()
+        return self.names_and_states.copy()
 
     def trail(self, str top):
         """The states of the path in one line, after `top`."""
-        return " > ".join([top] + [(<Machine>each).trees.states[(<Machine>each).state] for each in self.path()])
+        self.describe()
+        return top + self.line
+
+    cdef int describe(self) except -1:
+        cdef Machine each
+        if self.described != changes:
+            self.names_and_states = [(each.name, each.trees.states[each.state]) for each in self.path()]
+            self.line = " > ".join([""] + [state for _, state in self.names_and_states])
+            self.described = changes
+        return 0
 
     cdef int pulse(self, world, motion, uint64_t pulse, bint choosing) except -1:
         if choosing and self.trees.watcher is not None:
@@ -351,15 +367,18 @@ cdef class Machine:
         return self.done if reading.source == DONE_FLAG else self.failed
 
     cdef int change_to(self, int state, world) except -1:
+        global changes
         self.exit()
         cdef int kind = (<const char *>self.kinds)[state]
         if kind == BEHAVIOUR:
             if self.children[state] is None:
                 self.children[state] = self.make(self.trees.states[state])
             self.child, self.state = self.children[state], state
+            changes += 1
             self.child.enter(world)
             return 0
         self.state = state
+        changes += 1
         if kind == RESET_COUNTER:
             self.counter = 0
         elif kind == INCREMENT_COUNTER:

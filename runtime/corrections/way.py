@@ -33,15 +33,16 @@ check_way = schema.list_of(schema.number(-1000, 1000), len(_NAMES), len(_NAMES))
 def way_to_goal(ranges: Sequence[float | None], ball: Point, goal: Point) -> Way | None:
     """From free metres at even bearings, right to left. None if the sweep did not look towards the goal."""
     distance, bearing, step = hypot(*goal), atan2(goal[1], goal[0]), pi / len(ranges)
-    swept = [((number + 0.5) * step - pi / 2, free) for number, free in enumerate(ranges)]
-    if not any(free is not None and abs(towards - bearing) < step for towards, free in swept):
+    swept = [((number + 0.5) * step - pi / 2, free) for number, free in enumerate(ranges) if free is not None]
+    beside = bisect(swept, (bearing,))
+    if not any(abs(towards - bearing) < step for towards, _ in swept[max(0, beside - 1) : beside + 1]):
         return None
     line = atan2(goal[1] - ball[1], goal[0] - ball[0])
     x, y, near = *ball, SHORT_OF_THE_GOAL * distance
     blocked = [
         atan2(free * sin(towards) - y, free * cos(towards) - x) - line
         for towards, free in swept
-        if free is not None and free < near
+        if free < near
     ]
     blocked = sorted([-inf, *blocked, inf])
     clearances = []

@@ -31,7 +31,7 @@ class Authenticator:
         self._keys, self._revoked = keys, revoked
         self._paired: dict[Role, set[str]] = defaultdict(set)
         self._hosts: dict[tuple[Role, str], set[str]] = defaultdict(set)  # that each key has come from
-        self._dates: dict[Path, object] = {}  # of the folders and files, when they were last read
+        self._dates: dict[str, object] = {}  # of the folders and files, when they were last read
         self._last_refused: str | None = None
         self._read_keys()
         # Bound before any socket listens, and closed after them: without it CURVE admits everybody.
@@ -47,7 +47,7 @@ class Authenticator:
             poller.register(self._questions, zmq.POLLIN)
             while True:
                 asked = poller.poll(CHECK_PERIOD_MS)
-                if asked or any(_date(path) != date for path, date in self._dates.items()):
+                if asked or [*map(_date, self._dates)] != [*self._dates.values()]:
                     self._read_keys()
                 if asked:
                     self._answer()
@@ -71,8 +71,8 @@ class Authenticator:
             folder = self._keys.folder / role
             try:
                 # The dates come first, so that a change during the reading is seen next time.
-                self._dates[folder] = _date(folder)
-                self._dates |= {path: _date(path) for path in folder.glob("*.key")}
+                self._dates[str(folder)] = _date(str(folder))
+                self._dates |= {path: _date(path) for path in map(str, folder.glob("*.key"))}
                 paired = {peer.key.hex() for peer in self._keys.peers(role)}
             except Exception as error:
                 log.error("cannot read the paired keys: %s", describe(error))
@@ -85,9 +85,9 @@ class Authenticator:
                     _hang_up([endpoint for admitted, endpoint in self.listeners if admitted is role], hosts)
 
 
-def _date(path: Path) -> object:
+def _date(path: str) -> object:
     try:
-        found = path.stat()
+        found = os.stat(path)  # noqa: PTH116, since a Path doubles the cost of ten looks a second
     except OSError:
         return None
     return found.st_ino, found.st_ctime_ns

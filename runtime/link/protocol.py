@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 import msgpack
 
 from touchline.runtime.data import schema
+from touchline.runtime.data.tuples import maker
 from touchline.runtime.errors import TouchlineError
 
 VERSION = 1
@@ -38,6 +39,7 @@ class Request(NamedTuple):
         return f"{self.client}/{self.id}"
 
 
+_request = maker(Request)
 _REQUIRED, _OPTIONAL = ("version", "client", "id", "command"), ("arguments", "run", "stamp")
 _ALL_KEYS = frozenset(_REQUIRED + _OPTIONAL)
 _check_keys = schema.record(
@@ -109,7 +111,7 @@ def read_request(message: Any) -> Request:
     if set(message) != _ALL_KEYS:
         _check_keys(message, "request")
     run, stamp = get("run"), get("stamp")
-    return Request(
+    fields = (
         _text(message["client"], "request.client"),
         _integer(message["id"], "request.id"),
         schema.name(message["command"], "request.command"),
@@ -117,3 +119,4 @@ def read_request(message: Any) -> Request:
         None if run is None else _text(run, "request.run"),
         None if stamp is None else _number(stamp, "request.stamp"),
     )
+    return _request(fields)

@@ -16,6 +16,7 @@ from zmq.backend import zmq_poll
 from touchline.runtime.clock import Clock
 from touchline.runtime.data import schema
 from touchline.runtime.data.packing import make_pack
+from touchline.runtime.data.tuples import maker
 from touchline.runtime.errors import TouchlineError, describe
 from touchline.runtime.link import protocol
 from touchline.runtime.link.admission import Admission
@@ -46,6 +47,10 @@ class Caller(NamedTuple):
     remembered: bool  # whether a retry must get the same reply
 
 
+_caller = maker(Caller)
+_REMEMBERED = Effect.CHANGES, Effect.MOVES
+
+
 class Link:
     def __init__(
         self, listener: Listener, handlers: dict[str, Handler], receipt: Callable[[str], Any], clock: Clock
@@ -73,10 +78,10 @@ class Link:
         give_up, turns = self._clock.now() + OVERTIME, 1 if timeout else MESSAGES_PER_TURN
         while ready:
             for source, _ in ready:
-                if source is self._socket:
-                    self._read_frames()
-                else:
+                if source == self._worker.descriptor:
                     self._worker.resume_one()
+                else:
+                    self._read_frames()
             turns -= 1
             if not turns or self._clock.now() > give_up:
                 return
@@ -138,7 +143,7 @@ class Link:
         if effect is not Effect.STOPS:
             self._admission.check_rate(route[0])
         arguments = check(request.arguments, request.command)
-        caller = Caller(route, request, effect in (Effect.CHANGES, Effect.MOVES))
+        caller = _caller((route, request, effect in _REMEMBERED))
         for place, (first, steps) in enumerate(self._waiting):
             if first == caller or (
                 first.remembered and caller.remembered and first.request.key == request.key

@@ -15,15 +15,10 @@ READINGS = ("camera", "odometry", "busy", "fallen", "battery", "temperature", "b
 readings_of = attrgetter(*READINGS)
 
 
-def _plain(value: Any) -> Any:
-    """Makes a value packable: a user's bridge may report numpy's numbers, and a behaviour anything."""
-    return value.tolist() if hasattr(value, "tolist") else repr(value)
-
-
 class Journal:
     def __init__(self, writer: Writer) -> None:
         self.writer, self.recording = writer, OpenRecording()
-        self._pack = make_pack(_plain)
+        self._pack = make_pack()
         self.events: list[bytes] = []  # of the block under way
         self.in_force: dict[int, bytes] = {}  # the event of each active correction
         self._disabled: dict[int, bytes] = {}  # and of those that may be switched on again
@@ -36,6 +31,9 @@ class Journal:
             self.events.append(self._pack(event))
         except Exception as error:
             self.fail(describe(error))
+
+    def note_packed(self, kind: str, content: bytes) -> None:
+        self.events.append(self._pack((kind, None))[:-1] + content)
 
     def note_correction(self, correction: AnyCorrection) -> None:
         self._disabled.pop(correction.id, None)

@@ -159,7 +159,7 @@ class Recorder:
         news = outcome.driver, outcome.activity, self._decision
         if tick >= self._status_tick + (STATUS_TICKS if news == self._news else SOONEST_TICKS):
             self._status_tick, self._news = tick, news
-            self._note("status", telemetry.status())
+            self._journal.note_packed("status", telemetry.status_of_tick())
         self._note("tick", tick, now, readings_of(world.senses), sight, world.ball, outcome)
 
     def flush(self) -> None:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from touchline.ext.ball import BallFinder
 from touchline.ext.vision import Scanner
 from touchline.runtime.bridge import Camera, Frame
+from touchline.runtime.data.tuples import maker
 from touchline.runtime.field import DEFAULT_FIELD, Field
 from touchline.runtime.geometry import Point
 from touchline.runtime.vision.ball_weights import numbers, shipped
@@ -64,6 +65,9 @@ class Sight(NamedTuple):
     robots: tuple[Robot, ...] = ()  # nearest first
 
 
+_ball, _post, _robot, _sight = maker(Ball), maker(Post), maker(Robot), maker(Sight)
+
+
 class Vision(Scanner):
     """Finds a field's things in frames. It learns the carpet's colour from each frame that shows enough."""
 
@@ -95,6 +99,6 @@ class Vision(Scanner):
         ball, posts, rows, boundary, lines, robots = self.scan(frame, camera, patterned)
         if self.ball_detector is not None:
             ball = detect_ball(self.ball_detector, frame, camera)
-        found = tuple(map(Post._make, posts)) if posts else ()
-        others = tuple(map(Robot._make, robots)) if robots else ()
-        return Sight(Ball(*ball) if ball else None, found, rows, boundary, lines, others)
+        found = tuple(map(_post, posts)) if posts else ()
+        others = tuple(map(_robot, robots)) if robots else ()
+        return _sight((_ball(ball) if ball else None, found, rows, boundary, lines, others))

@@ -11,6 +11,7 @@ from touchline.ext.tracking import RobotMemory
 from touchline.ext.walk_delay import WalkDelay
 from touchline.runtime.bridge import Body, Senses
 from touchline.runtime.data.state import Stateful
+from touchline.runtime.data.tuples import maker
 from touchline.runtime.fan import Fan
 from touchline.runtime.field import ATTACKED_END, ENDS, OTHER_GOAL, OWN_END, Field
 from touchline.runtime.geometry import Point, Pose
@@ -30,6 +31,7 @@ SAME_POST = 0.25  # share of its distance by which a white post may miss a goal'
 OFF_FIELD, OFF_FIELD_GROWTH = 0.4, 0.08  # m beyond the lines, and share of a ball's distance
 # For each colour that may be attacked: the end at which a post's colour hints.
 _HINTS = {colour: {colour: ATTACKED_END, other: OWN_END} for colour, other in OTHER_GOAL.items()}
+_location, _pose, _place, _other_robot = maker(Location), maker(Pose), maker(Place), maker(OtherRobot)
 
 
 class World(Stateful):
@@ -154,7 +156,7 @@ class World(Stateful):
 
     def soon(self, place: Place) -> Place:
         """Where a place will be once the walk has obeyed the orders so far. Steer by this."""
-        return Place(*to_local(self.delay.ahead(), place), place.age)
+        return _place((*to_local(self.delay.ahead(), place), place.age))
 
     def _goal_at(self, end: int) -> GoalMemory:
         return self._goal if end == ATTACKED_END else self._own_goal
@@ -209,7 +211,7 @@ class World(Stateful):
         if self._side and self._side.certainty is not Certainty.KNOWN:
             disputed = self._side.certainty is Certainty.DISPUTED
             return Location(Pose(x, y, heading), confidence / 2) if disputed else None
-        return Location(Pose(x, y, heading), confidence)
+        return _location((_pose(estimate[:3]), confidence))
 
     @property
     def ball_velocity(self) -> Point | None:
@@ -219,7 +221,7 @@ class World(Stateful):
     @property
     def robots(self) -> list[OtherRobot]:
         """The other robots that were seen lately, nearest first."""
-        return list(map(OtherRobot._make, self._robots.recall(self.now, self.senses.odometry)))
+        return list(map(_other_robot, self._robots.recall(self.now, self.senses.odometry)))
 
     @property
     def last_ball(self) -> Point | None:

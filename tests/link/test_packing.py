@@ -4,15 +4,16 @@ from random import Random
 
 import msgpack
 
-from touchline.runtime.data.packing import MapPacker, make_pack
+from touchline.runtime.data.packing import PartsPacker, make_pack
 
 
-def test_a_map_reads_as_it_is_now_whichever_groups_changed():
-    chance, keys = Random(0), [f"key {number}" for number in range(40)]
-    packer, entries = MapPacker(keys[:3], keys[3:21]), dict.fromkeys(keys)
+def test_a_map_reads_as_it_is_now_whichever_parts_changed():
+    chance, keys = Random(0), [f"key {number}" for number in range(33)]
+    packer, entries = PartsPacker(), dict.fromkeys(keys)
     for _ in range(200):
         entries[chance.choice(keys)] = chance.choice([None, 2, 0.5, "a", [3, "b"], {"c": [chance.random()]}])
-        assert msgpack.unpackb(packer.pack(dict(entries))) == entries
+        parts = [{key: entries[key] for key in part} for part in (keys[:15], keys[15:18], keys[18:])]
+        assert msgpack.unpackb(packer.pack(*parts)) == entries
 
 
 def test_text_that_is_not_unicode_is_mended_and_leaves_nothing_behind():
