@@ -27,6 +27,7 @@ def deepest_while_agreeing(random):
         world = random_world(random, tick)
         assert machine.step(world, None) is reference.step(world, None)
         assert machine.active() == reference.active()
+        assert machine.trail("top").split(" > ") == ["top", *(state for _, state in reference.active())]
         depths.add(len(machine.path()))
     machine.exit()
     reference.exit()
