@@ -56,3 +56,31 @@ def in_plain_view(camera, point, /):
         fabs(remainder(yaw - <double>camera.yaw, 2 * M_PI)) < MIDDLE_OF_VIEW * <double>camera.horizontal_view
         and fabs(pitch - <double>camera.pitch) < MIDDLE_OF_VIEW * <double>camera.vertical_view
     )
+
+
+def clearances(ranges, ball, goal, double near, rays, double most, /):
+    """By what angle, up to `most`, each ray from the ball misses all that is nearer to the robot than `near`.
+
+    `ranges` are free metres or None, at even bearings over the half circle ahead, from right to left. Rays are
+    angles from the line to the goal. None if nothing is known towards the goal.
+    """
+    cdef double[2] start, end
+    read(ball, start, 2)
+    read(goal, end, 2)
+    cdef double bearing = atan2(end[1], end[0]), line = atan2(end[1] - start[1], end[0] - start[0])
+    cdef double step = M_PI / len(ranges), towards, free, ray, angle, least
+    cdef bint looked = False
+    cdef int number = 0
+    blocked, found = [], []
+    for each in ranges:
+        towards, number = (number + 0.5) * step - M_PI / 2, number + 1
+        if each is not None:
+            free, looked = each, looked or fabs(towards - bearing) < step
+            if free < near:
+                blocked.append(atan2(free * sin(towards) - start[1], free * cos(towards) - start[0]) - line)
+    for ray in rays:
+        least = most
+        for angle in blocked:
+            least = min(least, fabs(angle - ray))
+        found.append(least)
+    return found if looked else None

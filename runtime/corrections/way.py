@@ -3,10 +3,10 @@
 Algorithm 3 weighs all slots alike, so a far corner counts as much as a robot in front of the ball.
 """
 
-from bisect import bisect
 from collections.abc import Sequence
-from math import atan2, cos, hypot, inf, pi, sin
+from math import atan2, hypot, pi
 
+from touchline.ext.plane import clearances
 from touchline.runtime.corrections.features import Feature
 from touchline.runtime.data import schema
 from touchline.runtime.fan import SLOT_WIDTH, SLOTS, Fan
@@ -32,24 +32,10 @@ check_way = schema.list_of(schema.number(-1000, 1000), len(_NAMES), len(_NAMES))
 
 def way_to_goal(ranges: Sequence[float | None], ball: Point, goal: Point) -> Way | None:
     """From free metres at even bearings, right to left. None if the sweep did not look towards the goal."""
-    distance, bearing, step = hypot(*goal), atan2(goal[1], goal[0]), pi / len(ranges)
-    swept = [((number + 0.5) * step - pi / 2, free) for number, free in enumerate(ranges) if free is not None]
-    beside = bisect(swept, (bearing,))
-    if not any(abs(towards - bearing) < step for towards, _ in swept[max(0, beside - 1) : beside + 1]):
+    distance, bearing = hypot(*goal), atan2(goal[1], goal[0])
+    if (angles := clearances(ranges, ball, goal, SHORT_OF_THE_GOAL * distance, RAYS, CLEAR)) is None:
         return None
-    line = atan2(goal[1] - ball[1], goal[0] - ball[0])
-    x, y, near = *ball, SHORT_OF_THE_GOAL * distance
-    blocked = [
-        atan2(free * sin(towards) - y, free * cos(towards) - x) - line
-        for towards, free in swept
-        if free < near
-    ]
-    blocked = sorted([-inf, *blocked, inf])
-    clearances = []
-    for ray in RAYS:
-        left = bisect(blocked, ray)
-        clearances.append(min(CLEAR, blocked[left] - ray, ray - blocked[left - 1]))
-    return [round(each, 3) for each in (distance, bearing, *clearances)]
+    return [round(each, 3) for each in (distance, bearing, *angles)]
 
 
 def features_of(reaches: Sequence[float], stretch: float) -> dict[str, Feature]:

@@ -3,14 +3,14 @@
 import json
 import sqlite3
 from contextlib import closing
-from math import pi
+from math import atan2, cos, hypot, pi, sin
 from random import Random
 
 import pytest
 
 from touchline.runtime.clock import SteppedClock
 from touchline.runtime.corrections import SLOT_CHOICES, Correction, Corrections, MatchSettings, table
-from touchline.runtime.corrections.way import CLEAR, mirrored, way_to_goal
+from touchline.runtime.corrections.way import CLEAR, RAYS, SHORT_OF_THE_GOAL, mirrored, way_to_goal
 from touchline.runtime.data.store import Store
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.fan import Fan
@@ -36,6 +36,19 @@ def test_a_way_measures_from_the_ball_and_ignores_the_goal_itself():
     way = way_to_goal(ranges, (0.25, 0.0), (4.0, 0.0))
     assert way[2:] == pytest.approx([CLEAR, CLEAR, 0.174, 0.174 - pi / 20, pi / 10 - 0.174], abs=0.002)
     assert way_to_goal(ranges[::-1], (0.25, 0.0), (4.0, 0.0)) == mirrored(way)
+
+
+def test_the_clearances_are_those_of_a_plain_search():
+    chance = Random(0)
+    for _ in range(200):
+        ranges = [chance.uniform(0.3, 5.0) if chance.random() < 0.15 else 9.0 for _ in range(90)]
+        ranges[chance.randrange(90)] = None
+        (x, y), goal = (chance.uniform(0, 0.4), chance.uniform(-0.2, 0.2)), (3.0, chance.uniform(-4, 4))
+        line, near = atan2(goal[1] - y, goal[0] - x), SHORT_OF_THE_GOAL * hypot(*goal)
+        swept = [((number - 44.5) * pi / 90, free) for number, free in enumerate(ranges) if free]
+        blocked = [atan2(free * sin(at) - y, free * cos(at) - x) - line for at, free in swept if free < near]
+        expected = [min([CLEAR, *(abs(each - ray) for each in blocked)]) for ray in RAYS]
+        assert way_to_goal(ranges, (x, y), goal)[2:] == pytest.approx(expected, abs=0.00051)
 
 
 def test_there_is_no_way_where_the_sweep_did_not_look():
