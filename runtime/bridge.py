@@ -1,5 +1,6 @@
 """All that the runtime knows of a robot. Simulated and real robots implement `Bridge`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple, Protocol
@@ -62,7 +63,20 @@ class Body(NamedTuple):
     max_turn: float  # rad/s
     max_look_yaw: float  # rad to either side
     kick_spot: Point  # where the left foot wants the ball; the right foot's is its mirror image
-    kick_lengths: dict[Kick, float]  # m that the ball usually rolls
+    kick_lengths: dict[Kick, float]  # m that the ball usually rolls; empty if it can only walk into the ball
+    gets_up: bool = True  # by itself, from lying or sitting
+
+
+class Sightings(NamedTuple):
+    """What a robot's own perception found in one picture. Places are in the robot's ground frame."""
+
+    ball: Point | None = None
+    posts: Sequence[tuple[float, float, str]] = ()  # x, y, and "yellow", "blue" or "white"
+    robots: Sequence[tuple[float, float, str | None]] = ()  # x, y, and the jersey's colour
+    # Free metres in equal sectors of the camera's view, from right to left; None where unknown.
+    # `robots` cut them short, so `[5.0]` says that nothing else is in the way.
+    free_space: Sequence[float | None] = ()
+    pose: Pose | None = None  # on the field, with the attacked goal at positive x
 
 
 class Senses(NamedTuple):
@@ -77,6 +91,7 @@ class Senses(NamedTuple):
     temperature: float = 20.0  # the hottest joint, in degrees Celsius
     button: bool = False  # the start button was pressed since the last `sense`
     fault: str | None = None  # why the readings cannot be trusted, or the robot cannot move
+    sightings: Sightings | None = None  # in place of a frame; None unless they are new
 
 
 @dataclass(slots=True)

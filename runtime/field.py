@@ -100,6 +100,7 @@ FIELDS = {
 _check_measures = schema.record(
     {},
     dict.fromkeys(Field._fields, schema.number(0.1, 30))
+    | dict.fromkeys(("length", "width", "area_width"), schema.number(0.1, 120))
     | dict.fromkeys(("line_width", "ball_diameter", "post_diameter"), schema.number(0.01, 0.5))
     | dict.fromkeys(("goal_area_depth", "goal_area_width"), schema.number(0, 30))
     | {

@@ -1,7 +1,7 @@
 """The checks that move the robot. Each leaves it standing still."""
 
 from collections.abc import Iterator
-from math import degrees, dist
+from math import atan2, degrees, dist
 
 from touchline.runtime.bridge import Foot, Kick, Motion, Posture, Senses
 from touchline.runtime.checkup.findings import Finding, Verdict, judge
@@ -59,10 +59,25 @@ def stand(probe: Probe) -> Iterator[Finding]:
     yield judge("stand", True, f"ready after {took:.1f} s", "", stand_s=took)
 
 
+def _ball_stays(*readings: Senses) -> Finding:
+    """Sightings are in the robot's frame, so turning the head must not move them."""
+    bearings = [
+        each.odometry.heading + atan2(ball[1], ball[0])
+        for each in readings
+        if each.sightings and (ball := each.sightings.ball) is not None
+    ]
+    if len(bearings) < len(readings):
+        return Finding("head", Verdict.WARNING, "no ball shows the turn", "put a ball ahead of the robot")
+    moved = abs(wrap_angle(bearings[1] - bearings[0]))
+    detail = f"the ball seemed to move by {degrees(moved):.0f} deg as the head turned"
+    return judge("head", moved < HEAD_TURN / 3, detail, "report sightings from the feet, not from the camera")
+
+
 def head(probe: Probe) -> Iterator[Finding]:
     _look(probe, 0.0, NEAR_PITCH)
-    before = probe.photograph(_look(probe, -HEAD_TURN / 2, FAR_PITCH))
-    start = before.senses.camera.yaw
+    first = probe.see(motion := _look(probe, -HEAD_TURN / 2, FAR_PITCH))
+    before = None if first.frame is None else probe.photograph(motion)
+    start = probe.senses.camera.yaw
     turning = Motion(look=(HEAD_TURN / 2, FAR_PITCH))
     latency = probe.wait_for("turn", GLANCE_TIME, turning, lambda senses: senses.camera.yaw > start + 0.02)
     yield judge(
@@ -73,7 +88,11 @@ def head(probe: Probe) -> Iterator[Finding]:
         Verdict.WARNING,
         latency_s=latency,
     )
-    after = probe.photograph(_look(probe, HEAD_TURN / 2, FAR_PITCH))
+    motion = _look(probe, HEAD_TURN / 2, FAR_PITCH)
+    if before is None:
+        yield _ball_stays(first, probe.see(motion))
+        return
+    after = probe.photograph(motion)
     reported, seen = after.senses.camera.yaw - start, seen_turn(before, after)
     if seen is None:
         yield Finding("head", Verdict.WARNING, "the pictures do not show the turn", "face a goal or a room")
@@ -89,7 +108,7 @@ def head(probe: Probe) -> Iterator[Finding]:
 
 
 def head_holds(probe: Probe) -> Iterator[Finding]:
-    yaw = probe.photograph(_look(probe, 0.0, FAR_PITCH)).senses.camera.yaw
+    yaw = probe.see(_look(probe, 0.0, FAR_PITCH)).camera.yaw
     strayed = max(abs(senses.camera.yaw - yaw) for _, senses in probe.run(1.0, Motion()))
     detail = f"strayed by {degrees(strayed):.1f} deg"
     yield judge("head holds", strayed < 0.05, detail, "end other programs that move the head")
@@ -179,10 +198,10 @@ def get_up(probe: Probe, operator: Operator) -> Iterator[Finding]:
 
 
 def sit(probe: Probe) -> Iterator[Finding]:
-    standing = probe.photograph(Motion()).senses.camera.height
+    standing = probe.see(Motion()).camera.height
     took = _take_posture(probe, Posture.SIT, POSTURE_TIME)
     held = Motion(posture=Posture.HOLD)
     probe.run(0.3, held)
-    drop = standing - probe.photograph(held).senses.camera.height
+    drop = standing - probe.see(held).camera.height
     detail = f"the camera is {drop:.2f} m lower after {took:.1f} s"
     yield judge("sit", drop > 0.03, detail, "the camera's pose must follow the posture", sit_s=took)

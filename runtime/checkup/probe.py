@@ -21,6 +21,10 @@ class LumaPicture(NamedTuple):
     senses: Senses
 
 
+def shows_something(senses: Senses) -> bool:
+    return senses.frame is not None or senses.sightings is not None
+
+
 class Probe:
     def __init__(self, bridge: Bridge, clock: Clock, slack: float) -> None:
         self.bridge, self.clock, self.body = bridge, clock, bridge.body
@@ -59,6 +63,11 @@ class Probe:
         if not until(self.senses):
             raise TouchlineError(self.senses.fault or f"no {what} within {seconds * self.slack:g} s")
         return took
+
+    def see(self, motion: Motion | None) -> Senses:
+        """The next readings with a frame or sightings."""
+        self.wait_for("frame or sightings", 2.0, motion, shows_something)
+        return self.senses
 
     def photograph(self, motion: Motion | None) -> LumaPicture:
         self.wait_for("frame", 2.0, motion, lambda senses: senses.frame is not None)

@@ -6,8 +6,9 @@ from math import degrees, dist, isfinite, pi
 
 from touchline.runtime.bridge import Kick
 from touchline.runtime.checkup.findings import Finding, Verdict, judge
-from touchline.runtime.checkup.probe import Probe
+from touchline.runtime.checkup.probe import Probe, shows_something
 from touchline.runtime.control.safety import COOLING, MAX_FRAME_AGE, SafetyLimits
+from touchline.runtime.vision.sightings import check_sightings
 
 START_TIME = 10.0  # s for a bridge's first good readings
 LISTENING_TIME = 2.0  # s
@@ -24,14 +25,27 @@ def readings(probe: Probe) -> Iterator[Finding]:
 
 
 def body(probe: Probe) -> Iterator[Finding]:
-    name, forward, sideways, turn, yaw, spot, lengths = probe.body
+    name, forward, sideways, turn, yaw, spot, lengths, _ = probe.body
     good = all(0 < limit < 10 for limit in (forward, sideways, turn, yaw, *spot))
-    good &= set(lengths) == set(Kick) and 0 < lengths[Kick.DRIBBLE] <= min(lengths.values())
+    if lengths:
+        good &= set(lengths) == set(Kick) and 0 < lengths[Kick.DRIBBLE] <= min(lengths.values())
     detail = f"{name}: {forward:g} m/s forward, {sideways:g} m/s sideways, {turn:g} rad/s"
     yield judge("body", good, detail, BRIDGE_CURE)
 
 
 def frames(probe: Probe) -> Iterator[Finding]:
+    if (senses := probe.see(None)).frame is None and senses.sightings is not None:
+        ball, posts, robots, free_space, pose = check_sightings(senses.sightings)
+        seen = {
+            "the ball": ball,
+            "posts": posts,
+            "robots": robots,
+            "free space": free_space,
+            "its pose": pose,
+        }
+        detail = ", ".join(name for name, each in seen.items() if each) or "nothing"
+        yield judge("sightings", any(seen.values()), detail, "put a ball in view", Verdict.WARNING)
+        return
     first, second = probe.photograph(None), probe.photograph(None)
     fresh = first.luma != second.luma  # any sensor has noise
     detail = "{}x{} YUYV".format(*first.size) + ("" if fresh else ", but the same picture twice")
@@ -44,7 +58,7 @@ def frames(probe: Probe) -> Iterator[Finding]:
 
 def frame_rate(probe: Probe) -> Iterator[Finding]:
     samples = probe.run(LISTENING_TIME, None)
-    times, end = [time for time, senses in samples[1:] if senses.frame is not None], samples[-1].time
+    times, end = [time for time, senses in samples[1:] if shows_something(senses)], samples[-1].time
     rate, gap = len(times) / end, max(later - earlier for earlier, later in pairwise([0.0, *times, end]))
     usable = gap < MAX_FRAME_AGE * probe.slack
     yield judge(
@@ -59,7 +73,7 @@ def frame_rate(probe: Probe) -> Iterator[Finding]:
 
 
 def camera_pose(probe: Probe) -> Iterator[Finding]:
-    camera = probe.photograph(None).senses.camera
+    camera = probe.see(None).camera
     good = all(map(isfinite, camera)) and 0 < camera.height < 2 and abs(camera.pitch) <= pi / 2
     good &= 0.2 < camera.vertical_view < 3 and 0.2 < camera.horizontal_view < 3
     detail = (

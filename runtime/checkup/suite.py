@@ -104,12 +104,16 @@ def _move(checks: _Checks, probe: Probe, operator: Operator) -> Iterator[Finding
             WALKING: {name: moving.walk(probe, operator, name) for name in moving.WALKS},
             KICKING: {f"{foot} kicks": moving.kick(probe, operator, foot) for foot in Foot},
         }.items():
-            if checks.failed or operator.allows(question):
+            if question == KICKING and not probe.body.kick_lengths:
+                yield from (Finding(name, Verdict.SKIPPED, "it has no kick") for name in group)
+            elif checks.failed or operator.allows(question):
                 yield from checks.run_until_failure(group)
             else:
                 yield from (Finding(name, Verdict.SKIPPED, "not allowed") for name in group)
-        yield from checks.run_until_failure(
-            {"get up": moving.get_up(probe, operator), "sit": moving.sit(probe)}
-        )
+        postures = {"get up": moving.get_up(probe, operator), "sit": moving.sit(probe)}
+        if probe.body.gets_up:
+            yield from checks.run_until_failure(postures)
+        else:
+            yield from (Finding(name, Verdict.SKIPPED, "it cannot get up") for name in postures)
     finally:
         probe.bridge.act(Motion(posture=Posture.HOLD))

@@ -93,6 +93,8 @@ class Driving:
         Effect.MOVES, {"foot": schema.or_none(schema.one_of(list(Foot)))}, strength=schema.one_of(list(Kick))
     )
     def kick(self, request: Request, strength: Kick, foot: Foot | None = None) -> Result:
+        if not self._world.body.kick_lengths:
+            raise TouchlineError("this robot has no kick: walk it into the ball")
         if self._supervisor.hazard or self._world.senses.busy:
             raise TouchlineError(f"cannot kick now: {self._supervisor.reason or 'the robot is busy'}")
         if not (game := self._world.game).may_kick:

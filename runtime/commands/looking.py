@@ -41,7 +41,7 @@ class Looking:
     def picture(self, request: Request, size: int = LONGEST_SIDE // 2) -> Result:
         """The latest frame. Running vision here would cost time, and change what it holds for carpet."""
         senses, sight = self._world.senses, self._world.sight
-        if sight is None:
+        if sight is None or senses.frame is None:
             return {"picture": None}
         step, width, height, pixels = shrink(senses.frame, size)
         return {

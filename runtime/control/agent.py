@@ -12,11 +12,12 @@ from touchline.runtime.control.safety import Hazard, Safety
 from touchline.runtime.control.supervisor import Supervisor
 from touchline.runtime.corrections import Corrections
 from touchline.runtime.data.state import Stateful
-from touchline.runtime.errors import describe
+from touchline.runtime.errors import TouchlineError, describe
 from touchline.runtime.geometry import Pose
 from touchline.runtime.referee import Referee
 from touchline.runtime.team.team import Team
 from touchline.runtime.vision import Sight, Vision
+from touchline.runtime.vision.sightings import check_sightings, sight_of
 from touchline.runtime.world import World
 
 log = logging.getLogger(__name__)
@@ -46,6 +47,7 @@ class Agent(Stateful):
     def __post_init__(self) -> None:
         self.motion = Motion()  # the latest
         self._senses = NO_READINGS  # the latest that could be used
+        self._sightings_fault: str | None = None  # lasts until good ones come
 
     def step(self, now: float) -> None:
         self.ticks += 1
@@ -65,7 +67,10 @@ class Agent(Stateful):
             pressed = senses.button  # it may mean stop, so it counts whatever fails below
             if self._act_fault is not None:
                 senses = senses._replace(fault=self._act_fault)
-            self.world.update(now, senses, self._see(senses, now))
+            if senses.frame is None:
+                senses = self._take_sightings(senses, now)
+            else:
+                self.world.update(now, senses, self._see(senses, now))
             hazard = self.safety.hazard(senses, now - self._frame_time)
             self._senses = senses
         except Exception as error:
@@ -74,9 +79,23 @@ class Agent(Stateful):
             hazard = self.safety.hazard(senses, now - self._frame_time)
         return hazard
 
+    def _take_sightings(self, senses: Senses, now: float) -> Senses:
+        """Update the world in a tick without a frame. Returns the readings as the world got them."""
+        sight = pose = None
+        if senses.sightings is not None:
+            try:
+                sightings = check_sightings(senses.sightings)
+                sight, pose = sight_of(sightings, senses.camera), sightings.pose
+                senses = senses._replace(sightings=sightings)
+                self._frame_time, self._sightings_fault = now, None
+            except TouchlineError as error:
+                self._sightings_fault = self._note("sensing", error)
+        if self._sightings_fault is not None:
+            senses = senses._replace(fault=senses.fault or self._sightings_fault)
+        self.world.update(now, senses, sight, pose)
+        return senses
+
     def _see(self, senses: Senses, now: float) -> Sight | None:
-        if senses.frame is None:
-            return None
         try:
             sight = self.vision.see(senses.frame, senses.camera)
         except (ValueError, TypeError, BufferError) as error:

@@ -52,7 +52,7 @@ class Safety(Stateful):
         if self._flat:
             return Hazard("the battery is flat", Response.REST)
         if frame_age > MAX_FRAME_AGE:
-            return Hazard("the camera delivers no usable frames", Response.PAUSE)
+            return Hazard("the camera delivers no usable frames or sightings", Response.PAUSE)
         if senses.fallen:
             return Hazard("fallen", Response.GET_UP)
         return None
@@ -67,6 +67,6 @@ def limit_motion(motion: Motion, body: Body) -> None:
     motion.sideways = clamp(motion.sideways, body.max_sideways)
     motion.turn = clamp(motion.turn, body.max_turn)
     if motion.kick is not None:
-        motion.kick, motion.foot = Kick(motion.kick), Foot(motion.foot)
+        motion.kick, motion.foot = Kick(motion.kick) if body.kick_lengths else None, Foot(motion.foot)
     if motion.posture is not Posture.STAND:
         motion.posture = Posture(motion.posture)

@@ -168,6 +168,8 @@ class Supervisor(Stateful):
     def _lie(self, world: World) -> Motion:
         if self._fallen_at is None:
             self._fallen_at, self._asked_to_get_up = world.now, False
+        if not world.body.gets_up:  # it must not walk off in the hands of whoever lifts it
+            self.stop("stopped because it fell, and cannot get up")
         posture = self._run(self._allowed(world), world).posture
         asked = posture is Posture.GET_UP
         self._asked_to_get_up |= asked

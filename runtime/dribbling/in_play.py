@@ -7,6 +7,7 @@ from touchline.runtime.dribbling.direction_selection import select_direction
 from touchline.runtime.fan import Fan, slot_bearing
 from touchline.runtime.field import ATTACKED_END
 from touchline.runtime.geometry import Point, wrap_angle
+from touchline.runtime.skills.kicking import PUSH
 from touchline.runtime.skills.skill import sure_pose
 from touchline.runtime.world import World
 
@@ -26,7 +27,7 @@ def may_go_out(world: World, aim: Point) -> bool:
     pose, ball, field = sure_pose(world), world.ball, world.field
     if pose is None or ball is None:
         return False
-    (x, y), length = pose.to_outer(ball.point), LONG_ROLL * world.body.kick_lengths[Kick.DRIBBLE]
+    (x, y), length = pose.to_outer(ball.point), LONG_ROLL * world.body.kick_lengths.get(Kick.DRIBBLE, PUSH)
     heading = pose.heading + atan2(aim[1] - ball.y, aim[0] - ball.x)
     # A ball that seems to lie outside may still be played inwards.
     most_x, most_y = max(field.length / 2, abs(x)), max(field.width / 2, abs(y))

@@ -153,7 +153,11 @@ class Recorder:
             for decision in agent.corrections.made_in(tick):
                 self._note("decision", decision.report())
         period = self._picture_period
-        if sight is not None and period is not None and now >= self._picture_time + period:
+        if world.senses.frame is None:
+            if sight is not None:  # a replay makes the sight again
+                sight = None
+                self._note("sightings", *world.senses.sightings or ())
+        elif sight is not None and period is not None and now >= self._picture_time + period:
             self._picture_time = now
             self._note("picture", *shrink(world.senses.frame, self._settings.recording.picture_size))
         news = outcome.driver, outcome.activity, self._decision

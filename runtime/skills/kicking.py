@@ -7,7 +7,7 @@ from touchline.runtime.bridge import Body, Foot, Kick, Motion
 from touchline.runtime.geometry import Point, clamp, wrap_angle
 from touchline.runtime.skills.head import FAR_PITCH, look_at
 from touchline.runtime.skills.skill import Skill, Status, Target
-from touchline.runtime.skills.walking import steering_gain
+from touchline.runtime.skills.walking import size_of, steering_gain
 from touchline.runtime.vision.sight import End
 from touchline.runtime.world import Place, World
 
@@ -28,12 +28,17 @@ DRIFTING_TURN = 0.15  # rad of turning after which odometry's idea of the target
 GLANCE_TIME = 3.5  # s
 HUNT_DELAY, HUNT_REACH = 0.8, 0.5  # s, rad: a target that is not where it was expected is sought to each side
 LINE_UP_TIME = 30.0  # s
+PUSH = 1.0  # m that a robot without a kick walks the ball on
+SLIPPED = 0.7  # rad to the side at which that ball has got away
+PUSH_LENIENCE = 6.0  # a push goes so far astray that these many tolerances will do
 ON_THE_LINE = 2.6  # rad between the posts, as seen from a ball on the goal line
 
 
 def choose_kick(body: Body, distance: float) -> Kick:
     """The kick that usually rolls nearest to this distance."""
-    return min(body.kick_lengths, key=lambda kick: abs(body.kick_lengths[kick] - distance))
+    return min(
+        body.kick_lengths, key=lambda kick: abs(body.kick_lengths[kick] - distance), default=Kick.DRIBBLE
+    )
 
 
 def nearer_foot(ball: Place | None) -> Foot:
@@ -104,11 +109,13 @@ class LineUp(Skill):
         self._near_for = 0.0  # s that it has been nearly lined up
         self._checked, self._way_left = world.now, inf
         self._kick_by = inf
+        self._reach = OUT_OF_REACH * size_of(world.body)
+        self._lenience = 1.0 if world.body.kick_lengths else PUSH_LENIENCE
         self.blocked = 0
 
     def step(self, world: World, motion: Motion) -> Status:
         seen, target = world.ball, self._target(world)
-        if seen is None or target is None or seen.distance > OUT_OF_REACH:
+        if seen is None or target is None or seen.distance > self._reach:
             return Status.FAILED
         seconds, self._stepped = world.now - self._stepped, world.now
         ahead, present = world.delay.ahead(), self._steadied(world, seen, seconds)
@@ -117,11 +124,13 @@ class LineUp(Skill):
         # Turning left carries the robot to the ball's right, so the left foot is the shorter way.
         self._side = self._side or copysign(1.0, ball[1] + ball[0] * error)
         x, y = world.body.kick_spot[0], self._side * world.body.kick_spot[1]
+        if not world.body.kick_lengths:
+            y = 0.0  # it pushes with both feet
         circling = abs(error) > NEARLY_AIMED
         circle_ball(world, motion, ball, error, x + ORBIT_MARGIN * circling, y)
         if world.now - self._checked > STALL_TIME + world.delay.seconds:
             way_left = x * abs(error) + dist(ball, (x, y))
-            if way_left > STALLED_WAY and abs(way_left - self._way_left) < STALLED_WAY:
+            if way_left > STALLED_WAY * self._lenience and abs(way_left - self._way_left) < STALLED_WAY:
                 self.blocked = 1 if motion.sideways > 0 else -1
             self._checked, self._way_left = world.now, way_left
         if self.blocked or world.now - self._started > LINE_UP_TIME:
@@ -135,7 +144,7 @@ class LineUp(Skill):
         if circling or seen.age >= 0.1:
             return Status.RUNNING
         # It must be there, and stay there. Steps of a fixed size may never do better than nearly.
-        off = max(_misplacement(ball, aim, x, y), _misplacement(present, target.point, x, y))
+        off = max(_misplacement(ball, aim, x, y), _misplacement(present, target.point, x, y)) / self._lenience
         self._near_for += seconds * (off < 2 * MOST_LENIENT)
         if off > min(1 + max(0.0, self._near_for - PATIENCE), MOST_LENIENT):
             return Status.RUNNING
@@ -166,20 +175,39 @@ class LineUp(Skill):
 
 
 class KickBall(Skill):
-    """Kick once, by default with the foot nearer the ball, and watch it go."""
+    """Kick once, by default with the foot nearer the ball, and watch it go.
+
+    A robot without a kick walks through the ball.
+    """
 
     def __init__(self, kick: Kick, foot: Foot | None = None) -> None:
         self._kick, self._foot = kick, foot
 
     def enter(self, world: World) -> None:
         self._kicked = False
+        self._start, self._started = world.senses.odometry, world.now
 
     def step(self, world: World, motion: Motion) -> Status:
         ball = world.ball
         motion.look = (0.0, FAR_PITCH) if ball is None else look_at(world.senses.camera, ball.point)
+        if not world.body.kick_lengths:
+            return self._push(world, motion)
         if world.senses.busy:
             return Status.RUNNING
         if self._kicked:
             return Status.DONE
         motion.kick, motion.foot, self._kicked = self._kick, self._foot or nearer_foot(ball), True
+        return Status.RUNNING
+
+    def _push(self, world: World, motion: Motion) -> Status:
+        """Straight on, stepping sideways to keep the ball between the feet."""
+        body, ball, game = world.body, world.ball, world.game
+        if ball is None or abs(ball.bearing) > SLIPPED or not (game.may_kick and world.side_known):
+            return Status.DONE
+        walked, _ = self._start.to_local(world.senses.odometry[:2])
+        if walked > PUSH or world.now - self._started > 3 * PUSH / body.max_forward:
+            return Status.DONE
+        ball = world.soon(ball)
+        motion.forward = body.max_forward * max(0.2, 1 - 2 * abs(ball.bearing) / SLIPPED)
+        motion.sideways = steering_gain(world) * ball.y
         return Status.RUNNING

@@ -118,7 +118,10 @@ class Scan(Skill):
 
     def step(self, world: World, motion: Motion) -> Status:
         camera, odometry = world.senses.camera, world.senses.odometry
-        if world.sight is not None and abs(camera.pitch - FAR_PITCH) < 2 * ARRIVED:
+        # A frame shows the free space only from that pitch. Sightings say what they know.
+        if world.sight is not None and (
+            abs(camera.pitch - FAR_PITCH) < 2 * ARRIVED or world.senses.frame is None
+        ):
             turned = odometry.heading - self._origin.heading
             self._sweep.add(world.sight.boundary, *self._origin.to_local((odometry.x, odometry.y)), turned)
         if self._ends:

@@ -2,7 +2,7 @@
 
 from math import atan2, cos, inf, sin
 
-from touchline.runtime.bridge import Motion
+from touchline.runtime.bridge import Body, Motion
 from touchline.runtime.geometry import Point, wrap_angle
 from touchline.runtime.skills.head import look_at
 from touchline.runtime.skills.skill import Skill, Status, Target
@@ -16,6 +16,12 @@ PATIENT_GAIN = 0.9
 REACH = 0.25  # m from the target at which the robot has arrived
 NEARLY, NEARLY_TIME = 0.35, 3.0  # m that will do after these s, since another robot may be in the way
 GIVE_WAY_TIME = 5.0  # s
+LONGEST_SMALL_FOOT = 0.2  # m to the kick spot, up to which the lengths above hold as they are
+
+
+def size_of(body: Body) -> float:
+    """How many times as far from the ball as a small robot this one must keep."""
+    return max(1.0, body.kick_spot[0] / LONGEST_SMALL_FOOT)
 
 
 def steering_gain(world: World) -> float:
@@ -60,10 +66,10 @@ class Approach(Skill):
     """Walk up to a target, watching it. Fails when the target is unknown."""
 
     def __init__(self, target: Target) -> None:
-        self._target, self._enough_at = target, inf
+        self._target, self._enough_at, self._size = target, inf, 1.0
 
     def enter(self, world: World) -> None:
-        self._enough_at = inf
+        self._enough_at, self._size = inf, size_of(world.body)
 
     def step(self, world: World, motion: Motion) -> Status:
         place = self._target(world)
@@ -71,7 +77,7 @@ class Approach(Skill):
             return Status.FAILED
         motion.look = look_at(world.senses.camera, place.point)
         soon = world.soon(place)
-        distance = soon.distance
+        distance = soon.distance / self._size
         self._enough_at = inf if distance > NEARLY else min(self._enough_at, world.now + NEARLY_TIME)
         if distance > REACH and world.now < self._enough_at:
             walk_towards(world, motion, place.point, place.distance - REACH / 2)

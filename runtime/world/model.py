@@ -27,6 +27,7 @@ from touchline.runtime.world.side import Certainty, Side
 
 LOCATE_GOALS_EVERY = 0.25  # s
 SURE = 0.8  # confidence from which the location places the goals
+TOLD_ERROR = 0.02  # m and rad: the standard deviation of a pose that a bridge reports
 SAME_POST = 0.25  # share of its distance by which a white post may miss a goal's, and still show that goal
 OFF_FIELD, OFF_FIELD_GROWTH = 0.4, 0.08  # m beyond the lines, and share of a ball's distance
 # For each colour that may be attacked: the end at which a post's colour hints.
@@ -111,7 +112,8 @@ class World(Stateful):
                 self._side.ends_changed()
             self.forget()
 
-    def update(self, now: float, senses: Senses, sight: Sight | None) -> None:
+    def update(self, now: float, senses: Senses, sight: Sight | None, pose: Pose | None = None) -> None:
+        """Take in one tick. `pose` is where the bridge says that the robot is, and outranks the localiser."""
         odometry, hints = senses.odometry, {} if self._side else _HINTS[self.attacked]
         self.obstacles.update(now, odometry, None if sight is None else sight.boundary)
         self.delay.update(now, odometry, not (senses.busy or senses.fallen or senses.fault))
@@ -119,6 +121,11 @@ class World(Stateful):
         if self._side and upright_sight and upright_sight.posts:
             upright_sight = self._without_false_posts(now, odometry, upright_sight, self._side)
         relocated = self.localiser.update(now, odometry, senses.camera, upright_sight, hints, white_ball)
+        if pose is not None:
+            if self._side:
+                self._side.told(pose)
+            self.localiser.place(pose, TOLD_ERROR, TOLD_ERROR)
+            self._locate_goals_at, relocated = now, False
         self.now, self.senses, self.sight = now, senses, sight
         if sight is not None:
             self._ball.update(now, senses, self._plausible(sight.ball and sight.ball.position))

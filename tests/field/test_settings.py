@@ -24,7 +24,7 @@ def test_the_settings_reach_the_world(opened, tmp_path):
     [
         ("player = 0", "player must be a whole number from 1 to"),
         ("attacked = 'white'", "one of yellow, blue"),
-        ("[field]\nlength = 9000", "length must be a number from 0.1 to 30"),
+        ("[field]\nlength = 9000", "length must be a number from 0.1 to 120"),
         ("[field]\nlength = 3", "cross_distance is 1.8 m, but half the length is only 1.5 m"),
         ("[referee]", "lacks 'team'"),
         ("[referee]\nteam = 255", "from 0 to 254"),

@@ -30,7 +30,8 @@ class ReplayBridge:
         self.upcoming = next(self._ticks, None)
         if tick.picture is not None:
             self._frame = tick.picture.frame
-        return tick.senses if tick.sight is None else tick.senses._replace(frame=self._frame)
+        had_frame = tick.sight is not None and tick.senses.sightings is None
+        return tick.senses._replace(frame=self._frame) if had_frame else tick.senses
 
     def act(self, motion: Motion) -> None:
         pass

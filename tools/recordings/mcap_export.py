@@ -125,7 +125,7 @@ def _messages(tick: Tick, stamp: int) -> Iterator[tuple[str, Any]]:
             yield "/command", {"client": event[2], "command": event[3], "arguments": _json(event[4]).decode()}
     senses, sight, outcome, picture = tick.senses, tick.sight, tick.outcome, tick.picture
     poses = {"camera": senses.camera._asdict(), "odometry": senses.odometry._asdict()}
-    yield "/senses", senses._asdict() | poses
+    yield "/senses", senses._asdict() | poses | {"sightings": None}  # /sight has them
     if sight is not None:
         posts = [{"colour": post.colour} | _seen(post) for post in sight.posts]
         robots = [_known({"jersey": each.jersey, "width": each.width}) | _seen(each) for each in sight.robots]

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from touchline.runtime.bridge import Body, Camera, Kick, Senses
+from touchline.runtime.bridge import Body, Camera, Kick, Senses, Sightings
 from touchline.runtime.control.telemetry import StatusReport, TickOutcome
 from touchline.runtime.corrections.decisions import DecisionReport
 from touchline.runtime.geometry import Point, Pose
 from touchline.runtime.link.picture import Picture
 from touchline.runtime.recording.journal import READINGS
 from touchline.runtime.vision import Ball, Post, Robot, Sight
+from touchline.runtime.vision.sightings import check_sightings, sight_of
 
 Event = list[Any]  # its kind, then its fields
 
@@ -62,6 +63,7 @@ def gather(events: Iterable[Event]) -> Iterator[Tick]:
     decisions: list[DecisionReport] = []
     status: StatusReport | None = None
     picture: Event | None = None
+    sightings: Sightings | None = None
     for event in events:
         kind = event[0]
         if kind == "tick":
@@ -69,15 +71,19 @@ def gather(events: Iterable[Event]) -> Iterator[Tick]:
             named = dict(zip(READINGS, readings, strict=False))
             senses = Senses(None, Camera(*named.pop("camera")), Pose(*named.pop("odometry")), **named)
             sight = seen and _sight(*seen)
+            if sightings is not None:
+                senses, sight = senses._replace(sightings=sightings), sight_of(sightings, senses.camera)
             shown = None if picture is None else _picture(sight, *picture)
             yield Tick(
                 number, time, inputs, senses, sight, ball, TickOutcome(*outcome), decisions, status, shown
             )
-            inputs, decisions, status, picture = [], [], None, None
+            inputs, decisions, status, picture, sightings = [], [], None, None, None
         elif kind == "status":
             status = event[1]
         elif kind == "picture":
             picture = event[1:]
+        elif kind == "sightings":
+            sightings = check_sightings(Sightings(*event[1:]))
         elif kind == "decision":
             decisions.append(event[1])
         else:
