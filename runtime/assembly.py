@@ -49,6 +49,7 @@ BRIDGES = {
     "sim": "touchline.tools.simulator:SimulatedRobot",
     "nao": "touchline.naoqi_bridge:Nao",
     "darwin": "touchline.darwin_bridge:Darwin",
+    "socket": "touchline.runtime.socket_bridge:SocketBridge",
     "darwin-emulator": "touchline.tools.darwin_emulator.robot:EmulatedDarwin",
 }
 
