@@ -18,7 +18,8 @@ ALWAYS Lanes mean_bytes(Lanes a, Lanes b) { return _mm_avg_epu8(a, b); }
 ALWAYS int any_set(Lanes a) { return _mm_movemask_epi8(a); }
 ALWAYS void leave_lanes(void) {}
 #elif defined(__3dNOW_A__) && !defined(TOUCHLINE_SCALAR)
-#include <mmintrin.h> /* and two of AMD's additions to it, which the Geode has */
+#include <mmintrin.h> /* and a few of AMD's additions to it, which the Geode has */
+#define ONLY_MMX 1
 typedef __m64 Lanes;
 typedef Lanes __attribute__((aligned(1), may_alias)) LooseLanes;
 #define OP(name) _mm_##name##_pi16
@@ -28,11 +29,14 @@ ALWAYS Lanes load(const void *from) { return *(const LooseLanes *)from; }
 ALWAYS void store(void *to, Lanes a) { *(LooseLanes *)to = a; }
 ALWAYS Lanes larger(Lanes a, Lanes b) { return (Lanes)__builtin_ia32_pmaxsw((__v4hi)a, (__v4hi)b); }
 ALWAYS Lanes mean_bytes(Lanes a, Lanes b) { return (Lanes)__builtin_ia32_pavgb((__v8qi)a, (__v8qi)b); }
-ALWAYS int any_set(Lanes a) { return _mm_cvtsi64_si32(_mm_packs_pi16(a, a)); }
+ALWAYS int any_set(Lanes a) { return __builtin_ia32_pmovmskb((__v8qi)a); }
 ALWAYS void leave_lanes(void) { _mm_empty(); } /* MMX borrows the floating-point registers */
 #endif
+#ifndef ONLY_MMX
+#define ONLY_MMX 0
+#endif
 
-/* A pair is two neighbouring lanes, taken as one 32-bit number. */
+/* A pair is two neighbouring lanes, taken as one 32-bit number. `any_set` gives the top bit of each byte. */
 #ifdef OP
 enum { LANES = sizeof(Lanes) / 2 };
 ALWAYS Lanes every_pair(int32_t value) { return PAIR_OP(set1)(value); }
@@ -58,7 +62,12 @@ ALWAYS Lanes load(const void *from) { Lanes a; memcpy(&a, from, sizeof a); retur
 ALWAYS void store(void *to, Lanes a) { memcpy(to, &a, sizeof a); }
 ALWAYS Lanes larger(Lanes a, Lanes b) { EACH(lane, a.lane[i] > b.lane[i] ? a.lane[i] : b.lane[i]); }
 ALWAYS Lanes mean_bytes(Lanes a, Lanes b) { EACH(byte, (a.byte[i] + b.byte[i] + 1) >> 1); }
-ALWAYS int any_set(Lanes a) { return a.pair[0] | a.pair[1] | a.pair[2] | a.pair[3]; }
+ALWAYS int any_set(Lanes a) {
+    int bits = 0;
+    if (a.pair[0] | a.pair[1] | a.pair[2] | a.pair[3])
+        for (int i = 0; i < 2 * LANES; i++) bits |= a.byte[i] >> 7 << i;
+    return bits;
+}
 ALWAYS void leave_lanes(void) {}
 ALWAYS Lanes every_pair(int32_t value) { EACH(pair, value); }
 ALWAYS Lanes add(Lanes a, Lanes b) { EACH(lane, a.lane[i] + b.lane[i]); }

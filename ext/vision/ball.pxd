@@ -1,7 +1,7 @@
 """The orange ball: a round patch of the right size for where it lies, with carpet around it."""
 
 from libc.math cimport floor
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint64_t, uint8_t
 
 from vision.grid cimport Grid, pixels_per_metre
 from vision.image cimport Image, colour_at, has_colour, inside, pair_at, reach
@@ -149,7 +149,7 @@ cdef inline bint _in_the_open(
 
 cdef inline int _examine(
     const Image *image, const View *view, const Grid *grid, int column, int row, int longest,
-    Patches *patches, Ball *best
+    Patches *patches, Ball *best, int *looks,
 ) noexcept nogil:
     """Judges the patch around a reddish pixel, and returns the last column that needs no look.
 
@@ -179,9 +179,11 @@ cdef inline int _examine(
         and has_colour(image, column, row - longest // 2, colour)
     ):
         return column + longest // 4  # too tall
-    patches.boxes[patches.count] = _span_patch(image, column, row, colour, longest)
-    cdef Ball ball = _judge_ball(image, view, grid, patches.boxes[patches.count], colour)
+    cdef Box box = _span_patch(image, column, row, colour, longest)
+    cdef Ball ball = _judge_ball(image, view, grid, box, colour)
+    patches.boxes[patches.count] = box
     patches.count += 1
+    looks[0] -= 2 + (box.right - box.left) // 6 + (box.bottom - box.top) // 3  # as many as cost the same
     if ball.score > best.score:
         best[0] = ball
     return column
@@ -202,22 +204,27 @@ cdef inline int _next_near_carpet(
 
 cdef inline void _search_row(
     const Image *image, const View *view, const Grid *grid, int row, int step, int longest, Patches *patches,
-    Ball *best,
+    Ball *best, int *looks, int spare,
 ) noexcept nogil:
-    """Skips what has no carpet beside or under it, which is most of what is reddish."""
+    """Skips what has no carpet beside or under it, which is most of what is reddish. The `spare` last of
+    the frame's `looks` are kept for vivid pixels, so that a wooden floor cannot hide a plain ball."""
     cdef uint64_t carpet[MAX_WORDS]
-    cdef int word, near, column = 0
+    cdef const uint8_t *pixels = pair_at(image, 0, row)
+    cdef int word, near, column
     cdef int level = min((image.height - 1 - row) // grid.step, grid.levels - 1)
     cdef int lower = max(level - longest // (2 * grid.step), 0)
     for word in range(grid.words):
         carpet[word] = grid.field[level][word] | grid.field[lower][word]
-    while column < image.width:
+    column = _next_near_carpet(grid, carpet, 0, longest)
+    while looks[0] > 0 and column < image.width:
+        column = next_reddish(&image.palette, pixels, column, step, image.width, looks[0] > spare)
+        if column >= image.width:
+            return
         near = _next_near_carpet(grid, carpet, column, longest)
-        if near == column and near < image.width:
-            near = next_reddish(&image.palette, pair_at(image, 0, row), column, step, image.width)
-        if near == column:
-            near = (_examine(image, view, grid, column, row, longest, patches, best) & ~1) + step
+        if near <= column:
+            near = (_examine(image, view, grid, column, row, longest, patches, best, looks) & ~1) + step
         column = near
+        looks[0] -= 1
 
 
 cdef inline Ball find_ball(const Image *image, const View *view, const Grid *grid) noexcept nogil:
@@ -227,7 +234,7 @@ cdef inline Ball find_ball(const Image *image, const View *view, const Grid *gri
     cdef int step = max(2, image.height // 120), longest = image.height // 2, row = image.height - 1
     cdef int top = top_ground_row(view, image.width, image.height)
     cdef double left, right, real_radius = view.sizes.ball_radius
-    cdef int scanline, edge = image.height
+    cdef int scanline, edge = image.height, spare = max(image.width, 320), looks = spare + spare // 2
     for scanline in range(grid.columns):
         edge = min(edge, grid.edge[scanline])
     patches[0].count = patches[1].count = patches[2].count = 0
@@ -244,6 +251,6 @@ cdef inline Ball find_ball(const Image *image, const View *view, const Grid *gri
             step = max(2, image.height // 120, <int>(0.45 * real_radius * pixels_per_metre(grid, view, row)))
         if row < edge - 2 * step - 2 * grid.step:
             break  # a ball touches the carpet
-        _search_row(image, view, grid, row, step & ~1, longest, patches, &best)
+        _search_row(image, view, grid, row, step & ~1, longest, patches, &best, &looks, spare)
         row -= step
     return best

@@ -18,8 +18,13 @@ from vision.pixels cimport COLUMN_STEP, FIELD, MAX_WORDS, lowest_bit
 from vision.projection cimport Spot, View, at_depth, nearness
 from vision.second_look cimport pass_flat_things, stop_at_pale_things
 
-cdef enum:
-    DEBT_BITS = 8
+cdef extern from "vision/sums.h" nogil:
+    enum: DEBT_BITS
+
+    void add_debt(
+        uint64_t *debt, const uint64_t *solid, const uint64_t *white, const uint64_t *field, int allowance,
+        uint64_t *owing, uint64_t *blocked,
+    )
 
 
 cdef inline void _keep_wide(uint64_t *bits, int words, int width) noexcept nogil:
@@ -71,30 +76,6 @@ cdef inline int _last_free_row(const Grid *grid, const Image *image, int scanlin
     return row
 
 
-cdef inline uint64_t _add_debt(uint64_t *debt, uint64_t solid, uint64_t white, uint64_t field) noexcept nogil:
-    """Adds 2 for solid white, 3 for other solids, -2 for a stripe and -4 for carpet, and stops at zero.
-
-    `debt[n]` holds bit n of 64 counters. Returns those that are not zero."""
-    cdef uint64_t carry = 0, owing = 0, term, half
-    cdef int place
-    for place in range(DEBT_BITS):
-        term = solid & ~white if place == 0 else ~field if place == 1 else ~solid
-        half = debt[place] ^ term
-        debt[place], carry = half ^ carry, debt[place] & term | half & carry
-    for place in range(DEBT_BITS):
-        debt[place] &= solid | carry
-        owing |= debt[place]
-    return owing
-
-
-cdef inline uint64_t _exceeding(const uint64_t *debt, int allowance) noexcept nogil:
-    cdef uint64_t more = 0
-    cdef int place
-    for place in range(DEBT_BITS):
-        more = more & debt[place] if allowance >> place & 1 else more | debt[place]
-    return more
-
-
 cdef inline void _climb(
     Grid *grid, int words, const Image *image, const View *view, uint64_t *blocked
 ) noexcept nogil:
@@ -115,8 +96,10 @@ cdef inline void _climb(
         for word in range(words):
             owing = grid.doubted[level - 1][word] if level else 0
             if (owing | solid[word]) & ~blocked[word]:
-                owing = _add_debt(debts[word], solid[word], grid.white[level][word], grid.field[level][word])
-                blocked[word] |= _exceeding(debts[word], allowance)
+                add_debt(
+                    debts[word], &solid[word], &grid.white[level][word], &grid.field[level][word], allowance,
+                    &owing, &blocked[word],
+                )
             grid.doubted[level][word] = owing | blocked[word]
             climbing |= grid.used[word] & ~blocked[word]
         if not climbing:

@@ -31,7 +31,7 @@ cdef extern from "vision/rows.h" nogil:
     )
     void prepare_scan(Scan *scan, const Palette *palette, const int16_t *limits, int width)
     void scan_row(Scan *scan, const uint8_t *row, int16_t fade, uint64_t *field, uint64_t *white)
-    int next_reddish(const Palette *palette, const uint8_t *row, int column, int step, int width)
+    int next_reddish(const Palette *palette, const uint8_t *row, int column, int step, int width, bint dull)
     int next_goal_coloured(const Palette *palette, const uint8_t *row, int column, int step, int width)
     void prefetch_row(const uint8_t *row, int bytes)
     int lowest_bit "__builtin_ctzll"(uint64_t bits)

@@ -4,12 +4,17 @@ Luma is read along a few paths beside the edge. A rise and then a fall is a seed
 down by its two sides. Nothing here needs the bar to be white, as light and lenses colour it.
 """
 
-from libc.stdint cimport uint8_t
+from libc.stdint cimport int16_t, uint8_t
 from libc.stdlib cimport abs
 
 from vision.grid cimport MAX_COLUMNS, Grid
 from vision.image cimport Image, has_colour, luma_at, pair_at
 from vision.pixels cimport COLUMN_STEP, FIELD, Pixel, pixel_of
+
+cdef extern from "vision/sums.h" nogil:
+    enum: STEP_MARGIN
+
+    int next_step(const int16_t *path, int at, int end)
 
 cdef enum:
     MAX_SEEDS = 160
@@ -55,44 +60,45 @@ cdef inline void _add_seed(Seeds *seeds, const Image *image, Seed seed) noexcept
 
 
 cdef inline void _pair_sides(
-    Seeds *seeds, const Image *image, const int *path, int length, int step, int widest, const int *rows
+    Seeds *seeds, const Image *image, const int16_t *path, int length, int step, int widest, const int *rows
 ) noexcept nogil:
     """`path` holds four times the luma, every `step` pixels. A fall pairs with the last rise, and with a
     stronger one before that, since a round post brightens in stages."""
-    cdef int at, column, before = 0, here = 0, after, rise = 0, rise_at = 0, best = 0, best_at = 0
-    for at in range(1, length - 2):
-        after = path[at + 2] - path[at]
-        if abs(here) > 24 + (path[at] >> 4):
-            column = at * step + (step >> 1)
-            if here > 0 and here >= before and here > after:
-                if here > best or at - best_at > widest:
-                    best, best_at = here, at
-                rise, rise_at = here, at
-            elif here < 0 and here <= before and here < after and best:
-                if rise and rise_at != best_at and 1 < at - rise_at <= widest and 3 * rise > best:
-                    _add_seed(seeds, image, Seed(
-                        column - (at - rise_at) * step, column, rows[column // COLUMN_STEP],
-                        min(rise, -here) >> 2
-                    ))
-                if 1 < at - best_at <= widest:
-                    _add_seed(seeds, image, Seed(
-                        column - (at - best_at) * step, column, rows[column // COLUMN_STEP],
-                        min(best, -here) >> 2
-                    ))
-                rise = 0
-                if -2 * here > best:
-                    best = 0
-        before, here = here, after
+    cdef int at = 1, column, before, here, after, rise = 0, rise_at = 0, best = 0, best_at = 0
+    while True:
+        at = next_step(path, at + 1, length - 2)
+        if at >= length - 2:
+            return
+        here, after = path[at + 1] - path[at - 1], path[at + 2] - path[at]
+        before, column = path[at] - path[at - 2] if at > 2 else 0, at * step + (step >> 1)
+        if here > 0 and here >= before and here > after:
+            if here > best or at - best_at > widest:
+                best, best_at = here, at
+            rise, rise_at = here, at
+        elif here < 0 and here <= before and here < after and best:
+            if rise and rise_at != best_at and 1 < at - rise_at <= widest and 3 * rise > best:
+                _add_seed(seeds, image, Seed(
+                    column - (at - rise_at) * step, column, rows[column // COLUMN_STEP],
+                    min(rise, -here) >> 2
+                ))
+            if 1 < at - best_at <= widest:
+                _add_seed(seeds, image, Seed(
+                    column - (at - best_at) * step, column, rows[column // COLUMN_STEP],
+                    min(best, -here) >> 2
+                ))
+            rise = 0
+            if -2 * here > best:
+                best = 0
 
 
 cdef inline void sow(
     Seeds *seeds, const Image *image, const Grid *grid, int offset, int highest
 ) noexcept nogil:
     """Adds the seeds on the path `offset` rows under the edge, which stays under the row `highest`."""
-    cdef int path[PATH_LENGTH + COLUMN_STEP]
+    cdef int16_t path[PATH_LENGTH + 2 * STEP_MARGIN]
     cdef int rows[MAX_COLUMNS]
     cdef int at, step = (image.width + PATH_LENGTH - 1) // PATH_LENGTH, length = image.width // step
-    cdef int scanline, column = 0, end
+    cdef int scanline, index, column = 0, end
     cdef const uint8_t *upper
     cdef const uint8_t *lower
     at = 0
@@ -100,9 +106,15 @@ cdef inline void sow(
         rows[scanline] = min(max(grid.edge[scanline] + offset, highest + 1), image.height - 2)
         upper, lower = pair_at(image, 0, rows[scanline] - 1), pair_at(image, 0, rows[scanline] + 1)
         end = min(COLUMN_STEP * (scanline + 1), image.width)
+        if step == 1 and end == column + COLUMN_STEP:  # the usual case, which the compiler unrolls
+            for index in range(COLUMN_STEP):
+                path[at + index] = 2 * (upper[2 * (at + index)] + lower[2 * (at + index)])
+            at = column = end
         while column < end:
             path[at] = 2 * (upper[2 * column] + lower[2 * column])
             at, column = at + 1, column + step
+    for index in range(STEP_MARGIN):
+        path[at + index] = 0
     _pair_sides(seeds, image, path, length, step, 3 * COARSE, rows)
     for at in range(length // COARSE):
         path[at] = path[4 * at] + path[4 * at + 1] + path[4 * at + 2] + path[4 * at + 3] >> 2

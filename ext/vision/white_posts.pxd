@@ -2,7 +2,7 @@
 surroundings. A camera's pose then rules out those of the wrong size, and lets in more of the right size.
 """
 
-from libc.stdint cimport int16_t
+from libc.stdint cimport int16_t, int32_t
 from libc.stdlib cimport abs
 
 from vision.grid cimport Grid
@@ -26,6 +26,12 @@ cdef extern from "vision/post_weights.h":
         int16_t output[HIDDEN + 1]
 
     const PostWeights POST_WEIGHTS
+
+
+cdef extern from "vision/sums.h" nogil:
+    void multiply_rows(
+        const int16_t *rows, int count, int pitch, const int16_t *values, int length, int32_t *sums
+    )
 
 
 cdef struct Candidate:
@@ -127,12 +133,11 @@ cdef inline void _measure(
 
 
 cdef inline int _score(const PostWeights *weights, const int16_t *measures) noexcept nogil:
-    cdef int unit, index, total, score = 256 * weights.output[HIDDEN]
+    cdef int32_t totals[HIDDEN]
+    cdef int unit, score = 256 * weights.output[HIDDEN]
+    multiply_rows(<const int16_t *>weights.hidden, HIDDEN, MEASURES + 1, measures, MEASURES, totals)
     for unit in range(HIDDEN):
-        total = 64 * weights.hidden[unit][MEASURES]
-        for index in range(MEASURES):
-            total += weights.hidden[unit][index] * measures[index]
-        score += weights.output[unit] * min(max(total >> 6, 0), 8191)
+        score += weights.output[unit] * min(max((totals[unit] >> 6) + weights.hidden[unit][MEASURES], 0), 8191)
     return score
 
 
