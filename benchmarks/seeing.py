@@ -1,7 +1,9 @@
-"""What `Vision.see` costs on each field. Run as `python -m benchmarks.seeing --help`.
+"""What `Vision.see` costs on each field, and how far it finds the ball.
 
-It is timed here at 640x480, and counted by callgrind in the Geode's bundle at 320x240. Every frame is seen
-once, after a different one, so neither a cache nor the tracking of the ball helps.
+Run as `python -m benchmarks.seeing --help`.
+
+Its CPU time is taken here at 640x480, and counted by callgrind in the Geode's bundle at 320x240. Every
+frame is seen once, after a different one, so neither a cache nor the tracking of the ball helps.
 """
 
 import os
@@ -10,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from math import atan2, cos, dist, sin
 from pathlib import Path
 from random import Random
 from statistics import mean, median
@@ -26,6 +29,7 @@ from touchline.runtime.vision import Vision
 from touchline.tools.cross.robot_bundle import make_robot_bundle
 from touchline.tools.frames.pictures import to_yuyv
 from touchline.tools.simulator.bodies import MODELS
+from touchline.tools.simulator.robot import GAINS
 from touchline.tools.simulator.scenery import Scenery
 
 COUNTED = """
@@ -68,9 +72,9 @@ def footage(fields, data, size, count):
 
 
 def seconds(see, shot):
-    start = time.perf_counter()
+    start = time.thread_time()
     see(*shot)
-    return time.perf_counter() - start
+    return time.thread_time() - start
 
 
 def print_times(sets):
@@ -97,16 +101,37 @@ def print_counts(sets, folder):
         print(f"{name:10}{kind:15}{mean(own):10,.0f} instructions in the mean, {max(own):,} at most")
 
 
+def print_balls(name, count):
+    """How often the simulator's ball is found, in single 320x240 frames with a pose."""
+    field, random, shares = FIELDS[name], Random(1), []
+    for distance in (0.5, 1, 2, 3, 4, 5, 6):
+        found = 0
+        for _ in range(count):
+            scenery = Scenery(field, 320, 240, random.uniform(*GAINS), random)
+            pose = Pose(random.uniform(-0.45, -0.3) * field.length, random.uniform(-1, 1), 0)
+            camera = MODELS["nao"].camera(0, max(atan2(0.45, distance) + random.uniform(-0.1, 0.15), 0))
+            bearing = random.uniform(-0.25, 0.25)
+            ball = distance * cos(bearing), distance * sin(bearing)
+            x, y = pose.to_outer((camera.x, camera.y))
+            frame = scenery.render(camera._replace(x=x, y=y), pose.to_outer(ball), [])
+            seen = Vision(field=field).see(frame, camera).ball
+            found += seen is not None and dist(seen.position, ball) < 0.05 + 0.15 * distance
+        shares.append(f"{found / count:.2f} at {distance} m")
+    print(f"{name:10}{', '.join(shares)}", flush=True)
+
+
 @click.command()
 @click.option("--field", "fields", multiple=True, default=list(FIELDS), type=click.Choice(list(FIELDS)))
-@click.option("--only", type=click.Choice(["times", "counts"]))
+@click.option("--only", type=click.Choice(["times", "counts", "balls"]))
 @click.option("--frames", default=60, type=click.IntRange(1, 700), help="Of each kind, on each field.")
 @click.option("--data", envvar="TOUCHLINE_TEST_DATA", type=Path, help="The folder of real frames.")
 @click.option("--keep", type=Path, help="A folder for callgrind's file and the bundle, which is used again.")
 def main(fields, only, frames, data, keep):
-    if only != "counts":
+    for name in fields if only in (None, "balls") else ():
+        print_balls(name, frames)
+    if only in (None, "times"):
         print_times(footage(fields, data, (640, 480), frames))
-    if only != "times":
+    if only in (None, "counts"):
         with tempfile.TemporaryDirectory() as scratch:
             print_counts(list(footage(fields, data, (320, 240), frames)), keep or Path(scratch))
 

@@ -23,7 +23,8 @@ from vision.posts cimport MAX_POSTS, Post, find_posts
 from vision.projection cimport Spot, View, at_depth, nearness, pixel_over, read_camera, read_field
 from vision.robots cimport MAX_ROBOTS, Robot, drop_arms, find_robots
 from vision.white_posts cimport (
-    POST_WEIGHTS, Candidate, Candidates, PostWeights, find_candidates, find_white_posts
+    MAX_CANDIDATES, POST_WEIGHTS, Candidate, Candidates, PostWeights, find_candidates, find_white_posts,
+    measure,
 )
 
 cdef array.array INTEGERS = array.array("i"), FLOATS = array.array("f")
@@ -194,6 +195,7 @@ cdef class Scanner:
         """For training: the column, row and width of each upright's foot, and what the network sees of it."""
         cdef Candidates found
         cdef Candidate each
+        cdef int index
         with self.lock:
             self.open(frame, None)
             try:
@@ -201,7 +203,12 @@ cdef class Scanner:
                 learn_field_colour(&self.image, &self.view)
                 find_free_rows(&self.grid, &self.image, &self.view, self.row_values, False)
                 find_edge(&self.grid, self.row_values)
-                find_candidates(&self.image, &self.grid, self.row_values, &found)
+                find_candidates(&self.image, &self.grid, MAX_CANDIDATES, &found)
+                for index in range(found.count):
+                    measure(
+                        &self.image, &self.grid, self.row_values, &found.items[index].bar, found.brightest,
+                        found.items[index].measures,
+                    )
             finally:
                 PyBuffer_Release(&self.buffer)
         return [
@@ -247,6 +254,8 @@ cdef class Scanner:
                     robot_count = find_robots(image, view, grid, self.row_values, &ball, posts, count, robots)
                     if self.white_goals and view.known:
                         count = drop_arms(view, grid, robots, robot_count, posts, count)
+                    if self.white_goals:
+                        count = min(count, 2)  # one goal is in view, so any more are the least sure and false
                     things.count = 0
                     if ball.score:
                         reach = 1.2 * ball.radius

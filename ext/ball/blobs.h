@@ -63,6 +63,9 @@ static void fill_first_level(const Level *level, const Picture *picture, int top
         const uint8_t *rows[2];
         for (int i = 0; i < 2; i++) {
             rows[i] = picture->pixels + (top + (4 * row + 2 * i + 1) * thinning) * picture->stride;
+            /* A frame fresh from the camera is in no cache, and rows this far apart are not foreseen. */
+            for (int at = 0; !ONLY_MMX && thinning == 1 && row + 2 < level->rows && at < 8 * level->columns; at += 64)
+                __builtin_prefetch(rows[i] + 8 * picture->stride + at);
             if (thinning == 1) continue;
             for (int pair = 0; pair < 2 * level->columns; pair++)
                 memcpy(thinned[i] + 4 * pair, rows[i] + 4 * (pair * thinning + thinning / 2), 4);
@@ -205,11 +208,9 @@ static void search_level(Pyramid *pyramid, int index, const Sizing *sizing, int 
             if (!any_set(peak)) continue;
             peak = both(peak, both(exceeds(more, load(s - 1)), exceeds(here, load(s + 1))));
             peak = both(peak, both(exceeds(more, load(s - pitch)), exceeds(here, load(s + pitch))));
-            if (!any_set(peak)) continue;
-            int16_t peaks[LANES];
-            store(peaks, peak);
-            for (int column = start; column < start + LANES && column < columns; column++) {
-                if (!peaks[column - start]) continue;
+            for (unsigned peaks = any_set(peak) & 0x5555; peaks; peaks &= peaks - 1) {
+                int column = start + __builtin_ctz(peaks) / 2;
+                if (column >= columns) break;
                 int rank = strengths[column] * (16 + footing(pyramid, level, row * pitch + column)) >> 6;
                 uint32_t blob = (uint32_t)between(rank, 1, 8191) << 19 | index << 16 | row << 8 | column;
                 if (blob < pyramid->blobs[0]) continue;

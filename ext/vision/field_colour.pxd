@@ -33,6 +33,7 @@ cdef struct Sample:
 
 cdef struct Fit:
     float saturation, shading  # the carpet has saturation * (1 - shading * radius)
+    float count  # of the samples that it was fitted to
 
 
 cdef inline void _set_hue(Palette *palette, double u, double v) noexcept nogil:
@@ -128,6 +129,7 @@ cdef inline Fit _refit(Fit fit, const Sample *samples) noexcept nogil:
     radius, saturation = radius / count, saturation / count
     # The small constant holds the slope near zero when all samples lie at much the same radius.
     slope = max(0.0, (radius * saturation - product / count) / (square / count - radius * radius + 0.005))
+    fit.count = count
     fit.shading = min(slope / (saturation + slope * radius), MAX_SHADING)
     fit.saturation = saturation / (1 - fit.shading * radius)
     return fit
@@ -193,12 +195,15 @@ cdef inline void _fill_parabola(int16_t *values, int count, double middle, doubl
 cdef inline void learn_field_colour(Image *image, const View *view) noexcept nogil:
     """Keeps the colour that it had if the frame shows too little carpet."""
     cdef Sample samples[SAMPLES]
-    cdef Fit fit = Fit(0, 0)
+    cdef Fit fit = Fit(0, 0, 0), first
     cdef int top = min(top_ground_row(view, image.width, image.height), image.height - 1)
     image.shows_carpet = _take_samples(image, top, samples) >= FEWEST_SAMPLES
     if image.shows_carpet:
         _learn_hue(&image.palette, samples)
-        fit = _refit(_refit(_refit(fit, samples), samples), samples)
+        first = _refit(fit, samples)
+        fit = _refit(first, samples)
+        if fit.count < first.count:  # or it has taken the same samples, and would again
+            fit = _refit(fit, samples)
         if fit.saturation > 0:
             _learn_limit(image, fit, samples)
             image.palette.tint = _find_tint(image, fit, samples)

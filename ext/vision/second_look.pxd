@@ -100,6 +100,18 @@ cdef inline bint _is_alone(const Grid *grid, const int *rows, int first, int las
     return True
 
 
+cdef inline bint _is_all_dark(const Grid *grid, const Image *image, int first, int last) noexcept nogil:
+    """Any ball has a part that is vivid or lighter than carpet. The toe of a dark shoe has none."""
+    cdef int at, level
+    cdef Pixel pixel
+    for at in range(first, last + 1):
+        for level in range(grid.starts[at], grid.resumes[at]):
+            pixel = pixel_of(pair_at(image, at * COLUMN_STEP, row_of(grid, image, level)))
+            if pixel.y >= image.palette.luma or is_vivid(pixel):
+                return False
+    return True
+
+
 cdef inline void pass_flat_things(Grid *grid, const Image *image, const View *view, int *rows) noexcept nogil:
     cdef int first = 0, tried = 0, last, at, flank, tallest, row
     cdef double scale, width
@@ -130,6 +142,7 @@ cdef inline void pass_flat_things(Grid *grid, const Image *image, const View *vi
         if light and tallest > 0.2 * scale:
             light = _is_alone(grid, rows, first, last, <int>(0.12 / COLUMN_STEP * scale))
         ball = max(width, 0.6 * tallest) <= 2.2 * view.sizes.ball_radius * scale
+        ball = ball and not _is_all_dark(grid, image, first, last)
         # What leaves the picture may be of any size. A narrow gap ends where its nearer neighbour does.
         if (light or ball) and 0 < first and last + 1 < grid.columns:
             flank = first - 1 if rows[first - 1] > rows[last + 1] else last + 1

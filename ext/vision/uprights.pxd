@@ -30,6 +30,7 @@ cdef struct Seed:
 
 cdef struct Seeds:
     int count
+    int brightest  # luma among them, which shows how bright white is here
     Seed items[MAX_SEEDS]
 
 
@@ -57,6 +58,7 @@ cdef inline void _add_seed(Seeds *seeds, const Image *image, Seed seed) noexcept
         seed.promise = max(seed.promise + pixel.y - (abs(pixel.u) + abs(pixel.v) >> 1), 1)
         seeds.items[seeds.count] = seed
         seeds.count += 1
+        seeds.brightest = max(seeds.brightest, pixel.y)
 
 
 cdef inline void _pair_sides(

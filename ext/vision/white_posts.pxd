@@ -2,18 +2,19 @@
 surroundings. A camera's pose then rules out those of the wrong size, and lets in more of the right size.
 """
 
-from libc.stdint cimport int16_t, int32_t
+from libc.stdint cimport int16_t, int32_t, uint8_t
 from libc.stdlib cimport abs
 
 from vision.grid cimport Grid
-from vision.image cimport Image, has_colour, luma_at
-from vision.pixels cimport COLUMN_STEP, FIELD, WHITE
+from vision.image cimport Image, has_colour, luma_at, pair_at
+from vision.pixels cimport COLUMN_STEP, FIELD, WHITE, Pixel
 from vision.posts cimport MAX_POSTS, Post
 from vision.projection cimport Spot, View, at_depth, nearness, ray
 from vision.uprights cimport Seed, Seeds, Upright, best_seed, follow_upright, sow
 
 cdef enum:
     MAX_CANDIDATES = 32
+    SHAFT_SAMPLES = 12
     CERTAINTY = 1 << 16  # a score is this many times the logarithm of the odds
     RULED_OUT = -100 * CERTAINTY
 
@@ -42,6 +43,7 @@ cdef struct Candidate:
 
 cdef struct Candidates:
     int count
+    int brightest  # as in `Seeds`
     Candidate items[MAX_CANDIDATES]
 
 
@@ -77,8 +79,63 @@ cdef inline int _crossbar(const Image *image, const Upright *bar, int sign) noex
     return _share(2 * best, bar.up.luma)
 
 
-cdef inline void _measure(
-    const Image *image, const Grid *grid, const int *rows, const Upright *bar, int16_t *out
+cdef inline Pixel _pixel_at(const Image *image, int column, int row) noexcept nogil:
+    """The nearest pair's colour, with the pixel's own luma."""
+    column, row = min(max(column, 0), image.width - 1), min(max(row, 0), image.height - 1)
+    cdef const uint8_t *pair = pair_at(image, column, row)
+    return Pixel(pair[2 * (column & 1)], pair[1] - 128, pair[3] - 128)
+
+
+cdef inline void _measure_shaft(const Image *image, const Upright *bar, int luma, int16_t *out) noexcept nogil:
+    """Eight measures along the bar's middle. A post is even; a robot has joints and a jersey."""
+    cdef int width = bar.down.right - bar.down.left, foot = bar.down.row - 1 - (width >> 2)
+    cdef int column = 128 * (bar.down.left + bar.down.right), index, row, last = 0
+    cdef int right = (128 * (bar.up.left + bar.up.right) - column) // SHAFT_SAMPLES
+    cdef int rise = 256 * max(foot - bar.up.row, 0) // SHAFT_SAMPLES
+    cdef int darkest = 255, brightest = 0, jump = 0, jumps = 0, paint = 0, least_v = 127, most_v = -128
+    cdef Pixel pixel
+    for index in range(SHAFT_SAMPLES):
+        pixel = _pixel_at(image, column + index * right >> 8, foot - (index * rise >> 8))
+        if index:
+            jump, jumps = max(jump, abs(pixel.y - last)), jumps + abs(pixel.y - last)
+        else:
+            out[0], out[1] = _share(pixel.y, luma), _eased(-8 * pixel.v, luma)
+        last, darkest, brightest = pixel.y, min(darkest, pixel.y), max(brightest, pixel.y)
+        paint, least_v, most_v = max(paint, abs(pixel.u)), min(least_v, pixel.v), max(most_v, pixel.v)
+    out[2], out[3] = _share(darkest, luma), _share(brightest, luma)
+    out[4], out[5] = _eased(4 * jump, luma), _eased(jumps, luma)
+    out[6], out[7] = _eased(8 * paint, luma), _eased(8 * (most_v - least_v), luma)
+
+
+cdef inline void _measure_around(
+    const Image *image, const Grid *grid, const int *rows, const Upright *bar, int luma, int16_t *out
+) noexcept nogil:
+    """Fourteen measures further out: of free space, the goal line, a second leg and a jersey."""
+    cdef int width = bar.down.right - bar.down.left, reach = width + 2, foot = bar.down.row
+    cdef int column = (bar.down.left + bar.down.right) >> 1, top = (bar.up.left + bar.up.right) >> 1
+    cdef int sides[2][6]
+    cdef int index, sign, far
+    cdef Pixel own = _pixel_at(image, (bar.seed.left + bar.seed.right) >> 1, bar.seed.row), near, high
+    for index in range(2):
+        sign = 2 * index - 1
+        far = min(max((column + sign * (2 * reach + 3)) // COLUMN_STEP, 0), grid.columns - 1)
+        near = _pixel_at(image, (column + top >> 1) + sign * (reach - (width >> 2)), foot + bar.up.row >> 1)
+        high = _pixel_at(image, top + sign * (reach - (width >> 2)), bar.up.row + (width >> 1))
+        sides[index][0] = _eased(foot - rows[far], reach)
+        sides[index][1] = _share(luma_at(image, column + sign * 3 * reach, foot), luma)
+        sides[index][2] = _eased(6 * (abs(near.u - own.u) + abs(near.v - own.v)), luma)
+        sides[index][3] = _eased(6 * (abs(high.u - own.u) + abs(high.v - own.v)), luma)
+        sides[index][4] = _share(high.y, luma)
+        sides[index][5] = _share(luma_at(image, column + sign * (reach >> 1), foot - (reach >> 1)), luma)
+    for index in range(6):
+        out[2 * index] = max(sides[0][index], sides[1][index])
+        out[2 * index + 1] = min(sides[0][index], sides[1][index])
+    high = _pixel_at(image, top, bar.up.row - reach)
+    out[12], out[13] = _share(high.y, luma), _eased(6 * (abs(high.u - own.u) + abs(high.v - own.v)), luma)
+
+
+cdef inline void measure(
+    const Image *image, const Grid *grid, const int *rows, const Upright *bar, int brightest, int16_t *out
 ) noexcept nogil:
     """Lengths are in the bar's widths or the picture's height, and lumas in the bar's. Left and right are
     given as the greater and the lesser, so that a mirrored bar measures the same."""
@@ -130,6 +187,10 @@ cdef inline void _measure(
     out[38] = _eased(slices, 8)
     # A post at the edge of a field is a fixed share of the picture's depth of ground wide.
     out[39] = _eased(6 * width, max(foot - edge, 0) + unit // 16)
+    out[40] = _share(luma, brightest)
+    out[41] = _share(luma_at(image, column, foot + reach), luma)
+    _measure_shaft(image, bar, luma, out + 42)
+    _measure_around(image, grid, rows, bar, luma, out + 50)
 
 
 cdef inline int _score(const PostWeights *weights, const int16_t *measures) noexcept nogil:
@@ -146,28 +207,31 @@ cdef inline void _drop_seeds_on(Seeds *seeds, const Upright *bar) noexcept nogil
     cdef int lean = 128 * (bar.down.left + bar.down.right - bar.up.left - bar.up.right)
     cdef Seed *seed
     lean //= bar.down.row - bar.up.row
+    cdef int nearest = bar.seed.left - 3 * slack + 1
+    cdef unsigned span = 6 * slack - 1
     for index in range(seeds.count):
         seed = &seeds.items[index]
-        if abs(seed.left - bar.seed.left) < 3 * slack and bar.up.row <= seed.row <= bar.down.row:
+        if <unsigned>(seed.left - nearest) < span and bar.up.row <= seed.row <= bar.down.row:
             shift = lean * (seed.row - bar.seed.row) >> 8
             if abs(seed.left - bar.seed.left - shift) + abs(seed.right - bar.seed.right - shift) <= slack:
                 seed.promise = 0
 
 
 cdef inline void find_candidates(
-    const Image *image, const Grid *grid, const int *rows, Candidates *found
+    const Image *image, const Grid *grid, int wanted, Candidates *found
 ) noexcept nogil:
     """The work is bounded, and in proportion to the picture's width up to 640."""
     cdef Seeds seeds
     cdef Seed *seed
     cdef Candidate *candidate
-    cdef int unit = image.height, slices = min(image.width, 640), most = max(slices // 20, 8)
-    found.count = seeds.count = 0
+    cdef int unit = image.height, slices = min(image.width, 640), most = min(max(slices // 20, 8), wanted)
+    found.count = seeds.count = seeds.brightest = 0
     if image.height < 16 or not image.shows_carpet:
         return
     sow(&seeds, image, grid, -unit // 80, unit // 40)
     sow(&seeds, image, grid, unit // 96, unit // 12)
     sow(&seeds, image, grid, -unit // 28, 0)
+    found.brightest = seeds.brightest
     while slices > 0 and found.count < most:
         seed, candidate = best_seed(&seeds), &found.items[found.count]
         if seed == NULL:
@@ -176,7 +240,6 @@ cdef inline void find_candidates(
         if follow_upright(image, seed, &candidate.bar):
             _drop_seeds_on(&seeds, &candidate.bar)
             if candidate.bar.down.row >= grid.edge[seed.left // COLUMN_STEP] - unit // 24:
-                _measure(image, grid, rows, &candidate.bar, candidate.measures)
                 found.count += 1
         slices -= 2 + candidate.bar.up.tried + candidate.bar.down.tried
 
@@ -229,11 +292,16 @@ cdef inline int find_white_posts(
     cdef Candidate *best
     cdef int index, column, width, count = 0, left, right
     cdef Post *post
-    find_candidates(image, grid, rows, &found)
+    cdef int looks = max(image.width * image.width // 12800, 8)  # at the most promising
+    find_candidates(image, grid, MAX_CANDIDATES if view.known else looks, &found)  # a pose weeds them
     for index in range(found.count):
         each = &found.items[index]
         each.score = _weigh_size(image, view, grid, &each.bar) if view.known else 0
+        if looks == 0:
+            each.score = RULED_OUT
         if each.score > RULED_OUT:
+            looks -= 1
+            measure(image, grid, rows, &each.bar, found.brightest, each.measures)
             each.score += _score(weights, each.measures)
     while count < MAX_POSTS:
         best = NULL

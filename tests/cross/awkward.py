@@ -325,8 +325,11 @@ EXERCISES = [
 
 def exercise_all():
     """A digest of the answers."""
-    kernels = {module.name for module in iter_modules(ext.__path__)}
-    assert kernels == {exercise.__name__[1:] for exercise in EXERCISES}, "each kernel needs an exercise"
+    # A source tree can hold the module of a kernel that has since been deleted. A bundle has no sources.
+    sources = {path.stem for path in Path(ext.__path__[0]).iterdir() if path.suffix in (".pyx", ".cpp")}
+    kernels = sources or {module.name for module in iter_modules(ext.__path__)}
+    unmatched = kernels ^ {exercise.__name__[1:] for exercise in EXERCISES}
+    assert not unmatched, f"each kernel needs an exercise: {unmatched}"
     results = hashlib.sha256()
     for exercise in EXERCISES:
         test = Tester()

@@ -16,6 +16,7 @@ from touchline.runtime.clock import SteppedClock
 from touchline.runtime.corrections import State
 from touchline.runtime.dribbling import dribbler
 from touchline.runtime.errors import TouchlineError
+from touchline.runtime.geometry import Pose
 from touchline.runtime.recording import recorder
 from touchline.runtime.referee.settings import RefereeSettings
 from touchline.tools.client.trainer import Trainer
@@ -24,6 +25,7 @@ from touchline.tools.library import Library
 from touchline.tools.recordings import Replay, ReplayBridge, situations, verify, with_bundle, with_corrections
 from touchline.tools.recordings import replay as replaying
 from touchline.tools.simulator.air import Air
+from touchline.tools.simulator.robot import SimulatedRobot
 
 
 def assert_exact(recording, **options):
@@ -41,6 +43,22 @@ def test_a_coached_run_with_a_fall_and_two_swaps_replays_exactly(dribble):
     ]
     assert {each.driver for each in recording.stretches} == {"safety", "coach", "behaviour"}
     assert any("chase" in (each.activity or "") for each in recording.stretches)
+    assert_exact(recording)
+
+
+def test_robots_in_sight_are_recorded_as_they_were_seen(tmp_path):
+    with Session(tmp_path, lambda clock: SimulatedRobot(clock, body="darwin")) as session:
+        session.robot.put(Pose(-1.85, 0.0))
+        session.robot.truth.blockers[:] = [(-0.7, 0.2), (0.0, -0.4)]
+        session.say("go")
+        seen = {}
+        for _ in range(20):
+            session.tick()
+            seen[session.runtime.ticks] = session.runtime.world.sight.robots
+        recording = session.fetch()
+    recorded = {tick.number: tick.sight.robots for tick in recording.ticks() if tick.sight}
+    assert any(len(robots) == 2 for robots in seen.values())
+    assert {number: recorded[number] for number in seen} == seen
     assert_exact(recording)
 
 

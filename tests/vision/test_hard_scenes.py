@@ -132,3 +132,14 @@ def test_yellow_posts_survive_a_pitch_that_is_two_degrees_off(distance, pitch, e
     frame = to_yuyv(Scene(camera(pitch)).goal(distance).rgb, 3)
     posts = Vision().see(frame, camera(pitch + radians(error))).posts
     assert [post.distance for post in posts] == pytest.approx([hypot(distance, 0.7)] * 2, rel=0.25)
+
+
+def test_a_low_black_thing_of_the_balls_size_is_an_obstacle():
+    scene = Scene(camera(0.6)).cylinder(0.7, 0, 0.03, (15, 15, 20), 0.13)
+    assert nearest_obstacle(see(scene)) == pytest.approx(0.67, abs=0.05)
+
+
+def test_a_wooden_floor_nearby_does_not_use_up_the_search_for_the_ball():
+    scene = Scene(camera(0.4)).ball(1.2, 0)
+    scene.rgb[170:, 60:260] = (150, 120, 105)
+    assert see(scene, posed=False).ball is not None

@@ -84,3 +84,8 @@ def test_a_jersey_out_of_view_is_not_guessed():
 def test_robots_come_nearest_first_and_a_ball_is_none():
     scene = Scene(camera(0.25)).player(2.5, 0.6, JERSEYS["red"]).player(1.4, -0.3, JERSEYS["blue"])
     assert [robot.jersey for robot in see(scene.patterned_ball(1.0, 0.05)).robots] == ["blue", "red"]
+
+
+def test_no_more_white_posts_are_reported_than_a_goal_has():
+    scene = goal(3, camera(0.1)).cylinder(3, 0, 0.05, WHITE, 0.8)
+    assert len(see(scene).posts) == len(Vision(field=SPL).see(scene.frame()).posts) == 2

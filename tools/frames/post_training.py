@@ -25,10 +25,11 @@ from touchline.runtime.vision import Vision
 from touchline.tools.frames.drawn_goals import Random, add_goal, plain_field
 from touchline.tools.frames.pictures import Pixels, to_yuyv
 
-HIDDEN = 16
+HIDDEN = 48
 REACH = 25  # pixels from a labelled foot within which a post counts as found
-VARIANTS, DRAWN = 1000, 1500  # pictures made of each source's frames, and with drawn goals
-CAUTION = 0.6  # taken off the logarithm of the odds: a false post misleads, and a missed one does not
+VARIANTS, DRAWN = 1000, 3000  # pictures made of each source's frames, and with drawn goals
+REAL_WEIGHT = 2  # of an example from a frame with nothing drawn on it
+CAUTION = 0.35  # taken off the logarithm of the odds: a false post misleads, and a missed one does not
 HEADER = """/* The network of white_posts.pxd. Written by tools/frames/post_training.py.
  * docs/vision.md credits the frames that it was trained on. */
 #pragma once
@@ -56,10 +57,23 @@ class Labelled(NamedTuple):
         return Image.open(self.path).convert("RGB")
 
 
+class Shot(NamedTuple):
+    """A frame to train on. Places are those in the picture before it shrank."""
+
+    source: str
+    frame: Pixels
+    shrink: int
+    feet: Sequence[Point]
+    unsure: Sequence[Point]  # the feet of posts that something drawn may hide
+    known: Image.Image | None  # if not all posts are labelled: opaque where they are
+    drawn: bool = True  # it has a drawn goal
+
+
 class Example(NamedTuple):
     source: str
     measures: list[int]
     is_post: bool
+    drawn: bool
 
 
 def read_labels(folder: Path) -> list[Labelled]:
@@ -91,10 +105,8 @@ def _moved(picture: Image.Image, feet: Sequence[Point], random: Random) -> tuple
     return moved, [tuple(np.linalg.solve(turn, foot - offset)) for foot in feet]
 
 
-def _examples(
-    source: str, picture: Image.Image, feet: Sequence[Point], random: Random, known: Image.Image | None = None
-) -> Iterator[Example]:
-    """The uprights of the picture through another camera. Only where `known` is opaque is all labelled."""
+def _filmed(picture: Image.Image, random: Random) -> tuple[Pixels, int]:
+    """The picture through another camera, and how many times smaller that makes it."""
     shrink = 2 if random.random() < 0.4 else 1
     picture = picture.reduce(shrink)
     if random.random() < 0.3:
@@ -104,38 +116,55 @@ def _examples(
     frame = _frame(picture.point(curves.clip(0, 255).astype(int).ravel().tolist()))
     noise = int(random.integers(1, 9))
     frame = (frame + random.integers(-noise, noise + 1, frame.shape, np.int16)).clip(0, 255).astype(np.uint8)
-    for x, y, width, measures in Vision().post_candidates(frame):
-        x, y, width = x * shrink, y * shrink, width * shrink
-        near = [each for each in feet if dist(each, (x, y)) < max(REACH, width)]
-        if any(abs(each[0] - x) < 4 + 0.7 * width for each in near):
-            yield Example(source, measures, True)
-        elif not near and (known is None or known.getpixel((int(x), max(int(y) - width - 3, 0))) == 255):
-            yield Example(source, measures, False)
+    return frame, shrink
 
 
-def gather(frames: Sequence[Labelled], random: Random) -> Iterator[Example]:
-    for source in sorted({each.source for each in frames}):
-        complete = [(each, each.feet) for each in frames if each.source == source and each.feet is not None]
-        for each, feet in complete:
+def shots(frames: Sequence[Labelled], random: Random) -> Iterator[Shot]:
+    complete: dict[str, list[Labelled]] = {}
+    for each in frames:
+        if each.feet is not None:
+            complete.setdefault(each.source, []).append(each)
+    for source, own in sorted(complete.items()):
+        for each in own:
             picture = each.picture()
-            for _ in range(min(VARIANTS // len(complete), 20)):
-                yield from _examples(source, *_moved(picture, feet, random), random)
+            for _ in range(min(VARIANTS // len(own), 30)):
+                moved, feet = _moved(picture, each.feet or [], random)
+                yield Shot(source, *_filmed(moved, random), feet, [], None, drawn=False)
     for _ in range(DRAWN):
-        if random.random() < 0.35:
-            yield from _examples("plain", *add_goal(plain_field(random), random)[:2], random)
-        else:
-            each = frames[int(random.integers(len(frames)))]
-            picture, feet, drawn = add_goal(each.picture(), random)
-            yield from _examples(each.source, picture, feet, random, drawn)
+        kind = random.random()
+        if kind < 0.35:
+            picture, feet, _ = add_goal(plain_field(random), random)
+            yield Shot("plain", *_filmed(picture, random), feet, [], None)
+            continue
+        among = frames if kind < 0.6 else complete[random.choice(sorted(complete))]
+        each = among[int(random.integers(len(among)))]
+        picture, unsure = _moved(each.picture(), each.feet or [], random)
+        picture, feet, drawn = add_goal(picture, random)
+        yield Shot(each.source, *_filmed(picture, random), feet, unsure, drawn if each.feet is None else None)
+
+
+def examples_in(shot: Shot) -> Iterator[Example]:
+    for *place, measures in Vision().post_candidates(shot.frame):
+        x, y, width = (each * shot.shrink for each in place)
+        near = [each for each in (*shot.feet, *shot.unsure) if dist(each, (x, y)) < max(REACH, width)]
+        inside = int(x), max(int(y - width) - 3, 0)
+        if any(abs(each[0] - x) < 4 + 0.7 * width for each in near if each in shot.feet):
+            yield Example(shot.source, measures, True, shot.drawn)
+        elif not near and (shot.known is None or shot.known.getpixel(inside) == 255):
+            yield Example(shot.source, measures, False, shot.drawn)
 
 
 def fit(examples: Sequence[Example]) -> tuple[Any, Any]:
     """The hidden and the output weights, as `PostWeights` holds them."""
     network = MLPClassifier(
-        (HIDDEN,), alpha=0.01, batch_size=256, learning_rate_init=0.004, max_iter=100, random_state=0
+        (HIDDEN,), alpha=0.02, batch_size=512, n_iter_no_change=100, random_state=0, warm_start=True
     )
+    measures = np.array([each.measures for each in examples], np.float32) / 64
+    weights = np.array([1 if each.drawn else REAL_WEIGHT for each in examples], np.float32)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        network.fit(np.array([each.measures for each in examples]) / 64, [each.is_post for each in examples])
+        for rate, rounds in ((0.004, 70), (0.0004, 25)):
+            network.set_params(learning_rate_init=rate, max_iter=rounds)
+            network.fit(measures, [each.is_post for each in examples], sample_weight=weights)
     hidden = np.column_stack([network.coefs_[0].T, network.intercepts_[0]])
     output = np.append(network.coefs_[1], network.intercepts_[1] - CAUTION)
     return (256 * hidden).round().astype(np.int16), (256 * output).round().astype(np.int16)
@@ -167,7 +196,7 @@ def _braced(numbers: Iterable[int]) -> str:
 @click.option("--out", default="ext/vision/post_weights.h", type=click.Path(dir_okay=False, path_type=Path))
 def main(folder: Path, out: Path) -> None:
     frames = read_labels(folder)
-    examples = list(gather(frames, np.random.default_rng(0)))
+    examples = [each for shot in shots(frames, np.random.default_rng(0)) for each in examples_in(shot)]
     hidden, output = weights = fit(examples)
     rows = "\n".join(map(_braced, hidden))
     out.write_text(

@@ -40,7 +40,8 @@ async def click_ball(request: PageRequest, number: int, x: Share, y: Share, is_b
 
 async def preview_ball(request: PageRequest, number: int, clicks: Clicks) -> list[float] | None:
     """The ball that these clicks would find in a picture, in pixels of the whole frame."""
-    picture, vision = request.tab.shown(number), Vision(field=Field.named("spl"))
+    picture, field = request.tab.shown(number), Field(**request.robot.surroundings["field"])
+    vision = Vision(field=field._replace(ball_look="patterned"))
     vision.use_ball(await asyncio.to_thread(_taught, b"".join(clicks)))
     # Doubled, since a small frame with no pose gets one look, and the robot's own gets more.
     ball = vision.see(to_yuyv(to_yuv(np.asarray(picture.frame)).repeat(2, 0).repeat(2, 1)).data).ball
