@@ -1,5 +1,6 @@
 """A bundle, checked and compiled for one robot."""
 
+from itertools import islice
 from typing import cast
 
 from touchline.ext.automata import Machine, Reading, Trees
@@ -16,6 +17,7 @@ from touchline.runtime.team.compact import Phrases
 from touchline.runtime.team.messages import OUTCOMES, UNTAUGHT
 
 MAX_PHRASES = 4096
+BOUND_BEFOREHAND = 16  # automata
 _STATUSES = Status.RUNNING, Status.DONE, Status.FAILED
 
 
@@ -26,8 +28,8 @@ def _give_way() -> None:
 class Program:
     """Slow to make, so that happens off the deciding thread.
 
-    A behaviour is bound to its targets when it is first entered, and then shared. Binding every path of a
-    hierarchy beforehand could take exponential time.
+    A behaviour is bound to its targets when it is first entered, and then shared. Only the top automata are
+    bound beforehand, since binding every path of a hierarchy could take exponential time.
     """
 
     def __init__(self, data: bytes, repertoire: Repertoire, level: int = 0) -> None:
@@ -66,8 +68,18 @@ class Program:
         self._readings: dict[Call, Reading] = {}
         root = parse_call(self.bundle["root"])
         self.root = cast(Machine, self.behaviour(root))
+        self._bind_top(root)
         self.solo = self._orders(root).get(SOLO, {})
         self.phrases = Phrases(self._phrases(root) if self.team.league else ())
+
+    def _bind_top(self, root: Call) -> None:
+        """Spares the tick that first enters them. Skills wait, as they are for the deciding thread."""
+        calls = [root]
+        for call in islice(calls, BOUND_BEFOREHAND):
+            if not self.is_controller(call):
+                self.behaviour(call)
+                states, bindings = map(parse_call, self.automata[call.name]["states"]), self._bindings(call)
+                calls += dict.fromkeys(each.bound(bindings) for each in states if each.name in self.automata)
 
     def _phrases(self, root: Call) -> set[str]:
         """All that the controllers can order, or have as a state."""
