@@ -33,7 +33,7 @@ from touchline.tools.simulator.robot import GAINS
 from touchline.tools.simulator.scenery import Scenery
 
 COUNTED = """
-import os, pickle, sys
+import gc, os, pickle, sys
 from touchline.runtime.bridge import Camera
 from touchline.runtime.field import FIELDS
 from touchline.runtime.vision import Vision
@@ -41,6 +41,7 @@ for name, shots in pickle.load(open(sys.argv[1], "rb")):
     see = Vision(field=FIELDS[name]).see
     for pixels, camera in shots:
         frame, camera = memoryview(pixels).cast("B", (240, 320, 2)), camera and Camera(*camera)
+        gc.collect(0)  # or a collection of this script's own objects falls into some frame
         os.getppid()
         see(frame, camera)
         os.getppid()

@@ -14,6 +14,22 @@ from touchline.tools.cross.sources import BUILD_FILES
 pytestmark = [pytest.mark.cross, pytest.mark.timeout(1200)]
 
 CHECKS = "-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
+# An optimising compiler squares by multiplying. The library's pow can differ from that in the last bit.
+SQUARING = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+double pow(double x, double y) {
+    static double (*own)(double, double);
+    if (!own) own = dlsym(RTLD_NEXT, "pow");
+    return y == 2 ? x * x : own(x, y);
+}
+"""
+
+
+def squaring(folder):
+    (folder / "pow.c").write_text(SQUARING)
+    run("gcc", "-shared", "-fPIC", "-o", "pow.so", "pow.c", "-Wl,--no-as-needed", "-lm", cwd=folder)
+    return folder / "pow.so"
 
 
 def run(*command, cwd=ROOT, **environment):
@@ -45,6 +61,7 @@ def test_every_kernel_under_the_sanitizers(source, tmp_path, variant):
     kernels = tmp_path / "touchline/ext"
     assert all(b"__ubsan_handle" in module.read_bytes() for module in kernels.iterdir())
     libraries = " ".join(run("gcc", f"-print-file-name={name}.so") for name in ("libasan", "libstdc++"))
+    libraries += f" {squaring(tmp_path)}"
     program = (
         f"import touchline.ext; touchline.ext.__path__[:] = [{str(kernels)!r}];"
         "from tests.cross.awkward import exercise_all; print(exercise_all())"
