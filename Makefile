@@ -4,7 +4,7 @@ BIN := .venv/bin
 FOLDERS := $(wildcard ext runtime naoqi_bridge darwin_bridge tools)
 KERNEL_SOURCES := $(shell find ext -name '*.pyx' -o -name '*.pxd' -o -name '*.h' -o -name '*pp')
 # The markers of the heavy suites. `.ci/needs/MARKER`, where there is one, installs what a suite needs.
-HEAVY := trials faults cross systemd nao darwin browser
+HEAVY := trials faults cross systemd nao darwin browser outside
 ASKED_FOR = $(foreach marker,$(HEAVY),$(findstring $(marker),$(PYTEST_ARGS)))
 
 .PHONY: build demo test test-all lint clean

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support.console import ConsoleProcess, play_until, shows, take_over
 from tests.support.rigs import Rig
+from tests.support.sighted import SIGHTED
 from touchline.runtime.link.keys import Keys, Peer, Role
 from touchline.runtime.referee.settings import RefereeSettings
 from touchline.runtime.settings import Settings
@@ -37,6 +38,16 @@ def test_the_field_shows_where_the_robot_believes_it_is(coach, tmp_path, opened)
     shows(page, "#field-note", "as believed")
     drawn = re.findall(r"[-.\de]+(?=[ )])", page.get_attribute("#field-map .shown > g", "transform"))
     assert [float(each) for each in drawn[:2]] == pytest.approx([x, -y])
+
+
+def test_a_robot_that_reports_sightings_shows_all_but_a_picture(coach, tmp_path, opened):
+    rig = opened(Rig(tmp_path / "robot", Settings().behaviour, robot=SIGHTED, robot_options={"kicks": False}))
+    page = coach(rig)
+    rig.client.go()
+    play_until(rig, lambda: rig.behaviour.state == "kick")
+    expect(page.locator("#states .active text")).to_have_text("kick")
+    shows(page, "#field-note", "as believed")
+    shows(page, "#camera-note", "No live picture")
 
 
 def test_a_second_tab_sees_another_coach_and_can_only_stop(console, tabs, tmp_path, opened):
