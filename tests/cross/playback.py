@@ -65,7 +65,7 @@ def settings_for(footage, data_dir):
 
 
 def play(footage, data_dir):
-    """For each tick, the choices and then the measures."""
+    """For each tick, the choices, the measures and the goal's place."""
     with open_runtime(settings_for(footage, data_dir), SteppedClock()) as runtime:
         runtime.supervisor.go()
         for _ in range(runtime.bridge.length):
@@ -83,8 +83,8 @@ def play(footage, data_dir):
                     decision.get(key) for key in ("tick", "point", "choice", "source", "correction")
                 ],
             }
-            parts = status["walk"], motion.look, status["ball"], status["goal"], decision.get("slots")
-            yield choices, [value for part in parts for value in part or [None]]
+            parts = status["walk"], motion.look, status["ball"], decision.get("slots")
+            yield choices, [value for part in parts for value in part or [None]], status["goal"] or []
             runtime.wait()
 
 

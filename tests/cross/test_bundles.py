@@ -55,10 +55,13 @@ def compare(cpu, bundle, footage, taught, folder):
     done = emulate(cpu, bundle, "-m", "tests.cross.playback", footage, there)
     assert done.returncode == 0, done.stderr
     expected = list(play(footage, here))
-    for tick, ((choices, measures), wanted) in enumerate(zip(json.loads(done.stdout), expected, strict=True)):
+    for tick, (found, wanted) in enumerate(zip(json.loads(done.stdout), expected, strict=True)):
+        choices, measures, goal = found
         assert choices == wanted[0], tick
         assert measures == pytest.approx(wanted[1], abs=1e-4), tick  # the x87 rounds otherwise
-    return [choices for choices, _ in expected]
+        # The goal comes from the location, which one line point on the edge of a limit moves by millimetres.
+        assert goal == pytest.approx(wanted[2], abs=0.005), tick
+    return [choices for choices, *_ in expected]
 
 
 @pytest.fixture(scope="module")
