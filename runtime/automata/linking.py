@@ -16,7 +16,7 @@ from touchline.runtime.team.formation import ALL, NEAREST, Formation
 # Teams teach these themselves as often as not, so their own automaton of such a name takes the skill's place.
 YIELDING_SKILLS = {
     *("turn to", "stand at", "stand facing", "block ball", "keep goal", "pass to", "dribble to", "shoot at"),
-    *("find the side", "hand-coded team"),
+    *("keep goal sideways", "find the side", "hand-coded team"),
 }
 
 
