@@ -33,11 +33,12 @@ def list_(robot: Client, everything: bool, as_json: bool) -> None:
     """Show the corrections, and how often each has fired since the robot started."""
     corrections, fired = robot.corrections()
     shown = [each for each in corrections if everything or each.state != State.UNDONE]
-    points, row = robot.decision_points(), "{:>6}  {:<9} {:<10} {:<8} {:>5}  {}".format
+    points, row = robot.decision_points(), "{:>6}  {:<9} {:<10} {:<11} {:>5}  {}".format
     lines = [row("id", "state", "point", "choice", "fired", "situation (free metres: slot 0, right, to 14)")]
     records = [{**fields_of(each), "fired": fired[each.id]} for each in shown]
     for each, record in zip(shown, records, strict=True):
-        lines.append(row(each.id, each.state, each.point, each.choice, fired[each.id], _situation(each)))
+        choice = describing.choice(each.point, each.choice, points.choices)
+        lines.append(row(each.id, each.state, each.point, choice, fired[each.id], _situation(each)))
         if reason := points.misfit(each):
             record["misfit"] = reason
             lines.append(printable(f"{'':8}never fires: {reason}"))

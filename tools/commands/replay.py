@@ -36,8 +36,11 @@ def _verdict_lines(recording: Recording, verdict: ReplayVerdict) -> list[str]:
 
 
 def _decision(change: ChangedDecision) -> str:
+    from touchline.tools.client.describing import choice  # brings the client
+
+    was, would_be = (choice(change.point, each) for each in (change.was, change.would_be))
     by = "the controller" if change.correction is None else f"correction {change.correction}"
-    return f"{change.point}: {change.was} by the {change.was_by}, would be {change.would_be} by {by}"
+    return f"{change.point}: {was} by the {change.was_by}, would be {would_be} by {by}"
 
 
 def _transition(change: ChangedTransition) -> str:
