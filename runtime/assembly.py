@@ -34,7 +34,7 @@ from touchline.runtime.referee import Referee
 from touchline.runtime.referee.channel import Channel, UdpChannel
 from touchline.runtime.referee.ends import EndsFile
 from touchline.runtime.rules import Conduct
-from touchline.runtime.settings import Settings
+from touchline.runtime.settings import SIMULATED, Settings
 from touchline.runtime.team.formation import LEAGUE
 from touchline.runtime.team.league import League
 from touchline.runtime.team.radio import Radio
@@ -58,7 +58,7 @@ def open_bridge(settings: Settings, clock: Clock) -> Bridge:
     if ":" not in settings.robot and settings.robot not in BRIDGES:
         raise schema.unknown("robot", settings.robot, [*BRIDGES, "your own as module:Class"])
     path, options = BRIDGES.get(settings.robot, settings.robot), settings.robot_options
-    if path.startswith("touchline.tools."):  # it simulates the field too
+    if path in map(BRIDGES.get, SIMULATED):  # it simulates the field too
         options = {**options, "field": settings.field}
     bridge: Bridge = own_code.make(path, clock, **options)
     own_code.require(bridge, settings.robot, "bridge", "body", "sense", "act", "close")

@@ -19,6 +19,7 @@ from touchline.runtime.team.formation import LEAGUE, MAX_PLAYERS, ZEROMQ, TeamSe
 from touchline.runtime.vision.table_files import TABLE_FILE_CHECK, TableFile
 
 MAX_FILE_BYTES = 16 * 1024
+SIMULATED = ("sim", "darwin-emulator")
 
 
 _text, _path = schema.text(), schema.text(4096)
@@ -52,7 +53,7 @@ class Settings(NamedTuple):
 
     @property
     def simulated(self) -> bool:
-        return self.robot.lower() in ("sim", "darwin-emulator")
+        return self.robot.lower() in SIMULATED
 
 
 def _beside(path: Path, written: str) -> Path:

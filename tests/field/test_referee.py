@@ -19,7 +19,8 @@ from tests.field.controller import (
     address_of,
     control,
 )
-from tests.support.rigs import BENCH, Rig, touchline
+from tests.support.doubles import BenchRobot
+from tests.support.rigs import Rig, touchline
 from touchline.runtime.assembly import BRIDGES
 from touchline.runtime.automata.built_ins import make_repertoire
 from touchline.runtime.bridge import Driver, Kick, Posture
@@ -331,7 +332,7 @@ def test_attacked_is_the_first_halfs_goal_even_if_the_operator_swaps_the_sides(m
 
 @pytest.mark.parametrize("robot", ["sim", "darwin-emulator"])
 def test_every_simulated_robot_listens_on_loopback_only(opened, tmp_path, monkeypatch, robot):
-    monkeypatch.setitem(BRIDGES, robot, BENCH)
+    monkeypatch.setitem(BRIDGES, robot, f"{__name__}:simulated_bench")
     match = opened(Match(tmp_path, listen=None, robot=robot))
     assert address_of(match.runtime.agent.referee)[0] == "127.0.0.1"
 
@@ -430,3 +431,8 @@ def test_a_port_in_use_is_named(opened, tmp_path):
 def test_a_player_that_no_packet_has_room_for_is_refused(tmp_path):
     with pytest.raises(TouchlineError, match="players 1 to 20, not 21"):
         Rig(tmp_path, player=21, referee=RefereeSettings(US, "127.0.0.1", port=0))
+
+
+def simulated_bench(clock, field):
+    """Stands in for a simulated bridge, which is given the field."""
+    return BenchRobot(clock)

@@ -1,5 +1,6 @@
 """Replay does what the robot did, says so when it does not, and tells what a change would alter."""
 
+from contextlib import closing
 from itertools import groupby
 
 import msgpack
@@ -10,6 +11,7 @@ from tests.support.doubles import BenchRobot
 from tests.support.recorded import Session, chaser, run
 from tests.support.rigs import WALKER
 from tests.support.swarm import above, automaton, bundle, fours
+from touchline.runtime.assembly import open_bridge
 from touchline.runtime.checkup import check_bridge
 from touchline.runtime.checkup.findings import Verdict as Finding
 from touchline.runtime.clock import SteppedClock
@@ -19,6 +21,7 @@ from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import Pose
 from touchline.runtime.recording import recorder
 from touchline.runtime.referee.settings import RefereeSettings
+from touchline.runtime.settings import Settings
 from touchline.tools.client.trainer import Trainer
 from touchline.tools.experiments import cast
 from touchline.tools.library import Library
@@ -331,3 +334,8 @@ def test_the_bridge_passes_the_checks_that_move_nothing(opened, tmp_path):
     findings = list(check_bridge(bridge, clock))
     assert len(findings) > 8 and [each for each in findings if each.verdict is not Finding.PASSED] == []
     assert [bridge.sense() for _ in range(120)][-1].fault == "the recording has ended"
+
+
+def test_the_settings_can_name_the_bridge(opened, chase):
+    settings = Settings(robot="touchline.tools.recordings:ReplayBridge", robot_options={"file": chase.path})
+    assert opened(closing(open_bridge(settings, SteppedClock()))).body == chase.body
