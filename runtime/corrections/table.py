@@ -12,7 +12,14 @@ from touchline.runtime.corrections.correction import (
     MatchSettings,
     State,
 )
-from touchline.runtime.data.store import require_version, sealed, store_setting, stored_settings, unsealed
+from touchline.runtime.data.store import (
+    has_table,
+    require_version,
+    sealed,
+    store_setting,
+    stored_settings,
+    unsealed,
+)
 from touchline.runtime.errors import TouchlineError
 
 MAX_CORRECTIONS = 200_000  # that are not undone
@@ -25,7 +32,7 @@ _STATES = frozenset(State)
 
 
 def _select(connection: Connection, condition: str, *values: object) -> Iterator[AnyCorrection]:
-    if connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'correction_ways'").fetchone():
+    if has_table(connection, "correction_ways"):
         rest = "way, way_checksum FROM corrections LEFT JOIN correction_ways USING (id)"
     else:
         rest = "NULL, NULL FROM corrections"

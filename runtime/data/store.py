@@ -90,6 +90,11 @@ def require_version(connection: sqlite3.Connection, version: int) -> None:
         connection.execute(f"PRAGMA user_version = {version}")
 
 
+def has_table(connection: sqlite3.Connection, name: str) -> bool:
+    """Some tables are made only with their first row."""
+    return connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone() is not None
+
+
 def stored_settings(connection: sqlite3.Connection) -> dict[str, Any]:
     return dict(unsealed(row, "a setting") for row in connection.execute("SELECT * FROM settings"))
 

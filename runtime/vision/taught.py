@@ -4,7 +4,7 @@ from collections.abc import Callable
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from touchline.runtime.data.store import require_version, sealed, unsealed
+from touchline.runtime.data.store import has_table, require_version, sealed, unsealed
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.vision.ball_weights import numbers
 from touchline.runtime.vision.colours import ColourTable
@@ -38,7 +38,7 @@ class Subject(NamedTuple):
             raise TouchlineError(problem, "invalid")
 
     def _kept(self, connection: Connection, back: int) -> Taught:
-        if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (self.table,)).fetchone():
+        if not has_table(connection, self.table):
             return Taught()
         query = f"SELECT * FROM {self.table} ORDER BY id DESC LIMIT 1 OFFSET ?"
         if (row := connection.execute(query, (back,)).fetchone()) is None:
