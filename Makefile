@@ -32,13 +32,14 @@ test-all: build
 	set -e; for needs in $(wildcard $(addprefix .ci/needs/,$(or $(strip $(ASKED_FOR)),$(HEAVY)))); do bash $$needs; done
 	$(BIN)/pytest $(PYTEST_ARGS)
 
-# mypy wants the folders under the name that they are imported by.
+# mypy wants the folders under the name that they are imported by. The types that it infers can depend on the
+# order of a set, so a fixed hash seed gives every run the same verdict.
 lint: build
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	mkdir -p build/typed/touchline
 	ln -sf $(addprefix $(CURDIR)/,$(FOLDERS)) build/typed/touchline/
-	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml -p touchline
+	cd build/typed && PYTHONHASHSEED=1 ../../$(BIN)/mypy --config-file ../../pyproject.toml -p touchline
 
 clean:
 	rm -rf .venv build *.egg-info ext/*.so

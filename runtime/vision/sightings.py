@@ -30,24 +30,25 @@ def _row(*checks: schema.Check[Any]) -> schema.Check[tuple[Any, ...]]:
 
 
 _offset, _range = schema.number(-1000, 1000), schema.or_none(schema.number(0, 1000))
-_CHECKS = (
-    schema.or_none(_row(_offset, _offset)),
-    schema.list_of(_row(_offset, _offset, schema.one_of(("yellow", "blue", "white"))), MAX_POSTS),
-    schema.list_of(_row(_offset, _offset, schema.or_none(schema.one_of(get_args(Jersey)))), MAX_ROBOTS),
-    schema.list_of(lambda value, where: _range(_plain(value), where), MAX_SECTORS),
-    schema.or_none(_row(_offset, _offset, schema.number(-1e5, 1e5))),
-)
+_ball = schema.or_none(_row(_offset, _offset))
+_posts = schema.list_of(_row(_offset, _offset, schema.one_of(("yellow", "blue", "white"))), MAX_POSTS)
+_robots = schema.list_of(_row(_offset, _offset, schema.or_none(schema.one_of(get_args(Jersey)))), MAX_ROBOTS)
+_free_space = schema.list_of(lambda value, where: _range(_plain(value), where), MAX_SECTORS)
+_pose = schema.or_none(_row(_offset, _offset, schema.number(-1e5, 1e5)))
 
 
 def check_sightings(sightings: Sightings) -> Sightings:
     """A copy in plain numbers. Raises an error that names the first value that cannot be used."""
     if not isinstance(sightings, Sightings):
         raise schema.invalid("sightings", "a Sightings", sightings)
-    ball, posts, robots, free_space, pose = (
-        check(_plain(value), f"sightings.{name}")
-        for name, check, value in zip(Sightings._fields, _CHECKS, sightings, strict=True)
+    pose = _pose(sightings.pose, "sightings.pose")
+    return Sightings(
+        _ball(sightings.ball, "sightings.ball"),
+        _posts(_plain(sightings.posts), "sightings.posts"),
+        _robots(_plain(sightings.robots), "sightings.robots"),
+        _free_space(_plain(sightings.free_space), "sightings.free_space"),
+        None if pose is None else Pose(*pose),
     )
-    return Sightings(ball, posts, robots, free_space, pose and Pose(*pose))  # type: ignore[arg-type]
 
 
 def _boundary(sightings: Sightings, camera: Camera) -> "memoryview[float]":
