@@ -75,8 +75,9 @@ class Budget(Stateful):
             self._credit = min(self._credit + passed * (self._rate - self._credit / FADING), MOST_CREDIT)
             self._own_credit = min(self._credit, MOST_ALONE)
             return
-        if self.left is None:  # after a restart in a match, anything may have been spent
-            self._rate = 0.0 if self._referee.is_in_match else UNCOUNTED_RATE
+        if self.left is None:  # a match may be under way, with anything spent, unless the button started play
+            practises = game.state == GameState.PLAYING and not self._referee.is_in_match
+            self._rate = UNCOUNTED_RATE if practises else 0.0
         self._own_credit = min(self._own_credit + passed * self._rate / self._players, MOST_ALONE)
 
     def _count(self, game: Game, budget: int, now: float) -> None:
@@ -92,7 +93,7 @@ class Budget(Stateful):
     def obstacle(self, now: float) -> str | None:
         """Why the robot may send nothing at all, if so."""
         if self.left is None:
-            is_unknown = self._referee.is_in_match
+            is_unknown = not self._rate
         elif self.left <= self.reserve:
             return f"it sends nothing, since the team has only {max(self.left, 0)} messages left"
         else:

@@ -94,6 +94,14 @@ def test_a_robot_that_restarts_in_a_match_is_silent_until_it_hears_the_count(new
     assert match.seconds_until(lambda: team.groups[0].order) < 15
 
 
+def test_a_robot_that_knows_of_no_match_is_silent_until_it_is_started(new_match):
+    match = new_match(FLOOD)
+    match.deaf = {1, 2, 3, 4}
+    match.run(30)
+    assert [agent.team.sent for agent in match.agents.values()] == [0] * 4
+    assert "until a GameController" in describe_team(match.agents[1].team)["problem"]
+
+
 def test_a_team_practises_with_the_button_and_no_gamecontroller(new_match):
     match = new_match(PHASES)
     match.deaf = {1, 2, 3, 4}
