@@ -34,7 +34,7 @@ from touchline.runtime.referee import Referee
 from touchline.runtime.referee.channel import Channel, UdpChannel
 from touchline.runtime.referee.ends import EndsFile
 from touchline.runtime.rules import Conduct
-from touchline.runtime.settings import SIMULATED, Settings
+from touchline.runtime.settings import BRIDGES, Settings
 from touchline.runtime.team.formation import LEAGUE
 from touchline.runtime.team.league import League
 from touchline.runtime.team.radio import Radio
@@ -45,20 +45,12 @@ from touchline.runtime.world import World
 
 Closable = TypeVar("Closable", bound=Any)
 
-BRIDGES = {
-    "sim": "touchline.tools.simulator:SimulatedRobot",
-    "nao": "touchline.naoqi_bridge:Nao",
-    "darwin": "touchline.darwin_bridge:Darwin",
-    "socket": "touchline.runtime.socket_bridge:SocketBridge",
-    "darwin-emulator": "touchline.tools.darwin_emulator.robot:EmulatedDarwin",
-}
-
 
 def open_bridge(settings: Settings, clock: Clock) -> Bridge:
     if ":" not in settings.robot and settings.robot not in BRIDGES:
         raise schema.unknown("robot", settings.robot, [*BRIDGES, "your own as module:Class"])
     path, options = BRIDGES.get(settings.robot, settings.robot), settings.robot_options
-    if path in map(BRIDGES.get, SIMULATED):  # it simulates the field too
+    if settings.simulated:  # it simulates the field too
         options = {**options, "field": settings.field}
     bridge: Bridge = own_code.make(path, clock, **options)
     own_code.require(bridge, settings.robot, "bridge", "body", "sense", "act", "close")
@@ -164,17 +156,17 @@ def open_runtime(
         sockets = opened(SocketFactory(keys, always=settings.keys is not None))
         listener = Listener(sockets, settings.listen)
         colours = settings.colours and settings.colours.read()
-        team_key, broadcast = OPEN_KEY, None
+        team_key, udp = OPEN_KEY, None
+        if settings.referee and not channel:
+            channel = udp = opened(UdpChannel(settings.referee, settings.simulated))
         if settings.team and not radio:
             if settings.team_link == LEAGUE and settings.referee:
                 broadcast, team_key = open_broadcast(
-                    settings.team, settings.referee, settings.simulated, keys
+                    settings.team, settings.referee, settings.simulated, keys, udp
                 )
                 radio = opened(broadcast)
             else:
                 radio = SocketRadio(sockets, settings.player, settings.team.players)
-        if settings.referee and not channel:
-            channel = opened(UdpChannel(settings.referee, settings.simulated))
         limit = int(settings.recording.megabytes * 1e6)
         journal = Journal(opened(Writer(folder_in(folder), limit))) if limit else None
         matching = store.write(lambda db: table.match_settings(db, settings.corrections))
@@ -188,8 +180,6 @@ def open_runtime(
             ends=opened(EndsFile(folder / "ends.json")),
             journal=journal,
         )
-        if broadcast and (referee := agent.referee):
-            broadcast.controller = lambda: referee.controller
         store.read(lambda connection: agent.corrections.apply(table.active(connection)))
         agent.host.restore(store.read(bundles.current))
         telemetry = Telemetry(agent, journal.writer if journal else None)

@@ -19,7 +19,13 @@ from touchline.runtime.team.formation import LEAGUE, MAX_PLAYERS, ZEROMQ, TeamSe
 from touchline.runtime.vision.table_files import TABLE_FILE_CHECK, TableFile
 
 MAX_FILE_BYTES = 16 * 1024
-SIMULATED = ("sim", "darwin-emulator")
+BRIDGES = {
+    "sim": "touchline.tools.simulator:SimulatedRobot",
+    "nao": "touchline.naoqi_bridge:Nao",
+    "darwin": "touchline.darwin_bridge:Darwin",
+    "socket": "touchline.runtime.socket_bridge:SocketBridge",
+    "darwin-emulator": "touchline.tools.darwin_emulator.robot:EmulatedDarwin",
+}
 
 
 _text, _path = schema.text(), schema.text(4096)
@@ -53,7 +59,7 @@ class Settings(NamedTuple):
 
     @property
     def simulated(self) -> bool:
-        return self.robot.lower() in SIMULATED
+        return BRIDGES.get(self.robot.lower(), self.robot) in (BRIDGES["sim"], BRIDGES["darwin-emulator"])
 
 
 def _beside(path: Path, written: str) -> Path:

@@ -21,6 +21,7 @@ class UdpChannel:
         # Only a socket bound to every network hears broadcasts.
         host = settings.listen or ("127.0.0.1" if simulated else "0.0.0.0")
         self._return_port = settings.return_port
+        self.answered: str | None = None  # the address of the GameController that was last answered
         self.socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)  # others may listen to them too
         self.socket.setblocking(False)
@@ -39,6 +40,7 @@ class UdpChannel:
         return packet, sender
 
     def send(self, packet: bytes, controller: str) -> None:
+        self.answered = controller
         self.socket.sendto(packet, (controller, self._return_port))
 
     def close(self) -> None:

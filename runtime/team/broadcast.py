@@ -2,7 +2,7 @@
 
 import logging
 import socket
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from ipaddress import IPv4Address
 from pathlib import Path
 from struct import pack
@@ -10,6 +10,7 @@ from struct import pack
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.keys import read_team_key
 from touchline.runtime.referee import RefereeSettings
+from touchline.runtime.referee.channel import UdpChannel
 from touchline.runtime.team.formation import TeamSettings
 from touchline.runtime.team.signing import MAX_BYTES, OPEN_KEY
 
@@ -21,9 +22,8 @@ _IP_PKTINFO = 8  # Linux's; Python names it only from 3.12
 
 
 class BroadcastRadio:
-    def __init__(self, address: str, port: int) -> None:
-        self.controller: Callable[[], str | None] = lambda: None  # the GameController's address, if known
-        self._destination, self._problem = (address, port), ""
+    def __init__(self, address: str, port: int, channel: UdpChannel | None = None) -> None:
+        self._destination, self._channel, self._problem = (address, port), channel, ""
         self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
@@ -42,7 +42,7 @@ class BroadcastRadio:
 
     def _network(self) -> list[tuple[int, int, bytes]]:
         """Has a message leave towards the GameController, and not by a default route that a field lacks."""
-        if self._destination[0] != EVERYONE or not (controller := self.controller()):
+        if self._destination[0] != EVERYONE or not (controller := self._channel and self._channel.answered):
             return []
         with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
             probe.connect((controller, self._destination[1]))  # this only looks up the route
@@ -68,11 +68,16 @@ class BroadcastRadio:
 
 
 def open_broadcast(
-    team: TeamSettings, referee: RefereeSettings, simulated: bool, key_folder: Path
+    team: TeamSettings,
+    referee: RefereeSettings,
+    simulated: bool,
+    key_folder: Path,
+    channel: UdpChannel | None,
 ) -> tuple[BroadcastRadio, bytes]:
     """The radio, and the key for it. A robot that is simulated, or refereed on loopback, stays there."""
     stays = simulated or (referee.listen is not None and IPv4Address(referee.listen).is_loopback)
     address, key = team.broadcast or (LOOPBACK if stays else EVERYONE), read_team_key(key_folder)
     if key is None and not IPv4Address(address).is_loopback:
         raise TouchlineError(f"{key_folder} holds no team key; `touchline pair` or `deploy` makes it")
-    return BroadcastRadio(address, team.port or FIRST_PORT + referee.team), key.secret if key else OPEN_KEY
+    radio = BroadcastRadio(address, team.port or FIRST_PORT + referee.team, channel)
+    return radio, key.secret if key else OPEN_KEY

@@ -21,12 +21,12 @@ from tests.field.controller import (
 )
 from tests.support.doubles import BenchRobot
 from tests.support.rigs import Rig, touchline
-from touchline.runtime.assembly import BRIDGES
 from touchline.runtime.automata.built_ins import make_repertoire
 from touchline.runtime.bridge import Driver, Kick, Posture
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import Pose
 from touchline.runtime.referee import RefereeSettings
+from touchline.runtime.settings import BRIDGES
 
 SILENCE = 95  # ticks
 SHOOT_OUT, EXTRA_TIME, TIMEOUT = 1, 2, 3
@@ -330,9 +330,9 @@ def test_attacked_is_the_first_halfs_goal_even_if_the_operator_swaps_the_sides(m
         assert match.runtime.world.attacked == "yellow"
 
 
-@pytest.mark.parametrize("robot", ["sim", "darwin-emulator"])
+@pytest.mark.parametrize("robot", ["sim", "darwin-emulator", f"{__name__}:simulated_bench"])
 def test_every_simulated_robot_listens_on_loopback_only(opened, tmp_path, monkeypatch, robot):
-    monkeypatch.setitem(BRIDGES, robot, f"{__name__}:simulated_bench")
+    monkeypatch.setitem(BRIDGES, "sim" if ":" in robot else robot, f"{__name__}:simulated_bench")
     match = opened(Match(tmp_path, listen=None, robot=robot))
     assert address_of(match.runtime.agent.referee)[0] == "127.0.0.1"
 

@@ -130,7 +130,7 @@ def test_a_tick_reads_only_a_few_of_a_flood():
 
 def test_a_real_robot_needs_the_team_key(tmp_path):
     with pytest.raises(TouchlineError, match="no team key; `touchline pair`"):
-        open_broadcast(TeamSettings({}, fours(1)), RefereeSettings(US), False, tmp_path)
+        open_broadcast(TeamSettings({}, fours(1)), RefereeSettings(US), False, tmp_path, None)
 
 
 def test_pairing_shares_one_team_key_and_revoking_replaces_it(tmp_path, monkeypatch):

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import click
 
-from touchline.runtime.assembly import BRIDGES
-from touchline.runtime.settings import Settings
+from touchline.runtime.settings import BRIDGES, Settings
 
 
 def robot_options(function: Callable[..., None]) -> Callable[..., None]:
