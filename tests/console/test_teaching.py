@@ -194,3 +194,16 @@ def test_a_pick_is_moved_back_on_the_strip_and_a_question_is_answered(coach, tmp
     page.keyboard.press("2")
     shows(page, "#rules", "start → turn left always")
     assert rig.client.status()["lesson"]["state"] != "walk forward"
+
+
+def test_any_spot_is_offered_as_a_target(coach, tmp_path, opened):
+    page = coach(opened(Rig(tmp_path / "one", robot="sim")))
+    open_view(page, "teach")
+    page.click("#new")
+    page.fill("#title", "wait there")
+    page.fill("#spot-x", "-150")
+    page.fill("#spot-y", "80")
+    page.locator("#choose-features .scroll").get_by_text("distance(at -150 80 cm)", exact=True).click()
+    page.locator("#choose-states .scroll").get_by_text("walk to(at -150 80 cm)", exact=True).click()
+    page.click("#define")
+    shows(page, "#features", "distance(at -150 80 cm)")

@@ -19,6 +19,7 @@ from touchline.runtime.skills.head import look_at
 from touchline.runtime.skills.passing import PlayTo
 from touchline.runtime.skills.positioning import StandAt
 from touchline.runtime.skills.skill import on_field
+from touchline.tools.client import describing
 from touchline.tools.simulator import SimulatedRobot
 
 FIELD = Field.named("hsl-small")
@@ -92,6 +93,7 @@ def test_in_ready_it_takes_its_own_place_or_the_legal_one_nearest_to_its_wish(ki
     situation.call(22, READY, kicking=kicking, secondary=45)
     assert dist(situation.robot.pose[:2], place) < 0.25
     assert situation.rules == {"take a legal place"}
+    assert describing.driver(situation.runtime.telemetry.status()).endswith("(rule: take a legal place)")
 
 
 @pytest.mark.parametrize("keep_rules", [True, False])

@@ -40,7 +40,8 @@ def driver(status: StatusReport, mine: bool | None = None) -> str:
         who = {True: "YOU DRIVE", False: "ANOTHER COACH DRIVES", None: "A COACH DRIVES"}[mine]
     else:
         who = f"THE {status['driver'].upper()} DRIVES"
-    return printable(f"{who}: {status['activity'] or 'standing'}")
+    rule = f" (rule: {rule})" if (rule := status.get("rule")) else ""  # older recordings have none
+    return printable(f"{who}: {status['activity'] or 'standing'}{rule}")
 
 
 def _place(point: Sequence[float] | None) -> str:

@@ -6,6 +6,7 @@ import { changeLibrary, chooseAutomaton, definition, leaveLesson, library, writt
 import { paint, paints, remember, remembered, showView } from "./state.js";
 
 const TARGETS = [$("first-target"), $("second-target")];
+const SPOT = [$("spot-x"), $("spot-y")];
 
 let isNew = true;
 let isEdited = watcher();
@@ -46,6 +47,10 @@ function paintTargets(targets) {
     rebuild(select, targets, () => targets.map((target, number) => new Option(target, target, false, number === place)));
   }
 }
+
+// The point of the field that has been typed in, as a target. It is offered first, so that it gets chosen.
+const typedSpot = () =>
+  SPOT.every((each) => each.value && each.validity.valid) ? [`at ${SPOT.map((each) => each.valueAsNumber).join(" ")} cm`] : [];
 
 // Beyond two targets, the last is repeated, to show how such a name is typed.
 const withTargets = (name, count) => written(name, Array.from({ length: count }, (_, place) => TARGETS[Math.min(place, 1)].value));
@@ -124,7 +129,7 @@ paints("define", () => {
   if (!library.value) return;
   const { offer, automata } = library.value;
   const [title, parameters = ""] = $("title").value.split(/[()]/);
-  paintTargets([...new Set([...parameters.split(",").map((each) => each.trim()).filter(Boolean), ...offer.targets])]);
+  paintTargets([...new Set([...typedSpot(), ...parameters.split(",").map((each) => each.trim()).filter(Boolean), ...offer.targets])]);
   const spell = (offered) => offered.map(([name, { targets }]) => withTargets(name, targets));
   const call = ({ name, parameters: own }) => withTargets(name, own.length);
   const children = automata.filter(({ name, saved }) => saved && name !== title.trim());

@@ -19,10 +19,10 @@ function driver(robot) {
     const headline = robot?.stopping ? "STOP NOT DELIVERED" : "NO LINK";
     return ["lost", headline, robot?.problem ?? "waiting for the robot"];
   }
-  const { driver: who, reason, activity } = robot.status;
+  const { driver: who, reason, activity, rule } = robot.status;
   if (who === "safety") return [who, "STOPPED", reason];
   if (who === "referee") return [who, "REFEREE HOLDS IT", reason];
-  if (who !== "coach") return [who, `${who.toUpperCase()} DRIVES`, activity ?? "standing"];
+  if (who !== "coach") return [who, `${who.toUpperCase()} DRIVES`, `${activity ?? "standing"}${rule ? ` (rule: ${rule})` : ""}`];
   return [robot.mine ? "you" : who, robot.mine ? "YOU DRIVE" : "ANOTHER COACH DRIVES", activity ?? "standing"];
 }
 
