@@ -143,7 +143,7 @@ class Grouped:
                 place.append(value / reach)
         return key, place
 
-    def match(self, situation, proposal):
+    def match(self, situation, proposal=None):
         key, place = self.read(situation)
         if key not in self.groups:
             return None
@@ -189,7 +189,7 @@ def numpy_product(places, turns):
 
 
 def race_named_features():
-    """Ours is the whole of `decide`, with its checks and its log of decisions. The peers only look up."""
+    """The peers only look up, as `match` does. `decide` also checks the proposal and logs the decision."""
     searches = {"SciPy": scipy_search, "numpy scan": numpy_scan, "numpy product": numpy_product}
     for features, size in product((KEEPER_FEATURES, MIXED_FEATURES), (63, 10_000, 100_000)):
         (point, asked), known = taught_point(features, size), random_situations(features, size)
@@ -199,8 +199,9 @@ def race_named_features():
             assert (own.similarity is None) == (other is None)
             assert other is None or abs(own.similarity - other[1]) < 1e-5
         name, calls = f"{size:,} of {len(features)} features", [(each, "stay") for each in asked]
-        race(name, point.decide, peers, calls)
-        race("  with warm caches", point.decide, peers, calls, warm=True)
+        race(name, point.match, peers, [(each,) for each in asked], warm=True)
+        race("  the whole of decide", point.decide, peers, calls, warm=True)
+        race("  and with cold caches", point.decide, peers, calls)
 
 
 def race(name, ours, peers, calls, warm=False):

@@ -283,6 +283,7 @@ cdef class FeatureIndex:
             take(&self._tree, <const int64_t*><const char*>entry.row)
             del self._equals[place]
 
+    @cython.binding(False)  # a plain C method is quicker to call
     def match(self, features):
         cdef int64_t place[MAX_AXES]
         cdef double similarity = 0
@@ -290,6 +291,7 @@ cdef class FeatureIndex:
         entry = self._nearest(place, &similarity)
         return None if entry is None else (entry.id, similarity, entry.choice)
 
+    @cython.binding(False)
     def decide(self, features, proposal):
         cdef int64_t place[MAX_AXES]
         cdef double similarity = 0
