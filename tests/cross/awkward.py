@@ -26,6 +26,7 @@ from touchline.ext import (
     localisation,
     plane,
     render,
+    splits,
     thumbnail,
     tracking,
     v4l2,
@@ -102,6 +103,25 @@ def _vision(test):
         for function in (vision.to_ground, vision.to_pixel):
             test.call(function, view, test.choice(INTEGERS), 240, *test.numbers(3))
     test.answers.append(digest(vision.Scanner))
+
+
+def _splits(test):
+    def samples_in_leaves(labels, columns):
+        splitter, waiting, rows = splits.Splitter(labels, columns), 1, []
+        while waiting:
+            split = splitter.split(lambda options: options[-1][-1])
+            waiting += sum(map(bool, split[1])) - 1 if split else -1
+            rows += [] if split else splitter.rows()
+        return sorted(rows)
+
+    for _ in range(200):
+        size = test.choice([0, 1, 2, 5, 300])
+        labels = [test.choice(INTEGERS) if test.random() < 0.002 else test.randrange(2) for _ in range(size)]
+        columns = [
+            (kind, test.choice(NUMBERS), [each for each in test.numbers(size + 9) if abs(each) != inf][:size])
+            for kind in test.choices(["continuous", "angle", "category"], k=test.randrange(4))
+        ]
+        test.call(samples_in_leaves, labels, columns)
 
 
 def _thumbnail(test):
@@ -316,6 +336,7 @@ EXERCISES = [
     _localisation,
     _plane,
     _render,
+    _splits,
     _thumbnail,
     _tracking,
     _vision,

@@ -2,17 +2,17 @@
 
 from collections import Counter, deque
 from collections.abc import Sequence
-from math import fsum, pi
+from math import fsum, nan, pi
+from operator import itemgetter
 from typing import Any
 
-import numpy as np
-
 from touchline.ext.automata import on_circle
+from touchline.ext.splits import Splitter
 from touchline.runtime.automata.bundle import FeatureSpec, Node
-from touchline.runtime.automata.offer import ANGLE, CATEGORY
+from touchline.runtime.automata.offer import ANGLE, CATEGORY, CONTINUOUS
+from touchline.tools.learn.edges import arc_test, threshold_test
 from touchline.tools.learn.guards import guarded, untaught
 from touchline.tools.learn.samples import Sample
-from touchline.tools.learn.splits import Floats, Indexes, Split, Splitter
 
 ENOUGH_GAIN = 0.9  # share of the features' mean gain that a split must reach
 
@@ -21,20 +21,21 @@ class Column:
     """One feature of all samples, as numbers. Categories are numbered, and a missing value is NaN."""
 
     def __init__(self, kind: str, values: Sequence[Any]) -> None:
-        self.kind = kind
-        self.categories = list(
-            dict.fromkeys(value for value in values if value is not None and kind == CATEGORY)
-        )
-        codes = {category: code for code, category in enumerate(self.categories)}
-        convert = {CATEGORY: codes.__getitem__, ANGLE: on_circle}.get(kind, float)
-        self.numbers: Floats = np.array([np.nan if each is None else convert(each) for each in values], float)
-        known = self.numbers[~np.isnan(self.numbers)]
-        self.spread = pi if kind == ANGLE or not len(known) else float(np.ptp(known))
+        self.kind, self._values = kind, values
+        known = [value for value in values if value is not None]
+        self.categories = list(dict.fromkeys(known)) if kind == CATEGORY else []
+        self.spread = float(max(known)) - float(min(known)) if kind == CONTINUOUS and known else pi
 
-    def split(self, splitter: Splitter, rows: Indexes) -> Split | None:
-        if self.kind == CATEGORY:
-            return splitter.category(self.numbers[rows])
-        return splitter.number(self.numbers[rows], self.spread, circular=self.kind == ANGLE)
+    def numbers(self, rows: list[int]) -> list[float]:
+        codes = {category: code for code, category in enumerate(self.categories)}
+        convert = {CATEGORY: codes.__getitem__, ANGLE: on_circle}.get(self.kind, float)
+        return [nan if each is None else convert(each) for each in map(self._values.__getitem__, rows)]
+
+
+def _choose(options: list[tuple[float, float, float, int]]) -> int:
+    """Even a split that gains nothing, since a later one may: so every consistent set is reproduced."""
+    enough = ENOUGH_GAIN * fsum(gain for gain, *_ in options) / len(options)
+    return max((each for each in options if each[0] >= enough), key=itemgetter(1, 2))[-1]
 
 
 class Grower:
@@ -50,60 +51,46 @@ class Grower:
 
     def grow(self, state: str, rows: list[int]) -> list[Node]:
         """Breadth first, so that no depth of tree can overflow the stack."""
-        classes = {
-            to: code
-            for code, to in enumerate(dict.fromkeys([state, *(self._samples[row].to for row in rows)]))
-        }
-        labels = np.zeros(len(self._samples), np.intp)
-        labels[rows] = [classes[self._samples[row].to] for row in rows]
+        samples = [self._samples[row] for row in rows]
+        classes = {state: 0}
+        splitter = Splitter(
+            [classes.setdefault(sample.to, len(classes)) for sample in samples],
+            [
+                (each.kind, each.spread, each.numbers(rows))
+                for each in map(self._columns.__getitem__, self._by_name)
+            ],
+        )
         nodes: list[Node] = [{}]
-        waiting = deque([(0, np.array(rows))])
+        waiting = deque([0])
         while waiting:
-            place, here = waiting.popleft()
-            chosen = self._best_split(labels[here], len(classes), here)
-            if chosen is None:
-                self._make_leaf(nodes, place, here)
+            place = waiting.popleft()
+            if (split := splitter.split(_choose)) is None:
+                self._make_leaf(nodes, place, [samples[row].to for row in splitter.rows()])
                 continue
-            feature, split = chosen
-            links = []
-            for branch in split.branches:
-                if len(branch):
-                    links.append(len(nodes))
-                    waiting.append((len(nodes), here[branch]))
-                    nodes.append({})
+            feature, sizes, test = self._by_name[split[0]], *split[1:]
+            column = self._columns[feature]
+            links = list(range(len(nodes), len(nodes) + sum(map(bool, sizes))))
+            waiting += links
+            nodes += [{} for _ in links]
             # What no sample here shows, a missing value or a new category, changes nothing.
-            if "cases" in split.test or not len(split.branches[-1]):
+            if column.kind == CATEGORY or not sizes[-1]:
                 unseen = len(nodes)
                 nodes.append(untaught(state))
-            missing = links.pop() if len(split.branches[-1]) else unseen
-            if "cases" in split.test:
-                categories = self._columns[feature].categories
-                cases = [
-                    [categories[code], link] for code, link in zip(split.test["cases"], links, strict=True)
-                ]
+            missing = links.pop() if sizes[-1] else unseen
+            if column.kind == CATEGORY:
+                cases = [[column.categories[code], link] for code, link in zip(test, links, strict=True)]
                 nodes[place] = {"feature": feature, "cases": cases, "no": unseen, "missing": missing}
             else:
+                limits = (
+                    (arc_test(*test) if column.kind == ANGLE else threshold_test(*test[1])) if test else {}
+                )
                 answers = dict(zip(("yes", "no"), links, strict=False))
-                nodes[place] = {"feature": feature, **split.test, **answers, "missing": missing}
-        return guarded(nodes, state, self._features, [self._samples[row] for row in rows])
+                nodes[place] = {"feature": feature, **limits, **answers, "missing": missing}
+        return guarded(nodes, state, self._features, samples)
 
-    def _best_split(self, labels: Indexes, class_count: int, rows: Indexes) -> tuple[int, Split] | None:
-        """Even one that gains nothing, since a later one may: so every consistent set is reproduced."""
-        if labels.min() == labels.max():
-            return None
-        splitter = Splitter(labels, class_count, stay=0)
-        tried = ((feature, self._columns[feature].split(splitter, rows)) for feature in self._by_name)
-        splits = [(feature, split) for feature, split in tried if split is not None]
-        if not splits:
-            return None
-        enough = ENOUGH_GAIN * fsum(split.gain for _, split in splits) / len(splits)
-        good = (each for each in splits if each[1].gain >= enough)
-        return max(good, key=lambda each: (each[1].ratio, each[1].margin))
-
-    def _make_leaf(self, nodes: list[Node], place: int, rows: Indexes) -> None:
+    def _make_leaf(self, nodes: list[Node], place: int, ends: list[str]) -> None:
         # Counted from the newest, which therefore wins a tie.
-        votes = Counter(self._samples[row].to for row in sorted(rows.tolist(), reverse=True)).most_common()
-        remaining = len(rows)
+        votes, remaining = Counter(reversed(ends)).most_common(), len(ends)
         for to, count in votes[:-1] if self._sampling else ():
             nodes[place] = {"chance": count / remaining, "yes": len(nodes), "no": len(nodes) + 1}
             nodes += [{"to": to}, {}]

@@ -76,7 +76,7 @@ def _ends(nodes: Sequence[Node], place: int) -> list[str]:
     return ends
 
 
-def rules_by_leaf(model: Model, state: str) -> dict[int, Rule]:
+def rules_by_leaf(model: Model, state: str, only: int | None = None) -> dict[int, Rule]:
     nodes = model.trees[state]
     behind = defaultdict(list)
     for sample in model.samples:
@@ -89,6 +89,8 @@ def rules_by_leaf(model: Model, state: str) -> dict[int, Rule]:
             continue
         if "feature" in node:
             ways |= {child: [*steps, (place, child)] for child in children(node)}
+            continue
+        if only not in (None, place):
             continue
         conditions = {}
         for test, taken in steps:
@@ -151,4 +153,4 @@ def why(model: Model, state: str, values: Sequence[Any]) -> Rule:
     values = clean_values(values, model.features, "the question")
     if state not in model.trees:
         return Rule(state, [state], [], [], [])
-    return rules_by_leaf(model, state)[model.leaf(state, values)]
+    return rules_by_leaf(model, state, leaf := model.leaf(state, values))[leaf]

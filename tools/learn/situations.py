@@ -25,25 +25,25 @@ def _scales(model: Model, samples: Sequence[Sample]) -> list[float]:
     """The spread of each continuous feature, or its size if it hardly varied."""
     scales = []
     for place, feature in enumerate(model.features):
-        values: list[Any] = [sample.values[place] for sample in samples if sample.values[place] is not None]
-        if feature["kind"] == CONTINUOUS and values:
-            scales.append(
-                max(max(values) - min(values), max(map(abs, values)) / 2, 1e-9) if any(values) else 1.0
-            )
-        else:
-            scales.append(1.0)
+        values: list[Any] = []
+        if feature["kind"] == CONTINUOUS:
+            values = [value for sample in samples if (value := sample.values[place]) is not None]
+        low, high = min(values, default=0), max(values, default=0)
+        scales.append(max(high - low, max(high, -low) / 2, 1e-9) if low or high else 1.0)
     return scales
 
 
 def shown_situations(model: Model) -> Shown:
-    distinct = list(dict.fromkeys(tuple(sample.values) for sample in model.samples))
+    distinct = list(dict.fromkeys([tuple(sample.values) for sample in model.samples]))
     values = [list(each) for each in distinct[:: max(1, -(-len(distinct) // MAX_SHOWN))]]
     shown = Shown(values=values, scales=_scales(model, model.samples), reach=0.0)
     nearest = []
     for points in points_by_labels(model.features, shown).values():
         if len(points) > 1:
-            apart = np.linalg.norm(np.array(points)[:, None] - np.array(points), axis=-1)
-            nearest += np.sort(apart, axis=1)[:, 1].tolist()
+            squares = np.diag(np.full(len(points), inf))
+            for column in np.array(points).T:
+                squares += np.subtract.outer(column, column) ** 2
+            nearest += np.sqrt(squares.min(axis=1)).tolist()
     shown["reach"] = round(min(max(REACH_FACTOR * fmean(nearest or [0]), LEAST_REACH), MOST_REACH), 6)
     return shown
 

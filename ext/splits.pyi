@@ -1,0 +1,9 @@
+from collections.abc import Callable
+from typing import Any
+
+class Splitter:
+    def __init__(self, labels: list[int], columns: list[tuple[str, float, list[float]]]) -> None: ...
+    def rows(self) -> list[int]: ...
+    def split(
+        self, choose: Callable[[list[tuple[float, float, float, int]]], int]
+    ) -> tuple[int, list[int], Any] | None: ...
