@@ -69,10 +69,11 @@ def check_category(value: Any, where: str) -> Value:
 
 
 def check_values(values: Any, features: Sequence[FeatureSpec], where: str) -> list[Value]:
-    schema.list_of(schema.anything, len(features), len(features))(values, where)
+    if type(values) is not list or len(values) != len(features):
+        schema.list_of(schema.anything, len(features), len(features))(values, where)
     return [
-        None
-        if value is None
+        value
+        if value is None or (type(value) is float and -1e308 <= value <= 1e308)  # as most are
         else (check_category if each["kind"] == CATEGORY else _number)(value, f"{where}: {each['name']}")
         for value, each in zip(values, features, strict=True)
     ]
@@ -108,14 +109,16 @@ def _check_tree(nodes: Any, automaton: Automaton, where: str) -> None:
     schema.list_of(schema.table, 2**31, 1)(nodes, where)
     features = automaton["features"]
     for place, node in enumerate(nodes):
+        if len(node) == 1 and node.get("to") in automaton["states"]:  # a plain leaf
+            continue
         here = f"{where}[{place}]"
-        check, kinds = _NODES[next((key for key in _NODES if key in node), "to")]
+        check, kinds = _NODES[next(filter(node.__contains__, _NODES), "to")]
         check(node, here)
         if "to" in node and node["to"] not in automaton["states"]:
             raise schema.unknown(f"state in {here}:", node["to"], automaton["states"])
         if kinds and (node["feature"] >= len(features) or features[node["feature"]]["kind"] not in kinds):
             raise TouchlineError(f"{here} must test a feature of the kind {' or '.join(kinds)}", "invalid")
-        if not all(place < child < len(nodes) for child in children(node)):
+        if "to" not in node and not place < min(links := children(node)) <= max(links) < len(nodes):
             raise TouchlineError(f"{here} must lead to later nodes of its tree", "invalid")
 
 

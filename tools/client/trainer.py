@@ -111,10 +111,10 @@ class Trainer:
         """Catch up with the library: drop contradictions that are gone, and retrain a trying robot."""
         if not (self._trying or self.contradicted) or (mark := self.library.change_mark()) == self._reviewed:
             return
-        self._reviewed, samples = mark, self.library.samples(self.name)
+        self._reviewed, samples = mark, self._samples()
         active, (new, older) = {sample.id for sample in samples}, self._recorded
         self._recorded = Recorded(new, [old for old in older if {old.id, new[0].id} <= active])
-        if self._trying and (samples, self.library.entry(self.name).definition) != self._learnt:
+        if self._trying and (samples, self.library.definition(self.name)) != self._learnt:
             self._teach(None, keep=True)
 
     @property
@@ -129,7 +129,7 @@ class Trainer:
             self._answer = answer
 
     def _require_same_features(self) -> None:
-        if self.lesson["features"] != feature_checksum(self.library.entry(self.name).definition["features"]):
+        if self.lesson["features"] != feature_checksum(self.library.definition(self.name)["features"]):
             raise TouchlineError(
                 f"the features of '{self.name}' have changed since the robot sent these values; "
                 "learn, to carry on with the new ones"
@@ -186,9 +186,13 @@ class Trainer:
         self.review()
         return recorded
 
-    def _add(self, state: str, values: Sequence[Value], to: str) -> Recorded:
+    def _samples(self) -> list[Sample]:
+        """The present ones, without reading them again if nothing has changed since they were learnt."""
         is_learnt = self.library.change_mark() == self._learnt_at
-        older = list(self._learnt[0]) if is_learnt else self.library.samples(self.name)
+        return list(self._learnt[0]) if is_learnt else self.library.samples(self.name)
+
+    def _add(self, state: str, values: Sequence[Value], to: str) -> Recorded:
+        older = self._samples()
         samples = self.library.record(self.name, state, values, to)
         is_transition = samples and samples[0].state == state
         found = contradicted(self._model_of(state, older), samples[0]) if is_transition else []
@@ -247,7 +251,7 @@ class Trainer:
 
     def _teach(self, model: Model | None, keep: bool) -> None:
         """With `keep`, the robot's run carries on under the new trees, unless it has been redefined."""
-        mark, definition = self.library.change_mark(), self.library.entry(self.name).definition
+        mark, definition = self.library.change_mark(), self.library.definition(self.name)
         given, model = model, model or self.library.model(self.name)
         samples = self.library.samples(self.name) if given else model.samples
         if not self._open(self.library.bundle(self.root, model), **{"keep": True} if keep else {}):

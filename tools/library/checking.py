@@ -21,7 +21,7 @@ def is_one_shot(tables: Tables, offer: Offer, state: str, owner: Definition | Au
     if name in owner.get("orders", ()):
         return False
     if name not in OWN_STATES and (keys := tables.keys(name)):
-        return bool(tables.summary(keys[0]).history.get("one_shot"))
+        return bool(tables.outline(keys[0]).history.get("one_shot"))
     return name in offer["skills"] and offer["skills"][name]["one_shot"]
 
 

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple, cast
 from touchline.runtime.automata.bundle import check_automaton, require_distinct
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
-from touchline.tools import learn
 from touchline.tools.files.documents import read_json, write_json
-from touchline.tools.learn import Model, Sample
+from touchline.tools.learn import Model, Sample, learn_transitions
 from touchline.tools.learn.rules import all_rules
 from touchline.tools.learn.samples import MAX_SAMPLES, clean_samples
 from touchline.tools.library import folders, lines
@@ -99,9 +98,7 @@ def _check_taught(value: Any, where: str) -> Taught:
     schema.one_of([definition["name"]])(saved["name"], f"{where}.saved.name")
     unsaved = not same_shape(definition, saved)
     if fields.get("learned", True) and not unsaved:
-        learned = learn.learn_transitions(
-            saved["features"], map(Sample.fields, samples), seed=saved.get("seed")
-        )
+        learned = learn_transitions(saved["features"], map(Sample.fields, samples), seed=saved.get("seed"))
         unsaved = learned.trees != saved["trees"]
     return Taught(definition, samples, saved, unsaved)
 

@@ -148,7 +148,7 @@ class History:
     def definition(self, needed: Iterable[str], shown: Respell) -> Definition:
         definition = Definition(
             name=self.get("name"),
-            parameters=self.get("parameters") or [],
+            parameters=list(self.get("parameters") or ()),
             features=self.features(),
             states=list(dict.fromkeys(shown(self.behaviour(key)) for key in self.state_keys(needed))),
             one_shot=bool(self.get("one_shot")),

@@ -1,8 +1,9 @@
 """The library's SQLite file: histories in and out, and what can be read without loading their samples."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping
-from itertools import count
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cache, lru_cache
+from itertools import count, filterfalse
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
@@ -27,6 +28,23 @@ class Summary(NamedTuple):
     needed: list[str]
     basis: str
     size: int
+
+
+class ReadSamples:
+    """The samples of the latest reading, so that the next one decodes only those that are new."""
+
+    def __init__(self) -> None:
+        self.names: object = None  # of the features and states that they were read with
+        self.by_row: dict[tuple[str, int], Sample] = {}
+
+
+def _facts(text: str) -> dict[str, Fact]:
+    return {about: Fact(*fact) for about, fact in json.loads(text).items()}
+
+
+@lru_cache(maxsize=8)
+def _defining_facts(text: str) -> dict[str, Fact]:
+    return {about: fact for about, fact in _facts(text).items() if not about.startswith(("saved", "file:"))}
 
 
 class Tables:
@@ -87,11 +105,14 @@ class Tables:
         )
         return [each for (each,) in self._run(query, (key, f'"@{key}', '"' + self.shown(f"@{key}")))]
 
-    def summary(self, key: str) -> Summary:
+    def summary(self, key: str, read: Callable[[str], dict[str, Fact]] = _facts) -> Summary:
         query = "SELECT facts, needed, basis, size FROM histories WHERE key = ?"
         facts, needed, basis, size = self._run(query, (key,)).fetchone() or ("{}", "[]", "", 0)
-        history = History(key, {about: Fact(*fact) for about, fact in json.loads(facts).items()})
-        return Summary(history, json.loads(needed), basis, size)
+        return Summary(History(key, read(facts)), json.loads(needed), basis, size)
+
+    def outline(self, key: str) -> Summary:
+        """For reading only, and without the saved trees and the files' rows, which are slow to decode."""
+        return self.summary(key, _defining_facts)
 
     def entry(self, key: str) -> Entry:
         history, needed, basis, size = self.summary(key)
@@ -109,21 +130,25 @@ class Tables:
             )
         return history
 
-    def samples(self, key: str, active: bool = True) -> list[Sample]:
+    def samples(self, key: str, active: bool = True, known: ReadSamples | None = None) -> list[Sample]:
         """Oldest first. A feature that a sample was recorded without is missing in it."""
-        history = self.summary(key).history
+        history, needed, *_ = self.outline(key)
+        names, known = [feature["name"] for feature in history.features()], known or ReadSamples()
+        state = cache(lambda each: self.shown(history.behaviour(each)))
+        if known.names != (present := (names, {each: state(each) for each in needed})):
+            known.names, known.by_row = present, {}
         query = (
             "SELECT content, id FROM stored_samples WHERE automaton = ? AND active = ? "
             "ORDER BY place, identity"
         )
         rows = self._run(query, (key, active)).fetchall()
-        contents, names = _contents(rows), [feature["name"] for feature in history.features()]
-        keys = {each for state, _, to in contents for each in (state, to)}
-        states = {each: self.shown(history.behaviour(each)) for each in keys}
-        return [
-            Sample(row[1], states[state], list(map(values.get, names)), states[to])
-            for row, (state, values, to) in zip(rows, contents, strict=True)
-        ]
+        new = list(filterfalse(known.by_row.__contains__, rows))
+        for row, (before, values, to) in zip(new, _contents(new), strict=True):
+            known.by_row[row] = Sample(row[1], state(before), list(map(values.get, names)), state(to))
+        samples = list(map(known.by_row.__getitem__, rows))
+        if len(known.by_row) > 2 * len(rows):
+            known.by_row = dict(zip(rows, samples, strict=True))
+        return samples
 
     def ids(self, key: str) -> dict[str, int]:
         """By identity."""
