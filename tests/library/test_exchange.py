@@ -1,6 +1,7 @@
 """Exports and imports: between libraries, through git, and from the first release."""
 
 import gzip
+import json
 import multiprocessing
 import subprocess
 
@@ -242,3 +243,34 @@ def test_two_programs_open_a_new_or_released_library_at_once(tmp_path):
     for each in programs:
         each.join()
     assert [each.exitcode for each in programs] == [0, 0]
+
+
+def with_keys(value, order):
+    if isinstance(value, dict):
+        return {key: with_keys(value[key], order) for key in order(value)}
+    return [with_keys(each, order) for each in value] if isinstance(value, list) else value
+
+
+@pytest.mark.parametrize("order", [sorted, reversed])
+@pytest.mark.parametrize("form", ["shared", "shared.json"])
+def test_the_order_of_keys_in_a_file_makes_no_difference(libraries, tmp_path, form, order):
+    library, other, _ = libraries
+    teach(library)
+    orders = {"attack": {"nearest": "top", "all": "stand"}, "wait": {"all": "stand"}}
+    library.define("team", ["timer"], [], orders=orders)
+    library.record("team", "start", [0.0], "wait")
+    library.record("team", "wait", [2.0], "attack")
+    library.save("team")
+    export_automata(library, None, path := tmp_path / form)
+    for file in [path] if path.is_file() else path.glob("*.jsonl"):
+        texts = [file.read_text()] if file == path else file.read_text().splitlines()
+        file.write_text("\n".join(json.dumps(with_keys(json.loads(text), order)) for text in texts))
+    before = everything(tmp_path / "library")
+    import_automata(other, path)
+    import_automata(library, path)
+    assert everything(tmp_path / "library") == before
+    assert other.bundle("team") == library.bundle("team")
+    assert other.check("team") == library.check("team")
+    for each, place in (library, "one"), (other, "two"):
+        export_automata(each, None, tmp_path / place)
+    assert files_in(tmp_path / "one") == files_in(tmp_path / "two")

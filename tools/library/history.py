@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, cast
 
 from touchline.runtime.automata.bundle import Automaton, FeatureSpec
 from touchline.tools.library.definitions import Definition
+from touchline.tools.library.key_order import in_key_order
 from touchline.tools.library.samples import NOT_IMPORTED, StoredSample, compact, digest, in_order
 
 Respell = Callable[[str], str]  # turns a behaviour as it is shown into how it is stored, or back
@@ -85,7 +86,7 @@ class History:
 
     def put(self, about: str, value: Any) -> None:
         version, old = self.facts.get(about, (0, None))
-        if compact(old) != compact(value):
+        if compact(old) != compact(value := in_key_order(value)):
             self.facts[about] = Fact(version + 1, value)
 
     def each(self, kind: str) -> dict[str, Any]:
@@ -200,7 +201,7 @@ class History:
     def save(self, automaton: Automaton, stored: Respell, children: Mapping[str, str], basis: str) -> None:
         """`children` has the `stamp` of each child, by key."""
         fields = respelled({key: value for key, value in automaton.items() if key != "name"}, stored)
-        self.put("saved", {"basis": basis, "children": dict(sorted(children.items())), "automaton": fields})
+        self.put("saved", {"basis": basis, "children": dict(children), "automaton": fields})
 
     def stamp(self) -> str:
         """Changes whenever it is saved with other behaviour."""

@@ -12,6 +12,7 @@ from touchline.runtime.errors import TouchlineError
 from touchline.runtime.team.formation import MAX_MEMBERS
 from touchline.tools.learn.samples import MAX_SAMPLES
 from touchline.tools.library.history import Fact, History, first_name, split_call
+from touchline.tools.library.key_order import in_key_order
 from touchline.tools.library.rows import MAX_ORDER
 from touchline.tools.library.samples import BY_HAND, Content, StoredSample, in_order
 
@@ -67,6 +68,12 @@ def _check_saved_automaton(value: Any, where: str) -> Any:
 _identity = _matching(r"[0-9a-f]{12}-[0-9a-f]{1,12}", "a sample's identity")
 _marks = schema.list_of(_matching(r"(hand|file)-[0-9a-f]{1,12}", "the mark of a retirement"), 10_000)
 _digest = _matching(r"[0-9a-f]{0,12}", "a checksum")
+
+
+def _check_children(value: Any, where: str) -> dict[str, str]:
+    return {key: _digest(stamp, f"{where}.{key}") for key, stamp in schema.table(value, where).items()}
+
+
 _keys = schema.or_none(schema.list_of(_text, max(MAX_STATES, MAX_FEATURES)))
 _FACTS: dict[str, Callable[[Any, str], Any]] = {
     "name": schema.name,
@@ -85,7 +92,7 @@ _FACTS: dict[str, Callable[[Any, str], Any]] = {
         )
     ),
     "saved": schema.or_none(
-        schema.record({"basis": _digest, "children": schema.table, "automaton": _check_saved_automaton})
+        schema.record({"basis": _digest, "children": _check_children, "automaton": _check_saved_automaton})
     ),
 }
 _check_fact = schema.record(
@@ -108,9 +115,8 @@ def read_fact(history: History, record: Any, where: str) -> None:
     kind = "".join(fields["fact"].partition(":")[:2])
     if kind not in _FACTS:
         raise schema.unknown(f"fact in {where}:", kind, _FACTS)
-    history.merge_fact(
-        fields["fact"], Fact(fields["version"], _FACTS[kind](fields["value"], f"{where}.value"))
-    )
+    value = in_key_order(_FACTS[kind](fields["value"], f"{where}.value"))
+    history.merge_fact(fields["fact"], Fact(fields["version"], value))
 
 
 def read_sample(history: History, record: Any, where: str) -> None:
