@@ -16,10 +16,10 @@ WIDTH, HEIGHT = 160, 120
 BACKDROP = (10, 128, 128)
 
 
-def cast_rays(camera, shapes):
+def cast_rays(camera, shapes, width=WIDTH, height=HEIGHT):
     """The luma of the first shape that each pixel's ray meets."""
-    right = (np.arange(WIDTH) + 0.5 - WIDTH / 2) * 2 * tan(camera.horizontal_view / 2) / WIDTH
-    down = (np.arange(HEIGHT) + 0.5 - HEIGHT / 2) * 2 * tan(camera.vertical_view / 2) / HEIGHT
+    right = (np.arange(width) + 0.5 - width / 2) * 2 * tan(camera.horizontal_view / 2) / width
+    down = (np.arange(height) + 0.5 - height / 2) * 2 * tan(camera.vertical_view / 2) / height
     right, down = np.meshgrid(right, down)
     ahead = cos(camera.pitch) - down * sin(camera.pitch)
     dx, dy = (
@@ -69,14 +69,15 @@ SHAPES = np.array(
 FIGURES = [(Figure(SHAPES), 0, 0, 0)]
 
 
-def test_spans_agree_with_ray_casting():
-    random, renderer, seen = Random(1), Renderer(WIDTH, HEIGHT, 0, 0), set()
-    frame = np.zeros((HEIGHT, WIDTH, 2), np.uint8)
+@pytest.mark.parametrize(("width", "height"), [(WIDTH, HEIGHT), (2048, 11), (6, 2048)])
+def test_spans_agree_with_ray_casting(width, height):
+    random, renderer, seen = Random(1), Renderer(width, height, 0, 0), set()
+    frame = np.zeros((height, width, 2), np.uint8)
     for _ in range(80):
         x, y, yaw = random.uniform(-0.9, 0.9), random.uniform(-0.7, 0.7), random.uniform(-4, 4)
         camera = Camera(x, y, 0.45, yaw, random.uniform(0, 1.1), 0, 1.06, 0.83)
         renderer.render(frame, camera, FIGURES, BACKDROP)
-        assert np.count_nonzero(frame[..., 0] != cast_rays(camera, SHAPES)) <= 2
+        assert np.count_nonzero(frame[..., 0] != cast_rays(camera, SHAPES, width, height)) <= 2
         seen.update(np.unique(frame[..., 0]))
     assert len(seen) == len(SHAPES) + 1
 

@@ -4,6 +4,7 @@ from math import cos, radians, sin
 from typing import NamedTuple
 
 from touchline.runtime.bridge import Body, Camera, Kick
+from touchline.runtime.data.tuples import maker
 from touchline.runtime.geometry import clamp
 
 
@@ -27,6 +28,7 @@ BLOCKER_RADIUS = 0.15
 HEAD_SPEED = 1.5  # rad/s about each axis
 MAX_PITCH = radians(65)  # the lowest image row then looks straight down
 SIT_TIME, GET_UP_TIME = 2.0, 6.0  # s
+_camera = maker(Camera)
 
 
 class BodyModel(NamedTuple):
@@ -49,7 +51,7 @@ class BodyModel(NamedTuple):
         forward, up = self.lens
         reach = cosine * forward + sine * up
         height = self.neck_height - drop + cosine * up - sine * forward
-        return Camera(reach * cos(yaw), reach * sin(yaw), height, yaw, pitch, 0.0, *self.view)
+        return _camera((reach * cos(yaw), reach * sin(yaw), height, yaw, pitch, 0.0, *self.view))
 
 
 _LENGTHS = {kick: spread.length for kick, spread in KICKS.items()}

@@ -20,7 +20,7 @@ class Legs:
     @property
     def at_rest(self) -> bool:
         """They stand, and have no order left to obey."""
-        return not self.walking and not self._orders
+        return not self._orders and self.velocity == STILL
 
     def order(self, velocity: Velocity) -> None:
         if not self.delay:
@@ -36,7 +36,8 @@ class Legs:
     def advance(self, seconds: float) -> tuple[float, float, float]:
         """How far they go in this time: forward, sideways and round."""
         self._time += seconds
-        forward, sideways, turn = (speed * seconds for speed in self.velocity)
+        forward, sideways, turn = self.velocity
+        forward, sideways, turn = forward * seconds, sideways * seconds, turn * seconds
         while self._orders and self._orders[0][0] <= self._time:
             before, (due, self.velocity) = self.velocity, self._orders.popleft()
             since = self._time - due

@@ -1,11 +1,12 @@
 """The simulated robot: a bridge that walks, kicks and renders what its camera sees."""
 
 from math import ceil, copysign, cos, dist, isfinite, pi, radians, sin, tau
-from operator import add, mul
 from random import Random
 
+from touchline.ext.plane import to_outer
 from touchline.runtime.bridge import Camera, Foot, Frame, Kick, Motion, Posture, Senses
 from touchline.runtime.clock import Clock
+from touchline.runtime.data.tuples import maker
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.field import DEFAULT_FIELD, OTHER_GOAL, Field
 from touchline.runtime.geometry import Pose, clamp, wrap_angle
@@ -25,6 +26,7 @@ SITTING_DROP, FALLEN_DROP = 0.10, 0.28  # m that the head is lower
 LONGEST_DELAY = 5.0  # s
 SIDELINE = 0.4  # m outside the touchline, where a robot that was carried off stands
 _FOR_OPPONENTS = {Outcome.GOAL: Outcome.OWN_GOAL, Outcome.OWN_GOAL: Outcome.GOAL}
+_pose, _camera = maker(Pose), maker(Camera)
 
 
 def _check_options(body: object, layout: object, seed: object, width: object, height: object) -> None:
@@ -49,8 +51,9 @@ def _check_world(attacked: str, rough: object, delay: float | None) -> None:
 
 
 def _stepped(pose: Pose, forward: float, sideways: float, turn: float) -> Pose:
-    x, y = Pose(pose.x, pose.y, pose.heading + turn / 2).to_outer((forward, sideways))
-    return Pose(x, y, wrap_angle(pose.heading + turn))
+    x, y, heading = pose
+    x, y = to_outer((x, y, heading + turn / 2), (forward, sideways))
+    return _pose((x, y, wrap_angle(heading + turn)))
 
 
 class SimulatedRobot:
@@ -272,9 +275,14 @@ class SimulatedRobot:
                 self._slips = [self._rough.gauss(0, figures.ODOMETRY_SLIP) for _ in step]
             if self._rough.random() < seconds / figures.WALK_BETWEEN_FALLS:
                 self.truth.toppled.add(self.index)
-        scales = map(add, self._odometry_scales, self._slips)
-        self._odometry = _stepped(self._odometry, *map(mul, step, scales))
-        self.truth.move_robot(_stepped(self.pose, *step), self.index)
+        (forward, sideways, turn), scales, slips = step, self._odometry_scales, self._slips
+        self._odometry = _stepped(
+            self._odometry,
+            forward * (scales[0] + slips[0]),
+            sideways * (scales[1] + slips[1]),
+            turn * (scales[2] + slips[2]),
+        )
+        self.truth.move_robot(_stepped(self.pose, forward, sideways, turn), self.index)
 
     def _strike(self, kick: Kick, foot: Foot) -> None:
         x, y = self.pose.to_local(self.truth.ball)
@@ -289,12 +297,13 @@ class SimulatedRobot:
 
     def _photograph(self) -> Frame:
         drop = FALLEN_DROP if self._fallen else SITTING_DROP if self._sitting else 0.0
-        x, y, height, yaw, pitch, roll, wide, tall = self._model.camera(*self._look, drop)
-        reported = [yaw, pitch + self._pitch_error, roll]
+        x, y, height, yaw, pitch, roll, wide, tall = self._model.camera(self._look[0], self._look[1], drop)
+        told_yaw, told_pitch, told_roll = yaw, pitch + self._pitch_error, roll
         if self._rough and self._legs.walking:
-            reported = [self._rough.gauss(angle, figures.CAMERA_SHAKE) for angle in reported]
-        self._camera = Camera(x, y, height, reported[0], reported[1], reported[2], wide, tall)
+            gauss, shake = self._rough.gauss, figures.CAMERA_SHAKE
+            told_yaw, told_pitch, told_roll = gauss(yaw, shake), gauss(told_pitch, shake), gauss(roll, shake)
+        self._camera = _camera((x, y, height, told_yaw, told_pitch, told_roll, wide, tall))
         truth, pose = self.truth, self.pose
-        x, y = pose.to_outer((x, y))
-        on_field = Camera(x, y, height, yaw + pose.heading, pitch, roll, wide, tall)
+        x, y = to_outer(pose, (x, y))
+        on_field = _camera((x, y, height, yaw + pose.heading, pitch, roll, wide, tall))
         return self._scenery.render(on_field, truth.ball, truth.blockers, truth.robots)

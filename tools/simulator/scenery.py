@@ -140,10 +140,12 @@ class Scenery:
         """
         venue = self._venue
         figures = [(venue.ground, 0.0, 0.0, 0.0), (venue.ball, *ball, 0.0), (venue.standing, 0.0, 0.0, 0.0)]
-        figures += [(venue.blocker, x, y, pi) for x, y in blockers]
+        for x, y in blockers:
+            figures.append((venue.blocker, x, y, pi))
         for index, pose in enumerate(robots):
             if index != self._index:
-                figures.append((venue.players[index] if index < len(venue.players) else venue.blocker, *pose))
+                figure = venue.players[index] if index < len(venue.players) else venue.blocker
+                figures.append((figure, pose[0], pose[1], pose[2]))
         if venue.pattern:
             venue.pattern.roll_to(*ball, venue.field.ball_radius)
         self._renderer.render(self._frame, camera, figures, venue.backdrop, venue.pattern)
