@@ -18,7 +18,7 @@ from statistics import median
 
 from tests.nao.rigs import LEVELS, PYTHONS, Driven, StandIn, companion_of, playing, write_settings
 from tests.support.rigs import WALKER, RobotProcess
-from touchline.naoqi_bridge.companion import STEP_TIME
+from touchline.naoqi_bridge.companion.walker import STEP_TIME
 from touchline.runtime.clock import PERIOD
 
 TICKS, STOPS = 300, 5

@@ -7,6 +7,7 @@ from touchline.naoqi_bridge.kicks import KICKS, kick_calls
 from touchline.naoqi_bridge.options import CAMERAS, RESOLUTIONS, NaoOptions
 from touchline.naoqi_bridge.process import CompanionProcess, find_interpreter
 
+LEASE = 0.3  # s without an order after which the companion stops the robot
 SILENCE = 1.0  # s without a report that are a fault
 LONG_SILENCE, START_SILENCE = 5.0, 30.0  # s until a companion is replaced, and one that has yet to connect
 RESTART_GAP = 2.0  # s between starts
@@ -17,6 +18,7 @@ def _settings(options: NaoOptions) -> dict[str, object]:
     levels = {"exposure": options.exposure, "gain": options.gain, "white_balance": options.white_balance}
     return {
         "name": os.urandom(8).hex(),
+        "lease": LEASE,
         "host": options.host,
         "port": options.port,
         "is_local": options.is_local,

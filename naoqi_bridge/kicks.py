@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from touchline.naoqi_bridge.companion import ROBOT_FRAME
+from touchline.naoqi_bridge.companion.session import ROBOT_FRAME
 from touchline.runtime.bridge import Foot, Kick
 
 Call = tuple[object, ...]  # a method of ALMotion, and its arguments

@@ -1,6 +1,6 @@
 """The eyes tell who drives. The chest tells the referees the game's state, in the league's colours."""
 
-from touchline.naoqi_bridge.companion import HALTED_COLOUR, UNTOUCHED
+from touchline.naoqi_bridge.companion.orders import HALTED_COLOUR, UNTOUCHED
 from touchline.runtime.bridge import Driver
 
 OFF, RED, GREEN, BLUE, YELLOW, CYAN = 0x000000, 0xFF0000, 0x00FF00, 0x0000FF, 0xFFFF00, 0x00FFFF

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from touchline.naoqi_bridge.companion import CALM, FIRST_KICK, REST, STAND
+from touchline.naoqi_bridge.companion.orders import CALM, FIRST_KICK, REST, STAND
 from touchline.naoqi_bridge.kicks import KICKS
 from touchline.runtime.bridge import Motion, Posture
 

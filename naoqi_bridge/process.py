@@ -15,9 +15,12 @@ from touchline.naoqi_bridge.options import NaoOptions
 from touchline.naoqi_bridge.shared_frames import SharedFrames
 from touchline.runtime.errors import TouchlineError
 
-SCRIPT = Path(__file__).with_name("companion.py")
+SCRIPT = Path(__file__).with_name("companion") / "__main__.py"
 V6_PACKAGES = "/opt/aldebaran/lib/python2.7/site-packages"  # only a login shell has it on its path
 KEPT_VARIABLES = ("HOME", "LANG", "PATH", "TMPDIR", "USER")
+# libqi allocates each frame several times over. glibc would hand that memory back to the kernel and fault
+# it in again, some 400 pages for each frame. These keep it in one heap; see mallopt(3).
+KEEP_MEMORY = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(16 << 20)}
 ENDING_TIME = 10.0  # s for a motion under way to end
 
 
@@ -55,7 +58,7 @@ class CompanionProcess:
         self._unfinished = b""
         self._process = subprocess.Popen(
             [interpreter.path, "-B", SCRIPT, repr({**settings, "memory": self.frames.descriptor})],
-            env=interpreter.environment,
+            env={**KEEP_MEMORY, **interpreter.environment},
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,  # libqi logs there
             stderr=subprocess.PIPE,

@@ -6,7 +6,8 @@ from typing import Any
 
 from touchline.naoqi_bridge import kicks
 from touchline.naoqi_bridge.buttons import Buttons
-from touchline.naoqi_bridge.companion import FIRST_KICK, ORDER, STEP_TIME, STILL
+from touchline.naoqi_bridge.companion.orders import FIRST_KICK, ORDER, STILL
+from touchline.naoqi_bridge.companion.walker import STEP_TIME
 from touchline.naoqi_bridge.companion_keeper import CompanionKeeper
 from touchline.naoqi_bridge.diagnosis import diagnose
 from touchline.naoqi_bridge.head import MAX_YAW, Head

@@ -1,11 +1,11 @@
-"""The reading end of the memory that frames cross in. companion.py has its layout."""
+"""The reading end of the memory that frames cross in. companion/slots.py has its layout."""
 
 import mmap
 import tempfile
 from pathlib import Path
 from typing import Any
 
-from touchline.naoqi_bridge.companion import (
+from touchline.naoqi_bridge.companion.slots import (
     HEADER,
     NO_SLOT,
     PIXELS_START,

@@ -23,7 +23,8 @@ def imports(path):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield from (f"{'.' * node.level}{node.module}.{alias.name}" for alias in node.names)
+            package = ("touchline", *path.relative_to(ROOT).parts[: -node.level]) if node.level else ()
+            yield from (".".join((*package, node.module, alias.name)) for alias in node.names)
 
 
 @pytest.mark.parametrize("folder", MAY_IMPORT)

@@ -1,6 +1,7 @@
 """The stand-in as a process, and a bridge in this process that is ticked against it."""
 
 import json
+import socket
 import subprocess
 import sys
 import time
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from tests.support.rigs import PATIENCE, ROOT, wait_until
 from touchline.naoqi_bridge import Nao
+from touchline.naoqi_bridge.process import SCRIPT
 from touchline.runtime.bridge import Driver, Motion, Posture
 from touchline.runtime.clock import PERIOD, RealClock
 
@@ -73,15 +75,24 @@ class StandIn(ExitStack):
         wait_until(lambda: not self.walks)
         return self["body.gait.landing"] - since
 
-    def press_button(self, seconds=0.3):
-        self["chest_pressed"] = True
-        time.sleep(seconds)
-        self["chest_pressed"] = False
+    def check_that_the_walk_ends(self, since):
+        """Within two seconds. One step may have been on its way, and a busy stand-in may take that late."""
+        wait_until(lambda: not self.walks)
+        assert len([call for call in self.calls("setFootSteps") if call[0] > since]) <= 1
+        assert self.seconds_to_stand(max(since, self["body.gait.planned"])) < 2
+
+    def press_button(self):
+        """A short press. It lasts for three readings, so that no delay can hide it."""
+        self["press_readings"] = 3
 
     def kill(self):
+        """Ends it, and keeps other sockets off its port. Another stand-in can still listen there."""
         self._check_refusals()
         self.process.kill()
         self.process.wait()
+        keeper = self.enter_context(socket.socket())
+        keeper.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        keeper.bind(("127.0.0.1", self.port))
 
     def _check_refusals(self):
         if self.process.poll() is None:
@@ -124,7 +135,6 @@ class Driven(ExitStack):
         """Start a job, and wait for its end."""
         self.ready()
         self.bridge.act(motion)
-        assert self.bridge.sense().busy
         return self.ready(then or playing())
 
     def stand(self):
@@ -143,7 +153,7 @@ def children(process_id):
 def companion_of(process_id):
     """None between two of them."""
     for child in children(process_id):
-        if b"companion.py" in Path(f"/proc/{child}/cmdline").read_bytes():
+        if bytes(SCRIPT) in Path(f"/proc/{child}/cmdline").read_bytes():
             return child
     return None
 

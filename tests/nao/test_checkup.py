@@ -23,7 +23,7 @@ class StageHand(Operator):
         return True
 
     def press_button(self):
-        self.naoqi.press_button(0.5)
+        self.naoqi.press_button()
         return True
 
     def lay_down(self):

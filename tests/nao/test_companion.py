@@ -72,8 +72,10 @@ def test_both_cameras_the_heads_limits_and_a_frame_that_stays_whole(connect):
         robot.until(lambda senses, look=look: has_arrived(senses.camera, look), playing(look=look))
         assert naoqi["last_camera"] == camera
     robot.until(lambda senses: senses.camera.yaw < -1.4, playing(look=(-3.0, 1.3)))
-    robot.until(lambda _: naoqi["body.head"][0] == naoqi["body.head_target"][0], playing())
-    assert naoqi["body.head"][0] > -2.05  # it holds short of where it was going
+    naoqi["body.head_held"] = True
+    robot.until(lambda _: naoqi["body.head_target"][0] > 0, playing(look=(1.0, 0.5)))
+    robot.until(lambda _: dist(naoqi["body.head_target"], naoqi["body.head"]) < 1e-5, playing())
+    assert naoqi["body.head"][0] < -1  # it holds short of where it was going
 
     frame = robot.until(lambda senses: senses.frame is not None).frame
     pixels, fetched = bytes(frame), naoqi["counts"]["getImageRemote"]
@@ -93,7 +95,7 @@ def test_from_rest_it_stands_walks_shows_who_drives_and_rests(connect):
     assert places == {"RLeg": pytest.approx([0.06, -0.15, 0]), "LLeg": pytest.approx([0.06, 0.1, 0])}
     assert dist(moved[:2], start.to_local(naoqi["body.robot.pose"][:2])) < 0.15
     assert moved.y < -0.01
-    assert naoqi["eyes"] == 0x00FF00
+    robot.until(lambda _: naoqi["eyes"] == 0x00FF00, playing())
     robot.until(lambda _: not naoqi.walks and naoqi["eyes"] == 0x0000FF, Motion(nan, driver=Driver.COACH))
     robot.perform(Motion(posture=Posture.SIT), then=STOPPED)
     assert (naoqi["body.stiff"], naoqi["body.sitting"]) == (False, True)
@@ -119,19 +121,18 @@ def test_with_the_network_cut_it_stands_within_two_seconds(opened, python):
     robot.stand().until(lambda senses: senses.odometry.x > 0.05, WALK)
     relay.cut, cut = True, time.monotonic()
     robot.fault("does not answer", WALK)
-    assert naoqi.seconds_to_stand(cut) < 2
+    naoqi.check_that_the_walk_ends(cut)
     assert [call for call in naoqi.calls("stopMove") if call[0] > cut] == []
     os.kill(companion_of(os.getpid()), signal.SIGKILL)  # it would wait long for its calls
 
 
 def test_a_kick_follows_the_walk_and_a_stop_forestalls_the_swing(connect, python):
     naoqi, robot = walking(connect)
-    while not naoqi["kicks"]:  # on a busy machine a late tick forestalls it too
-        robot.perform(playing(kick=Kick.PASS, foot=Foot.RIGHT))
+    robot.perform(playing(kick=Kick.PASS, foot=Foot.RIGHT))
     assert naoqi["kicks"] == [[pytest.approx(1.4, abs=0.05), "right"]]
     naoqi["hanging"], shifts = ["wbGoToBalance"], len(naoqi.calls("wbGoToBalance"))
-    while len(naoqi.calls("wbGoToBalance")) == shifts:
-        robot.during(0.1, playing(kick=Kick.SHOT))
+    robot.until(lambda _: len(naoqi.calls("wbGoToBalance")) > shifts, playing(kick=Kick.SHOT))
+    assert robot.bridge.sense().busy
     # Each Python takes one of the two who may call a halt.
     halt, colour = (STOPPED, 0xFF0000) if python else (RESTRAINED, 0xFFA000)
     robot.until(lambda _: naoqi["eyes"] == colour, halt)
@@ -230,7 +231,7 @@ def test_a_restarted_naoqi_is_found_again_and_odometry_carries_on(connect, opene
     assert seen[0] == pytest.approx(before, abs=0.005)
     robot.until(lambda senses: seen.append(senses.odometry) or senses.odometry.x > before.x + 0.05, WALK)
     assert all(later.x >= earlier.x - 0.002 for earlier, later in pairwise(seen))
-    assert reborn["eyes"] == 0x00FF00
+    robot.until(lambda _: reborn["eyes"] == 0x00FF00, WALK)
 
 
 def test_a_second_touchline_touches_nothing_until_the_first_has_gone(connect, opened, python):

@@ -1,5 +1,7 @@
 """The league's conventions for the chest light and the head buttons."""
 
+import time
+
 import pytest
 
 from touchline.runtime.bridge import Driver, Motion, Posture
@@ -19,18 +21,19 @@ def test_the_chest_shows_the_game_and_the_head_sits_the_robot_down_until_a_chest
     for call, colour in (colours | {"penalised": 0xFF0000}).items():
         robot.until(lambda _, colour=colour: naoqi["chest"] == colour, held(call))
 
+    touched = time.monotonic()
     naoqi["head_touched"] = True
-    assert not any(senses.fault or senses.button for senses in robot.during(0.4, held("penalised")))
-    robot.fault("head buttons", held("penalised"))
+    robot.until(lambda senses: senses.button or "head buttons" in (senses.fault or ""), held("penalised"))
+    assert not robot.senses.button
+    assert time.monotonic() - touched >= 1
     naoqi["head_touched"], paused = False, held("penalised", Driver.SAFETY)
     for colour in (0xFF, 0, 0xFF):
         robot.until(lambda _, colour=colour: naoqi["chest"] == colour, paused)
     assert not naoqi["body.stiff"]
 
-    naoqi["chest_pressed"] = True
-    robot.during(0.3, paused)
-    naoqi["chest_pressed"] = False
-    assert not robot.until(lambda senses: senses.fault is None).button  # which would lift the penalty
+    naoqi.press_button()
+    robot.until(lambda senses: senses.button or senses.fault is None)
+    assert not robot.senses.button  # which would lift the penalty
     robot.until(lambda senses: naoqi["chest"] == 0xFF0000 and not senses.busy, held("penalised"))
     assert naoqi["body.stiff"]
     assert not naoqi["body.sitting"]

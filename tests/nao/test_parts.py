@@ -1,26 +1,29 @@
 """What needs neither libqi nor Python 2."""
 
 import sys
-import time
+from collections import Counter
 from contextlib import closing
+from itertools import cycle, islice
 from math import asin, atan2, cos, pi, radians, sin
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.nao.stand_in.body import pitch_range
-from tests.nao.stand_in.legs import JOINT_SPEED, Gait, swing_speeds
+from tests.nao.stand_in.legs import JOINT_SPEED, PREVIEW, Gait, swing_speeds
 from tests.support.rigs import wait_until
 from touchline.naoqi_bridge import Nao
 from touchline.naoqi_bridge.buttons import Buttons
-from touchline.naoqi_bridge.companion import FRAME_DELAY, STEP_TIME, FrameClock, Poses, footstep
+from touchline.naoqi_bridge.companion.poses import FRAME_DELAY, FrameClock, History, Poses
+from touchline.naoqi_bridge.companion.walker import RENEWAL, STEP_TIME, Walker, footstep
 from touchline.naoqi_bridge.head import Head
 from touchline.naoqi_bridge.kicks import KICKS, SHORTEST_SWING, kick_calls
 from touchline.naoqi_bridge.options import BOTTOM, TOP, read_options
 from touchline.naoqi_bridge.posture import Health, Stance
 from touchline.runtime.bridge import Kick, Motion
-from touchline.runtime.clock import RealClock
+from touchline.runtime.clock import PERIOD, RealClock
 from touchline.runtime.errors import TouchlineError
 
 MOUNTS = radians(1.2), radians(39.7)
@@ -55,6 +58,73 @@ def test_two_footsteps_make_the_speeds_that_were_asked_for(forward, sideways, tu
     for leg, side in (("LLeg", 1), ("RLeg", -1)):
         gait.add(0.0, leg, footstep(side, walk), STEP_TIME)
     assert gait.steps[-1].velocity == pytest.approx(walk, abs=0.005)
+
+
+class PlannedWalk:
+    """A walker and the stand-in's gait, on a clock of their own."""
+
+    def __init__(self):
+        self.now, self.walk, self.gait, self.calls, self.steps = 100.0, None, Gait(), Counter(), {}
+        self.walker = Walker(self._call, lambda: self.walk, lambda: self.now)
+
+    def _call(self, service, method, *arguments):
+        self.calls[method] += 1
+        if method == "getFootSteps":
+            return self.gait.listed(self.now)
+        self.gait.clear(self.now)
+        if method == "setFootSteps":
+            self.gait.add(self.now, *(each[0] for each in arguments[:3]))
+            self.steps[self.gait.steps[-1].start] = self.gait.steps[-1], self.now
+        return None
+
+    def tick(self, walk, seconds=PERIOD):
+        self.now, self.walk = self.now + seconds, walk
+        self.walker.follow()
+
+
+@given(st.lists(st.floats(0.025, 0.04), min_size=1, max_size=7))
+def test_each_step_follows_the_last_with_a_fresh_speed_from_few_calls(periods):
+    legs = PlannedWalk()
+    for tick, period in enumerate(islice(cycle(periods), 300)):
+        legs.tick((0.01 + tick / 5000, 0.0, 0.0), period)
+    steps, planned = zip(*list(legs.steps.values())[:-1], strict=True)
+    assert [step.start for step in steps[1:]] == [step.end for step in steps[:-1]]
+    ages = [step.start - PREVIEW - moment for step, moment in zip(steps, planned, strict=True)]
+    assert max(ages) <= RENEWAL + max(periods)
+    assert legs.calls["getFootSteps"] < 3.5 * len(steps)
+
+
+def test_a_steady_walk_sends_each_step_once_and_resumes_at_once_after_a_stop():
+    legs = PlannedWalk()
+    for _ in range(100):
+        legs.tick((0.1, 0.0, 0.0))
+        assert len(legs.gait.steps) - len(legs.gait.fixed(legs.now)) <= 1
+    assert legs.calls["setFootSteps"] == len(legs.steps)
+    for stops in range(1, 16):
+        legs.tick(None)
+        sent = legs.calls["setFootSteps"]
+        legs.tick((0.1, 0.0, 0.0))
+        assert (legs.calls["stopMove"], legs.calls["setFootSteps"]) == (stops, sent + 1)
+
+
+@pytest.mark.parametrize(("age", "readings"), [(0.001, 60), (0.04, 30), (0.2, 30)])
+def test_odometry_is_read_as_seldom_as_interpolation_allows(monkeypatch, age, readings):
+    clock, calls = SimpleNamespace(now=100.0), Counter()
+    monkeypatch.setattr(
+        "touchline.naoqi_bridge.companion.poses.time", SimpleNamespace(time=lambda: clock.now)
+    )
+
+    def call(service, method, *arguments):
+        calls[method] += 1
+        return [clock.now] * 16 if method == "getTransform" else [clock.now, 0.0, 0.0]
+
+    poses = Poses(call, BOTTOM)
+    calls.clear()
+    for _ in range(60):
+        clock.now += PERIOD
+        taken = clock.now - age
+        assert poses.at(taken) == (pytest.approx([taken] * 13 + [0, 0], abs=1e-6) if taken >= 100 else None)
+    assert calls == {"getTransform": 60, "getRobotPosition": readings}
 
 
 @pytest.mark.parametrize("swing_times", [{}, dict.fromkeys(Kick, SHORTEST_SWING)])
@@ -99,7 +169,7 @@ def test_a_hand_on_the_head_stops_and_never_starts():
 
 
 def test_poses_are_interpolated_the_short_way_round_and_never_guessed():
-    poses = Poses()
+    poses = History(ends_in_angle=True)
     poses.add(10.0, [0.0, pi - 0.1])
     poses.add(10.1, [1.0, -pi + 0.1])
     assert poses.at(10.025) == pytest.approx([0.25, pi - 0.05])
@@ -119,8 +189,7 @@ def test_stamps_of_another_clock_are_placed_by_the_freshest_frame():
 
 
 def test_stamps_of_our_own_clock_are_believed():
-    stamp = time.time() - 0.1
-    assert FrameClock(is_local=True).taken(stamp, time.time(), time.time()) == pytest.approx(stamp, abs=0.05)
+    assert FrameClock(is_local=True).taken(5000.0, 5000.1, 5000.11) == 5000.0
 
 
 @pytest.mark.parametrize(
@@ -161,7 +230,7 @@ def test_another_python_inherits_nothing_of_ours(opened, tmp_path, monkeypatch):
     for name in ("PYTHONHOME", "PYTHONPATH", "LD_LIBRARY_PATH", "GLIBC_TUNABLES", "NOTIFY_SOCKET"):
         monkeypatch.setenv(name, "/bundle")
     python = tmp_path / "python"
-    python.write_text(f"#!/bin/sh\nenv > {tmp_path}/seen\necho 'Fatal: no such thing' >&2\n")
+    python.write_text(f"#!/bin/sh\nenv >> {tmp_path}/seen\necho 'Fatal: no such thing' >&2\n")
     python.chmod(0o755)
     assert "companion ended" in fault_under(python, opened, "Fatal: no such thing", environment={"A": "b"})
     seen = (tmp_path / "seen").read_text()

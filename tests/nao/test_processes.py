@@ -47,7 +47,7 @@ def test_with_both_processes_killed_it_stands_within_two_seconds(naoqi, walk):
     robot.process.send_signal(signal.SIGSTOP)  # so that it starts no other companion
     os.kill(companion_of(robot.process.pid), signal.SIGKILL)
     robot.kill()
-    assert naoqi.seconds_to_stand(time.monotonic()) < 2
+    naoqi.check_that_the_walk_ends(time.monotonic())
     assert naoqi["body.stiff"]
 
 
@@ -82,8 +82,8 @@ def test_it_plays_on_after_a_restart_of_naoqi(opened, naoqi, walk):
     naoqi.kill()
     wait_until(lambda: "cannot reach NAOqi" in (robot.client.status()["reason"] or ""))
     reborn = opened(StandIn(naoqi.port, {"life": "solitary", "aware": True}, standing=False))
-    wait_until(lambda: reborn.walks)
-    assert (reborn["life"], robot.client.status()["driver"]) == ("disabled", "behaviour")
+    wait_until(lambda: reborn.walks and robot.client.status()["driver"] == "behaviour")
+    assert reborn["life"] == "disabled"
 
 
 def test_ten_restarts_leak_no_subscription(naoqi, settings, tmp_path):

@@ -27,6 +27,7 @@ class Stage:
         self.dimness = 1  # times the exposure that the light calls for
         self.eyes = self.chest = self.last_camera = None
         self.chest_pressed = self.head_touched = False
+        self.press_readings = 0  # for which a short press of the chest button has yet to last
         self.hanging, self.missing, self.broken_cameras = [], [], []
         self.null_images = self.short_images = self.dead_motors = self.slippery = self.stubborn = False
 

@@ -61,6 +61,7 @@ class Body:
         self.stiff, self.sitting = standing, not standing
         self.gait = Gait()
         self.head, self.head_target, self.head_speed = [0.0, 0.0], [0.0, 0.0], 0.0
+        self.head_held = False  # by a hand, so that it cannot turn
         self.mounts = (0.0, radians(32)) if version == "1.14" else (radians(1.2), radians(39.7))
         self._stamp_clock = time.monotonic if version == "2.8" else time.time
         self.clock_offset = 0.0  # s by which the stamps differ from this machine's clock
@@ -70,7 +71,7 @@ class Body:
     def update(self):
         with self.lock:
             now = time.monotonic() - self._epoch
-            reach = self.head_speed * (now - self._clock.now()) * self.stiff
+            reach = self.head_speed * (now - self._clock.now()) * (self.stiff and not self.head_held)
             yaw, pitch = (
                 at + clamp(to - at, reach) for at, to in zip(self.head, self.head_target, strict=True)
             )

@@ -32,6 +32,7 @@ def clipped(leg, x, y, turn):
 class Gait:
     def __init__(self):
         self.steps = []  # the last few that have ended, and all that have not
+        self.planned = 0.0  # when the last was added
 
     @property
     def landing(self):
@@ -40,6 +41,14 @@ class Gait:
 
     def fixed(self, now):
         return [step for step in self.steps if step.start <= now + PREVIEW]
+
+    def listed(self, now):
+        """The feet's places, which are left out here; the unchangeable steps; the changeable ones."""
+        lists = [[], [], []]
+        for step in self.steps:
+            if step.end > now:
+                lists[1 if step in self.fixed(now) else 2].append([step.leg, step.end - now, step.place])
+        return lists
 
     def clear(self, now):
         self.steps = self.fixed(now)[-5:]
@@ -54,7 +63,7 @@ class Gait:
         # The body is midway between the feet, so it makes half of each step's move with the next step.
         owed = last.move if last and last.leg != leg else (0.0, 0.0, 0.0)
         velocity = tuple((new + old) / 2 / seconds for new, old in zip(move, owed, strict=True))
-        start = max(self.landing, now + PREVIEW)
+        start, self.planned = max(self.landing, now + PREVIEW), now
         self.steps.append(Step(leg, start, start + seconds, place, move, velocity))
 
     def stretches(self, since, until):

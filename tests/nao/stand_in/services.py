@@ -103,7 +103,7 @@ class ALMemory(Service):
             "RKneePitch/Temperature": float(robot.temperature),
             # Users report a share, and the manuals of 2.1 and 2.8 a percentage.
             "Battery/Charge": robot.battery * (1.0 if stage.version == "1.14" else 100.0),
-            "ChestBoard/Button": float(stage.chest_pressed),
+            "ChestBoard/Button": float(stage.chest_pressed or stage.press_readings > 0),
             "InertialSensor/AngleX": 0.0,
             "InertialSensor/AngleY": -1.5 if self.body.senses.fallen else LEAN,
         }
@@ -122,8 +122,10 @@ class ALMemory(Service):
 
     @offers("m", "m")
     def getListData(self, keys):
-        values = self._values()
+        presses, values = self.stage.press_readings, self._values()
         require(set(keys) <= set(values), "a key does not exist")
+        if presses and any("ChestBoard/Button" in key for key in keys):
+            self.stage.press_readings -= 1
         return [values[key] for key in keys]
 
     @offers("v", "s", "m")
@@ -238,14 +240,8 @@ class ALMotion(Service):
 
     @offers("m")
     def getFootSteps(self):
-        """The feet's places, which are left out here; the unchangeable steps; the changeable ones."""
         with self.body.lock:
-            now, gait = time.monotonic(), self.body.gait
-            lists = [[], [], []]
-            for step in gait.steps:
-                if step.end > now:
-                    lists[1 if step in gait.fixed(now) else 2].append([step.leg, step.end - now, step.place])
-        return lists
+            return self.body.gait.listed(time.monotonic())
 
     @offers("v")
     def stopMove(self):
