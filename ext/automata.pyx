@@ -27,6 +27,7 @@ cdef enum:
 cdef struct Node:
     int kind, feature
     int yes, no, missing  # a leaf keeps its state in `yes`
+    bint untaught  # a leaf that no sample showed
     double low, high
 
 
@@ -107,7 +108,7 @@ cdef class Trees:
     cdef int compile(self, int root, int place, int size, fields, dict numbers) except -1:
         cdef Node *node = &self.nodes[root + place]
         if "to" in fields:
-            node.kind, node.yes = LEAF, numbers[fields["to"]]
+            node.kind, node.yes, node.untaught = LEAF, numbers[fields["to"]], fields.get("untaught", False)
             return 0
         # Children come later, so every walk ends.
         links = {key: root + checked(fields[key], place + 1, size) for key in ("yes", "no", "missing") if key in fields}
@@ -290,7 +291,7 @@ cdef class Machine:
         self.counter, self.timer_start, self.seed = like.counter, like.timer_start, like.seed
         pulses += 1
         try:
-            return self.trees.states[self.choose(world, pulses)]
+            return self.trees.states[self.choose(world, pulses).yes]
         finally:
             self.state, self.done, self.failed, self.counter, self.timer_start, self.seed = own
 
@@ -324,7 +325,12 @@ cdef class Machine:
     cdef int pulse(self, world, motion, uint64_t pulse, bint choosing) except -1:
         if choosing and self.trees.watcher is not None:
             self.trees.watcher(self, world)
-        cdef int outcome, chosen = self.choose(world, pulse) if choosing else self.state
+        cdef int outcome, chosen = self.state
+        cdef bint untaught = False
+        cdef Node *leaf
+        if choosing:
+            leaf = self.choose(world, pulse)
+            chosen, untaught = leaf.yes, leaf.untaught
         if chosen != self.state:
             self.change_to(chosen, world)
         cdef int kind = (<const char *>self.kinds)[self.state]
@@ -334,6 +340,8 @@ cdef class Machine:
             else:
                 status = self.child.step(world, motion)
                 outcome = DONE if status is self.statuses[DONE] else FAILED * (status is self.statuses[FAILED])
+                if untaught and getattr(self.child, "blind", False):
+                    motion.forward = motion.sideways = 0.0  # no rule would ever end this walk
             self.done |= outcome == DONE
             self.failed |= outcome == FAILED
         elif kind == DONE or kind == FAILED:
@@ -343,7 +351,7 @@ cdef class Machine:
             return DONE if kind == SAY_DONE else FAILED
         return RUNNING
 
-    cdef int choose(self, world, uint64_t pulse) except -1:
+    cdef Node *choose(self, world, uint64_t pulse) except NULL:
         cdef Node *nodes = self.trees.nodes
         cdef int at = self.trees.roots[self.state]
         while nodes[at].kind != LEAF:
@@ -351,7 +359,7 @@ cdef class Machine:
                 at = self.trees.toss(at, &self.seed)
             else:
                 at = self.trees.follow(at, self.read(nodes[at].feature, world, pulse))
-        return nodes[at].yes
+        return &nodes[at]
 
     cdef object read(self, int feature, world, uint64_t pulse):
         cdef Reading reading = <Reading>self.readings[feature]

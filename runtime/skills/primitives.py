@@ -21,6 +21,8 @@ class Gaze(Stateful):
 class Walk(Skill):
     """The speeds are shares of the body's top speeds."""
 
+    blind = True
+
     def __init__(self, gaze: Gaze, forward: float, sideways: float, turn: float) -> None:
         self._gaze, self._forward, self._sideways, self._turn = gaze, forward, sideways, turn
 

@@ -50,6 +50,9 @@ class Status(Enum):
 class Skill:
     """Entered, stepped once a tick, and exited. It may be entered again afterwards. None of it may block."""
 
+    # It walks without heeding anything, so an automaton with no rule for the situation keeps it on the spot.
+    blind = False
+
     def enter(self, world: World) -> None:
         """Start afresh."""
 

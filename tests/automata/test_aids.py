@@ -52,6 +52,25 @@ def test_with_the_ball_out_of_sight_go_to_is_not_done_and_says_so(go_to, room):
     assert [(each["state"], each["values"]) for each in report["unfamiliar"]] == [("walk to(X)", [None])]
 
 
+@pytest.mark.parametrize("taught", [False, True])
+@pytest.mark.parametrize(
+    ("walk", "speeds"), [("walk forward", [1, 0, 0]), ("wheel left", [0, 1, 1]), ("turn left", [0, 0, 1])]
+)
+def test_without_the_ball_a_fixed_walk_leaves_its_spot_only_if_taught_to(go_to, room, walk, speeds, taught):
+    go_to.define("near", ["distance(ball)"], [walk, "stand"])
+    go_to.record("near", "start", [2.0], walk)
+    go_to.record("near", walk, [0.3], "stand")
+    if taught:
+        go_to.record("near", walk, [None], walk)
+    go_to.save("near")
+    room.rig.client.install(go_to.bundle("near"))
+    room.rig.client.go()
+    room.rig.tick(10)
+    status = room.rig.client.status()
+    assert (status["ball"], status["activity"]) == (None, f"near > {walk}")
+    assert [bool(speed) for speed in status["walk"]] == (speeds if taught else [0, 0, speeds[2]])
+
+
 def test_a_gap_is_reported_even_if_another_state_was_shown_it(go_to, room):
     go_to.record("go to", "start", [None], "walk to(X)", stay=False)
     go_to.save("go to")
