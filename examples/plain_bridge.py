@@ -1,6 +1,6 @@
 """A bridge in another process, written from docs/sightings.md alone. It imports nothing of touchline.
 
-    python plain_bridge.py tcp://127.0.0.1:5760
+    python plain_bridge.py tcp://127.0.0.1:5770
 
 Its robot is whatever is on its standard input and output, one JSON object a line. In comes each picture's
 report, without `version` and `heard`. Out go the motions, which the motors must end by `until`.

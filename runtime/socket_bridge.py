@@ -62,7 +62,7 @@ def _read_body(table: Any) -> Body:
 class SocketBridge:
     """Takes reports from the program that connects to `endpoint`, and sends it each tick's motion."""
 
-    def __init__(self, clock: Clock, body: dict[str, Any], endpoint: str = "tcp://127.0.0.1:5760") -> None:
+    def __init__(self, clock: Clock, body: dict[str, Any], endpoint: str = "tcp://127.0.0.1:5770") -> None:
         self._clock, self.body = clock, _read_body(body)
         if not is_private(schema.text(4096)(endpoint, "robot_options.endpoint")):
             raise schema.invalid("robot_options.endpoint", "on loopback, or ipc://PATH", endpoint)

@@ -8,6 +8,7 @@ import threading
 import time
 import tomllib
 from contextlib import ExitStack, closing, suppress
+from inspect import signature
 from math import dist, nan
 
 import msgpack
@@ -20,8 +21,10 @@ from touchline.runtime.assembly import bare_runtime
 from touchline.runtime.bridge import Foot, Kick, Motion, Posture
 from touchline.runtime.clock import PERIOD, RealClock, SteppedClock
 from touchline.runtime.errors import TouchlineError
+from touchline.runtime.link.protocol import DEFAULT_ENDPOINT
 from touchline.runtime.settings import Settings
 from touchline.runtime.socket_bridge import SocketBridge
+from touchline.tools.commands import coach
 
 PAGE = (ROOT / "docs/sightings.md").read_text()
 SETTINGS = re.search(r"```toml\n(.*?)```", PAGE, re.DOTALL)[1]
@@ -124,7 +127,14 @@ def test_two_programs_cannot_share_a_robot(bench):
 
 def test_it_refuses_to_listen_beyond_this_computer():
     with pytest.raises(TouchlineError, match="must be on loopback"):
-        SocketBridge(SteppedClock(), BODY, "tcp://no-such-interface:5760")
+        SocketBridge(SteppedClock(), BODY, "tcp://no-such-interface:5770")
+
+
+def test_by_default_it_leaves_the_ports_of_the_link_the_team_and_the_console_free():
+    endpoint = signature(SocketBridge).parameters["endpoint"].default
+    console = next(option.default for option in coach.command.params if option.name == "port")
+    assert endpoint in SETTINGS
+    assert endpoint not in (DEFAULT_ENDPOINT, f"tcp://127.0.0.1:{console}")
 
 
 class Field(ExitStack):
@@ -133,7 +143,7 @@ class Field(ExitStack):
     def __init__(self, folder):
         super().__init__()
         endpoint = f"ipc://{folder}/b"
-        (config := folder / "robot.toml").write_text(SETTINGS.replace("tcp://127.0.0.1:5760", endpoint))
+        (config := folder / "robot.toml").write_text(SETTINGS.replace("tcp://127.0.0.1:5770", endpoint))
         self.touchline = self.enter_context(RobotProcess(folder / "robot", "--config", config))
         command = [sys.executable, ROOT / "examples/plain_bridge.py", endpoint]
         self.bridge = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
