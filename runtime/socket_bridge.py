@@ -78,11 +78,12 @@ class SocketBridge:
         self._fault: str | None = f"no program has reported to {self.endpoint} yet"
         self._peer: bytes | None = None
         self._taken = self._rivalled = -inf  # when the newest report was taken, and two programs reported
+        self._opened, self._pressed = clock.now(), False
         self._sent = self._heard = self._awaited = 0  # numbers of motions
         self._posture = Posture.HOLD  # the last one that was ordered
 
     def sense(self) -> Senses:
-        sightings, button, refusal = None, False, None
+        sightings, refusal, self._pressed = None, None, False
         for _ in range(MAX_REPORTS):
             try:
                 peer, *parts = self._socket.recv_multipart(zmq.NOBLOCK)
@@ -90,7 +91,7 @@ class SocketBridge:
                 break
             try:
                 self._take(peer, parts)
-                sightings, button, self._fault = self._senses.sightings, button or self._senses.button, None
+                sightings, self._fault = self._senses.sightings, None
             except TouchlineError as error:
                 self._fault = refusal = str(error)
         now, senses = self._clock.now(), self._senses
@@ -101,7 +102,7 @@ class SocketBridge:
             fault, sightings = f"the sightings are stale: none is from the last {LIFETIME:g} s", None
         # The program cannot say that it is busy before it has heard the order.
         busy = senses.busy or self._heard < self._awaited
-        return senses._replace(sightings=sightings, button=button, busy=busy, fault=fault)
+        return senses._replace(sightings=sightings, button=self._pressed, busy=busy, fault=fault)
 
     def _take(self, peer: bytes, parts: list[bytes]) -> None:
         if len(parts) != 1 or len(parts[0]) > MAX_REPORT_BYTES:
@@ -110,6 +111,9 @@ class SocketBridge:
         _, taken, heard = (report.pop(key) for key in ("version", "time", "heard"))
         if taken > now + 0.01:
             raise TouchlineError("report.time lies in the future: it must be seconds of CLOCK_MONOTONIC")
+        # A press may mean stop, so it counts whatever is refused below. One that ZeroMQ has kept since
+        # before this start would set off a robot that nobody expects to move.
+        self._pressed |= report.pop("button", False) and taken >= self._opened
         report["sightings"] = check_sightings(Sightings(**report["sightings"]))
         camera = Camera(*report.pop("camera"))
         if min(camera.height, camera.horizontal_view, camera.vertical_view) < 0.001:

@@ -125,6 +125,19 @@ def test_two_programs_cannot_share_a_robot(bench):
     assert [bench.report() for _ in range(9)][-1]["walk"][0]
 
 
+def test_a_press_from_before_touchline_ran_starts_nothing(bench):
+    bench.runtime.supervisor.stop("waiting for go")
+    bench.report(time=-60.0, button=True)  # ZeroMQ keeps what a program sends while nobody listens
+    assert bench.report()["walk"] == [0, 0, 0]
+    assert bench.report(button=True)["walk"][0]
+
+
+def test_a_press_stops_the_robot_though_its_report_has_bad_sightings(bench):
+    assert bench.report()["walk"][0]
+    bench.report(button=True, sightings={"ball": [nan, 0]})
+    assert bench.report()["walk"] == [0, 0, 0]
+
+
 def test_it_refuses_to_listen_beyond_this_computer():
     with pytest.raises(TouchlineError, match="must be on loopback"):
         SocketBridge(SteppedClock(), BODY, "tcp://no-such-interface:5770")
