@@ -59,9 +59,9 @@ class Looking:
             }
         }
 
-    @command(Effect.READS)
-    def get_colours(self, request: Request) -> Result:
-        table, colours = self._table, self._taught[COLOURS]
+    @command(Effect.READS, {"of_settings": schema.boolean})
+    def get_colours(self, request: Request, of_settings: bool = False) -> Result:
+        table, colours = self._configured if of_settings else self._table, self._taught[COLOURS]
         return {"version": colours.version, "table": table and table.to_bytes(), "samples": colours.samples}
 
     @command(Effect.CHANGES, {"samples": schema.binary}, table=schema.or_none(schema.binary))

@@ -10,8 +10,11 @@ import aiohttp
 import pytest
 
 from tests.support.console import ConsoleProcess
-from tests.support.rigs import CHOOSER, TOUCHLINE, Rig, touchline
+from tests.support.rigs import CHOOSER, PATIENCE, TOUCHLINE, Rig, touchline
+from touchline.runtime.vision import Colour, ColourTable
+from touchline.runtime.vision.table_files import TableFile
 from touchline.tools.client import Client
+from touchline.tools.frames.teaching import teach_colours
 from touchline.tools.library import Library
 
 
@@ -41,7 +44,7 @@ class Page:
     async def see(self, condition=lambda robot: robot["status"]):
         while True:
             view = (await self.ask("see"))["result"]
-            self.stamp = view["stamp"]
+            self.stamp = view["stamp"] + PATIENCE  # so that no stall of the machine makes a request late
             if condition(view["robots"][0]):
                 return view["robots"][0]
 
@@ -115,7 +118,7 @@ def test_bad_requests_are_named_and_the_link_lives_on(served):
 def test_a_page_that_shows_an_old_view_moves_nothing(served):
     async def conversation(page):
         await page.see()
-        page.stamp -= 5
+        page.stamp -= PATIENCE + 5
         return await page.ask("go", everyone=False)
 
     served.rig.client.stop()
@@ -172,6 +175,21 @@ def test_a_sample_is_of_the_moment_that_the_page_showed(served):
     talk(served, conversation)
     with Library(served.library) as library:
         assert [sample.values for sample in library.samples("rest")] == [[1.0], [1.0]]
+
+
+def test_a_click_that_is_taken_back_uncovers_the_table_of_the_settings(tmp_path, opened):
+    venue = teach_colours([(Colour.ORANGE, 120, 150, 60)])
+    (tmp_path / "venue").write_bytes(venue.to_bytes())
+    rig = opened(Rig(tmp_path / "robot", colours=TableFile(tmp_path / "venue")))
+    served = opened(ConsoleProcess(tmp_path / "library", "--connect", f"one={rig.endpoint}"))
+    right, wrong = [Colour.BLUE, 60, 200, 200], [Colour.WHITE, 120, 150, 60]
+
+    def orange_cells_after(*samples):
+        talk(served, lambda page: page.ask("send_colours", samples=samples, everyone=False))
+        return bytes(ColourTable.from_bytes(rig.client.colours().table).cells).count(Colour.ORANGE)
+
+    covered = orange_cells_after(right, wrong)
+    assert covered < orange_cells_after(right) == bytes(venue.cells).count(Colour.ORANGE)
 
 
 @pytest.mark.parametrize(

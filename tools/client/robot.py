@@ -196,6 +196,10 @@ class Client(Connection):
         result = self.ask("get_colours")
         return Colours(result["version"], result["table"], result["samples"])
 
+    def colours_of_settings(self) -> bytes | None:
+        """The table that the robot's settings name, even while a taught one is in force."""
+        return cast("bytes | None", self.ask("get_colours", of_settings=True)["table"])
+
     def set_colours(self, table: bytes | None, samples: bytes = b"") -> int:
         """Have the robot store and use a `ColourTable.to_bytes()`, or with None forget it."""
         return int(self.change("set_colours", table=table, samples=samples)["version"])

@@ -32,14 +32,27 @@ def _claims(packed: bytes) -> tuple[np.ndarray, np.ndarray]:
     return claimed > 0, classes
 
 
+def _cells(table: bytes | None) -> np.ndarray | np.uint8:
+    return np.frombuffer(ColourTable.from_bytes(table).cells, np.uint8) if table else np.uint8(Colour.OTHER)
+
+
 @lru_cache(maxsize=4)
-def _taught(packed: bytes, held: Colours) -> ColourTable:
-    """These clicks in place of the robot's, laid over what else its table holds, as from its settings."""
+def _taught(packed: bytes, held: Colours, uncovered: bytes | None) -> ColourTable:
+    """These clicks in place of the robot's, laid over what else its table holds."""
     claimed, classes = _claims(packed)
-    if held.table is None:
-        return ColourTable(classes.tobytes())
-    below = np.frombuffer(ColourTable.from_bytes(held.table).cells, np.uint8) * ~_claims(held.samples)[0]
+    below = np.where(_claims(held.samples)[0], _cells(uncovered), _cells(held.table))
     return ColourTable(np.where(claimed, classes, below).tobytes())
+
+
+@lru_cache(maxsize=4)
+def _of_settings(client: Client, run: str | None) -> bytes | None:
+    """Fetched once in a robot's `run`, as each preview may need it."""
+    return client.colours_of_settings()
+
+
+def _uncovered(client: Client, packed: bytes, held: Colours) -> bytes | None:
+    """The table that shows again where one of the robot's clicks is taken back, if one is."""
+    return None if packed.startswith(held.samples) else _of_settings(client, client.run)
 
 
 def _packed(samples: Samples) -> bytes:
@@ -63,8 +76,11 @@ async def preview_colours(request: PageRequest, number: int, samples: Samples) -
     picture, packed = request.tab.shown(number), _packed(samples)
     held, field = request.console.cameras[request.robot.name].colours, request.robot.surroundings["field"]
     is_changed = (packed, picture.colours) != (held.samples, held.version)
+    uncovered = await request.read(lambda client: _uncovered(client, packed, held))
     return await asyncio.to_thread(
-        lambda: draw(picture, Vision(_taught(packed, held), Field(**field)), own_findings=is_changed)
+        lambda: draw(
+            picture, Vision(_taught(packed, held, uncovered), Field(**field)), own_findings=is_changed
+        )
     )
 
 
@@ -76,8 +92,12 @@ async def send_colours(request: PageRequest, samples: Samples, everyone: bool) -
     packed = _packed(samples)
 
     def send(client: Client) -> str:
-        client.set_colours(_taught(packed, client.colours()).to_bytes() if packed else None, packed)
-        return "has the colours" if samples else "has forgotten the taught colours"
+        if not packed:
+            client.set_colours(None)
+            return "has forgotten the taught colours"
+        held = client.colours()
+        client.set_colours(_taught(packed, held, _uncovered(client, packed, held)).to_bytes(), packed)
+        return "has the colours"
 
     return await request.change_each(send, everyone)
 
