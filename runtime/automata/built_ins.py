@@ -6,7 +6,7 @@ from touchline.runtime.automata.match_features import add_match
 from touchline.runtime.automata.repertoire import Repertoire
 from touchline.runtime.automata.soccer_features import add_features
 from touchline.runtime.automata.soccer_skills import add_skills
-from touchline.runtime.automata.team_features import add_team
+from touchline.runtime.automata.team_features import add_team, add_teammates
 from touchline.runtime.corrections import Corrections
 from touchline.runtime.process import own_code
 from touchline.runtime.team.team import Team
@@ -20,6 +20,7 @@ def make_repertoire(
     add_skills(repertoire, corrections)
     add_team(repertoire)
     add_match(repertoire, corrections)
+    add_teammates(repertoire)
     repertoire.finish_built_ins()
     for extension in extensions:
         own_code.make(extension, repertoire)

@@ -120,18 +120,13 @@ def _support_spot(team: Team, world: World) -> Point | None:
     """Behind the ball and towards the middle, but clear of the own penalty area."""
     if (ball := team.ball) is None:
         return None
-    field = world.field
-    return max(ball.x - SUPPORT_DISTANCE, 1.5 * field.area_depth - field.length / 2), ball.y - clamp(
-        3 * ball.y, 0.8
-    )
+    deepest = 1.5 * world.field.area_depth - world.field.length / 2
+    return max(ball.x - SUPPORT_DISTANCE, deepest), ball.y - clamp(3 * ball.y, 0.8)
 
 
 def _add_targets(repertoire: Repertoire, team: Team) -> None:
     def on_field(name: str, find: Callable[[World], Point | None]) -> None:
         repertoire.target(name)(lambda world: team.place(*point) if (point := find(world)) else None)
-
-    def teammate(name: str, world: World) -> Place | None:
-        return team.teammates().get(name)
 
     for name, shares in SPOTS.items():
         on_field(name, partial(_spot, *shares))
@@ -142,9 +137,23 @@ def _add_targets(repertoire: Repertoire, team: Team) -> None:
     repertoire.target("nearest teammate")(
         lambda world: min(team.teammates().values(), key=lambda place: place.distance, default=None)
     )
-    if team.radio is not None:
-        for name in dict.fromkeys(names[-1] for names, _ in players_in(team.formation)):
-            repertoire.target(name)(partial(teammate, name))
+
+
+def add_teammates(repertoire: Repertoire) -> None:
+    """Offers each robot of the formation as a target. Call it after adding the other targets."""
+    team = repertoire.team
+
+    def teammate(name: str, world: World) -> Place | None:
+        return team.teammates().get(name)
+
+    if team.radio is None:
+        return
+    for name in dict.fromkeys(names[-1] for names, _ in players_in(team.formation)):
+        if name in repertoire.targets:
+            raise TouchlineError(
+                f"'{name}' is already a target; call that robot otherwise in [team.formation]", "invalid"
+            )
+        repertoire.target(name)(partial(teammate, name))
 
 
 def add_team(repertoire: Repertoire) -> None:

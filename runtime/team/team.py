@@ -24,6 +24,7 @@ SOONEST = 0.06  # s; news goes out early, but no sooner than this after the last
 MAX_MESSAGES_PER_TICK = 16
 PAUSE = 0.5  # s that a robot may stop following orders, as between two lessons, and keep its place
 BALL_MEMORY = 8.0  # s
+PROBLEM_LASTS = 60.0  # s after the latest bad message; in a match they come seldom
 
 
 class Team(Stateful):
@@ -42,6 +43,7 @@ class Team(Stateful):
     sent: Annotated[int, "sent"] = 0
     received: Annotated[int, "received"] = 0
     problem: Annotated[str | None, "problem"] = None
+    _troubled: Annotated[float, "troubled"] = 0.0  # when that last occurred
     league: Annotated[League | None, "league"]
     _run: Annotated[int, "run"]
     _following: Annotated[tuple[float, int, str | None], "following"] = float("-inf"), 0, None
@@ -60,12 +62,11 @@ class Team(Stateful):
         if path is None:
             raise TouchlineError(f"this robot is player {player}, who is not in the team's settings")
         self.groups = []  # from the whole team down to its own
+        timing = league.timing if league else Timing()
         member: int | Formation = formation
         for level, name in enumerate(path):
             assert not isinstance(member, int)
-            self.groups.append(
-                Group(path[:level], member, name, player, league.timing if league else Timing())
-            )
+            self.groups.append(Group(path[:level], member, name, player, timing))
             member = member[name]
         self._directed: Group | None = None
         self.signals = set()
@@ -125,6 +126,8 @@ class Team(Stateful):
                 self.radio.ignore(group.topic)
 
     def _receive(self, now: float) -> None:
+        if self.problem and now - self._troubled > PROBLEM_LASTS:
+            self.problem = None
         for _ in range(MAX_MESSAGES_PER_TICK):
             if self.radio is None or (data := self.radio.receive()) is None:
                 return
@@ -138,7 +141,7 @@ class Team(Stateful):
                 if group is not None and group.joined is not None:
                     group.hear(report, now)
             except TouchlineError as error:
-                self.problem = describe(error)
+                self.problem, self._troubled = describe(error), now
 
     def speak(self, playing: bool) -> None:
         self.playing = playing or bool(self.playing and self.league and self.league.paused)

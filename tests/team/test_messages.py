@@ -76,6 +76,20 @@ def test_a_bad_message_is_reported_and_play_goes_on(opened, tmp_path, data, prob
     assert swarm.walking() == [1, 2, 3, 4]
 
 
+def test_a_problem_is_forgotten_once_it_has_stopped(opened, tmp_path):
+    swarm = opened(Swarm(tmp_path, {"a": 1, "b": 2}))
+    swarm.everyone[2].agent.team.radio.send(PACKED[:-3])
+    team = swarm.everyone[1].agent.team
+    swarm.seconds_until(lambda: team.problem)
+    assert swarm.seconds_until(lambda: not team.problem, limit=61) > 59
+
+
+@pytest.mark.parametrize("name", ["left back", "goal left"])
+def test_a_robot_that_is_called_like_a_place_is_told_where_to_change_that(opened, tmp_path, name):
+    with pytest.raises(TouchlineError, match=f"'{name}' is already a target.*team.formation"):
+        opened(Swarm(tmp_path, {"goalie": 1, name: 2}))
+
+
 def test_a_backlog_of_old_messages_does_not_pass_for_news(opened, tmp_path):
     swarm = opened(Swarm(tmp_path, fours(1)))
     swarm.run(1)

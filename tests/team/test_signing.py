@@ -148,10 +148,11 @@ def test_pairing_shares_one_team_key_and_revoking_replaces_it(tmp_path, monkeypa
     assert pair("other laptop", "ac") == [second] * 3
 
 
-def free_port():
-    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+def reserved_port(opened):
+    """Held on 127.0.0.1, so that nobody else is given it, and so free on loopback's broadcast address."""
+    holder = opened(socket.socket(socket.AF_INET, socket.SOCK_DGRAM))
+    holder.bind(("127.0.0.1", 0))
+    return holder.getsockname()[1]
 
 
 def test_processes_play_over_udp_whatever_else_arrives_and_their_recordings_replay(
@@ -159,7 +160,7 @@ def test_processes_play_over_udp_whatever_else_arrives_and_their_recordings_repl
 ):
     monkeypatch.setenv("TOUCHLINE_KEYS", str(tmp_path / "laptop"))
     touchline_json("pair", *(f"r{player}={tmp_path / str(player)}" for player in (1, 2)))
-    port, referee_port, controller = free_port(), free_port(), opened(Controller())
+    port, referee_port, controller = reserved_port(opened), reserved_port(opened), opened(Controller())
     wire = opened(closing(BroadcastRadio(LOOPBACK, port)))
     plays = bundle(automaton("on", {"start": "go"}, orders={"go": {"b": "walk forward", "a": "stand"}}))
 
