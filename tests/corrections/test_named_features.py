@@ -81,6 +81,7 @@ def test_store_and_file_get_their_new_versions_only_with_named_features(rig, tmp
             {"y": 0, "heading": 0, "side": "ours"},
             ["--rename", "ball y", "y"],
         ),
+        (Diver.features | {"near": CATEGORY}, shot() | {"near": True}, ["--add", "near", "True"]),
         (Diver.features | {"side": 1}, shot(side=0), ["--drop", "side", "--add", "side", "0"]),
     ],
 )

@@ -108,9 +108,9 @@ def import_(robot: Client, file: Path, any_settings: bool, any_features: bool, a
 
 
 def _value(text: str) -> Any:
-    """A number, true, false or null as in JSON, and anything else as text."""
+    """A number, a truth value or a missing one, as in JSON or Python, and anything else as text."""
     try:
-        return json.loads(text)
+        return json.loads({"True": "true", "False": "false", "None": "null"}.get(text, text))
     except ValueError:
         return text
 
