@@ -54,9 +54,6 @@ class TaughtBehaviour(Skill):
         behaviour = self._root if self._team_play is None else self._team_play.role.behaviour
         return behaviour if isinstance(behaviour, Machine) else None
 
-    def _active(self) -> list[tuple[str, str]]:
-        return [] if (own := self._own()) is None else own.active()
-
     def enter(self, world: World) -> None:
         self._face_ahead()
         (self._team_play or self._root).enter(world)
@@ -94,16 +91,14 @@ class TaughtBehaviour(Skill):
         machine = path[self._steps // CHECK_EVERY % len(path)]
         if (familiarity := self.program.familiarity.get(machine.name)) is not None:
             values = list(map(plain, machine.values(world)))
-            state, leaf = (
-                machine.trees.states[machine.state],
-                machine.trees.leaf(machine.state, values, False),
-            )
+            state = machine.trees.states[machine.state]
+            leaf = machine.trees.leaf(machine.state, values, False)
             if (state, leaf) in self.program.untaught[machine.name] or not familiarity.is_familiar(values):
                 self._unfamiliar[machine.name] = state, values, world.now
 
     def report(self, world: World) -> AutomataReport:
         return {
-            "path": self._active(),
+            "path": [] if (own := self._own()) is None else own.active(),
             "unfamiliar": [
                 {"automaton": name, "state": state, "values": values, "age": world.now - time}
                 for name, (state, values, time) in self._unfamiliar.items()

@@ -55,12 +55,12 @@ class Host:
         """Between ticks. A robot that is playing starts the new behaviour; one that is stopped stays so."""
         self.installed, self._supervisor.behaviour = installed, behaviour
         if isinstance(behaviour, TaughtBehaviour):
-            root, digest = behaviour.program.bundle["root"], behaviour.program.checksum
+            program = behaviour.program
+            root, digest, phrases = program.bundle["root"], program.checksum, program.phrases
         else:
-            root, digest = None, checksum(installed.data)
+            root, digest, phrases = None, checksum(installed.data), None
         report = BundleReport(version=installed.version, checksum=digest, root=root)
         self.bundle = report if installed.version else None
-        phrases = behaviour.program.phrases if isinstance(behaviour, TaughtBehaviour) else None
         self.repertoire.team.install(self.bundle and self.bundle["checksum"], phrases)
 
     def open_lesson(self, lesson: Lesson | None) -> None:
@@ -87,10 +87,8 @@ class Host:
 
     def load(self, saved: Mapping[str, Any]) -> None:
         self.repertoire.gaze.load(saved["gaze"])
-        if (
-            isinstance(behaviour := self._supervisor.behaviour, TaughtBehaviour)
-            and saved["bundle"] == self.bundle
-        ):
+        behaviour = self._supervisor.behaviour
+        if isinstance(behaviour, TaughtBehaviour) and saved["bundle"] == self.bundle:
             for call, seed in saved["seeds"].items():
                 if isinstance(machine := behaviour.program.behaviour(parse_call(call)), Machine):
                     machine.seed = seed

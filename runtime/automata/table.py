@@ -47,12 +47,9 @@ def add(connection: Connection, data: bytes) -> int:
     before = current(connection)
     if before.data == data:
         return before.version
-    version = (
-        connection.execute(
-            "INSERT INTO bundles VALUES (NULL, ?, ?, ?)", sealed(data, before.version)
-        ).lastrowid
-        or 0
-    )
+    row = sealed(data, before.version)
+    version = connection.execute("INSERT INTO bundles VALUES (NULL, ?, ?, ?)", row).lastrowid
+    assert version is not None
     connection.execute(
         "DELETE FROM bundles WHERE id <= ? AND id != ?", (version - VERSIONS_KEPT, before.version)
     )

@@ -73,14 +73,15 @@ class Corrections(DecisionLog, Stateful):
 
         `features` gives each name a reach, `angle(reach)` or `CATEGORY`. Without, it decides on the fan.
         """
+        name = schema.name(name, "a decision point's name")
         declared = None if features is None else declare(name, features)
         if name not in self.points:
             for choice in choices:
                 check_choice(choice, f"a choice of '{name}'")
             self.points[name] = (
-                FanPoint(self, schema.name(name, "a decision point's name"), choices, self.settings)
+                FanPoint(self, name, choices, self.settings)
                 if declared is None
-                else FeaturePoint(self, schema.name(name, "a decision point's name"), choices, declared)
+                else FeaturePoint(self, name, choices, declared)
             )
             self.apply(self._unclaimed.pop(name, {}).values())
         elif list(self.points[name].choices) != list(choices):

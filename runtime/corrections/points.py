@@ -154,12 +154,8 @@ class FanPoint(DecisionPoint):
     def _prepare(self, correction: AnyCorrection) -> _Taught | None:
         if not isinstance(correction, Correction):
             return None
-        number, choice, goal_slot, way = (
-            correction.id,
-            correction.choice,
-            correction.goal_slot,
-            correction.way,
-        )
+        number, choice = correction.id, correction.choice
+        goal_slot, way = correction.goal_slot, correction.way
         distances = Fan(tuple(correction.slots), goal_slot).distances
         self._fans_for(way).add(number, distances, goal_slot, order=number)
         if way is None:

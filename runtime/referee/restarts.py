@@ -85,12 +85,9 @@ class RestartWatch(Stateful):
                 self._begin(KICK_OFF if kind == "none" else kind, call.kicking)
             return
         if call.set_play == "none":
-            if (
-                before.set_play != "none"
-                and (before.secondary_seconds or 0) > 1
-                and not self._restart.touched
-            ):
-                self._touch(now - self._at_my_feet < JUST_KICKED, False)  # and it has not just run out
+            ran_out = (before.secondary_seconds or 0) <= 1
+            if before.set_play != "none" and not ran_out and not self._restart.touched:
+                self._touch(by_me=now - self._at_my_feet < JUST_KICKED)
         elif (call.set_play, call.kicking) != self._restart[:2] or (
             before.state == GameState.PLAYING and before.set_play == "none"
         ):
@@ -100,7 +97,7 @@ class RestartWatch(Stateful):
         if self._began is None:
             self._began = now
 
-    def _touch(self, by_me: bool, by_teammate: bool) -> None:
+    def _touch(self, by_me: bool = False, by_teammate: bool = False) -> None:
         restart, self._rest = self._restart, None
         by_teammate |= restart.kicking == "us" and not restart.touched
         self._restart = restart._replace(
@@ -141,11 +138,11 @@ class RestartWatch(Stateful):
             # A referee carries the ball to its spot, and a false ball does not roll from there.
             if rest and had_lain and (rolls or rest.rolled) and self._left_spot(world, rest.point, point):
                 self._began = now
-                self._touch(False, False)
+                self._touch()
         elif rest and had_lain and (call.set_play == "none" or restart.kind == PENALTY_KICK):
-            self._touch(rest.seen - self._at_my_feet < AT_REST, rest.by_teammate)
+            self._touch(by_me=rest.seen - self._at_my_feet < AT_REST, by_teammate=rest.by_teammate)
         elif restart.kind == KICK_OFF and not restart.touched and hypot(*point) > ON_THE_SPOT + error:
-            self._touch(False, False)  # it missed the kick
+            self._touch()  # it missed the kick
         if from_centre > 0 and self._restart.touched:
             self._restart = self._restart._replace(left_circle=True)
         self._rest = Rest(point, error, now, now)

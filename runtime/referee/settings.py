@@ -9,9 +9,7 @@ from touchline.runtime.referee.ends import OTHER_SIDE
 
 class RefereeSettings(NamedTuple):
     team: Annotated[int, schema.integer(0, 254)]  # 255 stands for no team
-    listen: Annotated[str | None, check_address] = (
-        None  # None: every network, or loopback for a simulated robot
-    )
+    listen: Annotated[str | None, check_address] = None  # None: every network, or if simulated loopback
     controller: Annotated[str | None, check_address] = None  # the only sender to obey
     port: Annotated[int, schema.integer(0, 65535)] = 3838
     return_port: Annotated[int, schema.integer(1, 65535)] = 3939

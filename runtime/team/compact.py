@@ -1,12 +1,13 @@
 """A report in at most 100 bytes. Names go as their places in lists that every teammate has."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from math import isinf, nan
+from math import isinf, isnan, nan
 from struct import Struct, error, pack, unpack_from
 from zlib import crc32
 
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import Pose, clamp
+from touchline.runtime.team.formation import MAX_LEVELS
 from touchline.runtime.team.group import Group
 from touchline.runtime.team.messages import OUTCOMES, Directive, MemberReport, Order
 from touchline.runtime.team.signing import MAX_CONTENT
@@ -35,7 +36,7 @@ _NO_PHRASES = Phrases()
 
 
 def _measures(*values: float) -> list[float]:
-    return [each if each != each else clamp(each, _LARGEST) for each in values]
+    return [each if isnan(each) else clamp(each, _LARGEST) for each in values]
 
 
 def _sighting(values: Sequence[float]) -> Sighting | None:
@@ -47,28 +48,23 @@ class CompactFormat:
         self._groups = groups
         self.phrases: dict[str | None, Phrases] = {}  # by the bundle's checksum
         self._signals: list[str] = []
-        self._mark_groups()
+        self._marks = self._mark_groups()
 
     def add_signal(self, signal: str) -> None:
         self._signals = sorted([*self._signals, signal])
-        self._mark_groups()
+        self._marks = self._mark_groups()
 
-    def _mark_groups(self) -> None:
-        # Tells the groups apart, and robots that would mean other members or signals by the same numbers.
-        self._marks = [
-            crc32(repr((level, group.name, sorted(group.members.items()), self._signals)).encode())
-            % 2048
-            * 32
-            + level
-            for level, group in enumerate(self._groups)
-        ]
+    def _mark_groups(self) -> list[int]:
+        """Marks tell groups apart, and robots that mean other members or signals by the same numbers."""
+        marks = []
+        for level, group in enumerate(self._groups):
+            meaning = repr((level, group.name, sorted(group.members.items()), self._signals))
+            marks.append((crc32(meaning.encode()) * MAX_LEVELS + level) % 2**16)
+        return marks
 
     def pack(self, group: Group, report: MemberReport) -> bytes:
-        tally, order, numbers = (
-            report.tally,
-            report.order,
-            self.phrases.get(report.bundle, _NO_PHRASES).numbers,
-        )
+        tally, order = report.tally, report.order
+        numbers = self.phrases.get(report.bundle, _NO_PHRASES).numbers
         flags = (
             _DIRECTED * report.directed
             | _READY * report.ready
@@ -114,9 +110,9 @@ class CompactFormat:
         mark, player, run, time, checksum, flags, *rest = _REPORT.unpack_from(data)
         playing, fallen, located, x, y, heading, mean_x, mean_y, spread, distance = rest[:10]
         signals, role, serial, term = rest[14:]
-        if any(map(isinf, rest[3:14])) or not abs(mean_x) + abs(mean_y) + spread >= 0:
+        if any(map(isinf, rest[3:14])) or isnan(mean_x + mean_y + spread):
             raise ValueError
-        level, group = mark % 32, None
+        level, group = mark % MAX_LEVELS, None
         if level < len(self._marks) and mark == self._marks[level]:
             group = self._groups[level]
         elif level == 0:
@@ -142,7 +138,7 @@ class CompactFormat:
             bundle,
             bool(flags & _DIRECTED),
             bool(flags & _READY),
-            Pose(x, y, heading) if abs(x) + abs(y) + abs(heading) >= 0 else None,
+            None if isnan(x + y + heading) else Pose(x, y, heading),
             tally,
             Order(behaviour, serial) if behaviour else None,
             next((outcome for outcome, flag in _OUTCOME_FLAGS.items() if flags & flag), None),

@@ -49,9 +49,7 @@ class Group(Stateful):
     outcome: Annotated[str | None, "outcome"] = None
     directive: Annotated[Directive | None, "directive"] = None
     directive_time: Annotated[float, "directive time"] = -inf
-    bundle: Annotated[str | None, "bundle"] = (
-        None  # this robot's; it leads and follows only those with the same
-    )
+    bundle: Annotated[str | None, "bundle"] = None  # its own; it leads and follows only those with the same
     directed: Annotated[bool, "directed"] = False
     serial: Annotated[int, "serial"] = 0  # of what the controller's present state ordered
     in_force: Annotated[bool, "in force"] = False  # whether that state ran in this tick
@@ -144,10 +142,8 @@ class Group(Stateful):
             self.term = (self.term or self._highest_term + 1) if company else 0
             self._highest_term = max(self._highest_term, self.term)
         if self.term is None and rival and rival.report.directive and rival.time >= self._orders_since:
-            self.directive, self.directive_time = (
-                _latest(rival.report.directive, rival.time, company),
-                rival.time,
-            )
+            self.directive = _latest(rival.report.directive, rival.time, company)
+            self.directive_time = rival.time
             self.adopt(self.directive)
         if now - self.directive_time > self._timing.orders_last:
             self.directive = None

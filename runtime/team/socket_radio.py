@@ -10,6 +10,8 @@ from touchline.runtime.link.keys import Role
 from touchline.runtime.link.sockets import SocketFactory
 from touchline.runtime.team.messages import MAX_BYTES
 
+_READABLE = int(zmq.POLLIN)  # the enum's own `&` costs more than the call
+
 
 class SocketRadio:
     """A radio over ZeroMQ. Each robot publishes, and is sent only the groups that it subscribes to."""
@@ -64,6 +66,3 @@ class SocketRadio:
         if int(self._subscriber.get(zmq.EVENTS)) & _READABLE:
             return self._subscriber.recv(zmq.DONTWAIT)
         return None
-
-
-_READABLE = int(zmq.POLLIN)  # the enum's own `&` costs more than the call
