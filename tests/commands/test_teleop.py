@@ -3,15 +3,18 @@ from functools import partial
 
 import pytest
 
-from tests.support.doubles import shot
-from tests.support.rigs import DIVER, PATIENCE, Rig, RobotProcess, wait_until
+from tests.support.coaching import Coach
+from tests.support.doubles import OPEN, shot
+from tests.support.rigs import CHOOSER, DIVER, PATIENCE, Rig, RobotProcess, wait_until
 from tests.support.terminal import DOWN, ENTER, ESCAPE, LEFT, Terminal
 from touchline.tools.client import Client
 from touchline.tools.client.describing import DIRECTIONS
 from touchline.tools.coaching.controls import steer
+from touchline.tools.coaching.correcting import drop_pick
 from touchline.tools.coaching.remote import follow
 from touchline.tools.coaching.session import Session
 from touchline.tools.library import Library
+from touchline.tools.teleop.correcting import CorrectingPanel
 from touchline.tools.teleop.screen import Screen
 
 
@@ -23,8 +26,7 @@ def test_driving_kicking_stopping_and_losing_the_link(opened, tmp_path):
     terminal.wait_for("Press t to take over first")
     terminal.press("t")
     terminal.wait_for("YOU DRIVE")
-    terminal.press("w")
-    terminal.wait_for("walking +0.12")
+    terminal.wait_for("walking +0.12", holding="w")
     terminal.wait_for("walking +0.00")  # the key is no longer held
     terminal.press("3")
     wait_until(lambda: robot.client.status()["busy"])
@@ -34,8 +36,31 @@ def test_driving_kicking_stopping_and_losing_the_link(opened, tmp_path):
     terminal.wait_for("STOPPED: stopped by a coach")
     robot.kill()
     terminal.wait_for("NO LINK")
+    terminal.press(" " + ESCAPE)
+    terminal.wait_for(f"the stop did not reach {robot.endpoint}")
+    assert terminal.exit_code() == 1
+
+
+def test_the_letters_that_a_terminal_sends_for_an_unknown_key_mean_nothing(opened, tmp_path):
+    rig = opened(Rig(tmp_path))
+    terminal = opened(Terminal("teleop", "--connect", rig.endpoint))
+    terminal.wait_for("STOPPED")
+    terminal.press(ESCAPE + "g")  # Alt and G
+    terminal.wait_for("Press t to take over first", holding="w")
     terminal.press(ESCAPE)
     assert terminal.exit_code() == 0
+    assert rig.client.status()["reason"] == "waiting for go"
+
+
+def test_a_held_u_undoes_once(opened, tmp_path):
+    rig = opened(Rig(tmp_path / "robot", CHOOSER))
+    for slot in (3, 4, 5):
+        rig.client.correct("direction", slot, rig.decide(OPEN, "direction")["tick"])
+    coach = opened(Coach(tmp_path / "library", rig))
+    screen = Screen(coach.session, CorrectingPanel)
+    screen.step(["u"] * 3)
+    coach.do(drop_pick)  # gestures are carried out in order
+    assert rig.client.status()["corrections"] == 2
 
 
 def test_correcting_the_dribbler_while_it_waits(opened, tmp_path):
@@ -86,7 +111,7 @@ def test_a_robot_that_does_not_answer_holds_up_no_stop_for_another(opened, tmp_p
         wait_until(lambda: near.client.status()["reason"] == "stopped by a coach")
         return screen.step([]).lines
 
-    assert "Still trying to stop away." in away.between_ticks(press_space)
+    assert away.between_ticks(press_space)[0] == "Still trying to stop away."  # a small window shows it too
     wait_until(lambda: "Still trying to stop away." not in screen.step([]).lines)
     assert away.client.status()["reason"] == "stopped by a coach"
 

@@ -7,7 +7,7 @@ import pytest
 from tests.support.coaching import Coach
 from tests.support.console import play_until
 from tests.support.doubles import OPEN
-from tests.support.rigs import CHOOSER, Rig
+from tests.support.rigs import CHOOSER, DIVER, Rig
 from touchline.runtime.corrections import table
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.fan import Fan
@@ -69,6 +69,16 @@ def test_a_pick_that_is_confirmed_during_the_next_wait_is_obeyed(rig, coach):
     assert "counts now" in coach.do(confirm, before)
     rig.tick()
     assert rig.behaviour.acted[-1] == 8
+
+
+def test_on_the_fan_the_arrows_offer_no_choice_of_a_point_with_named_features(tmp_path, opened):
+    rig = opened(Rig(tmp_path / "robot", DIVER))
+    coach, picked = opened(Coach(tmp_path / "library", rig)), []
+    rig.decide(OPEN)
+    for _ in range(3):
+        coach.do(choose, arrow="down")
+        picked.append(coach.session.pick.choice)
+    assert picked == ["dribble", "shoot", "dribble"]
 
 
 def test_the_dribbler_shoots_when_told_so_during_its_direction(tmp_path, opened):

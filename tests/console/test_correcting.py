@@ -111,6 +111,9 @@ def test_named_features_are_shown_previewed_and_corrected(coach, tmp_path, opene
     rig = opened(Rig(tmp_path / "robot", DIVER))
     rig.client.import_corrections([FeatureCorrection("dive", "left", {"old": 1.0})], any_features=True)
     page = coach(rig)
+    rig.decide(OPEN)
+    shows(page, "#choice", "shoot")
+    expect(page.locator("#choices button")).to_have_text(["shoot Z", "dribble X"])
     ticks = [rig.decide(shot(y, side="<b>"), "dive")["tick"] for y in (0.1, 0.9, 0.05)]
     shows(page, "#present-features", "ball y0.05heading0side<b>")
     expect(page.locator("#choices button")).to_have_count(3)

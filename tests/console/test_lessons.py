@@ -6,9 +6,10 @@ from tests.support.coaching import Coach
 from tests.support.rigs import Rig
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.field import DEFAULT_FIELD
-from touchline.tools.client import describing
+from touchline.tools.client import describing, interview
 from touchline.tools.coaching import teaching
 from touchline.tools.console.actions.defining import define
+from touchline.tools.console.actions.library import merge
 from touchline.tools.console.announcer import Announcer
 from touchline.tools.library import Library
 from touchline.tools.simulator.truth import Truth
@@ -35,11 +36,25 @@ def coach(rig, library, tmp_path, opened):
 def test_a_repeated_key_records_once_and_a_later_one_again(rig, coach, library):
     first = coach.look()
     for later in (0.0, 0.5, 1.0):
-        coach.do(teaching.pick, first._replace(shown_at=first.shown_at + later + 60), state="turn left")
+        coach.do(teaching.pick, first._replace(shown_at=first.shown_at + later), state="turn left")
     assert len(library.samples("spin")) == 2
     rig.tick()
-    coach.do(teaching.pick, coach.look()._replace(shown_at=first.shown_at + 62), state="turn left")
+    coach.do(teaching.pick, coach.look()._replace(shown_at=first.shown_at + 2), state="turn left")
     assert len(library.samples("spin")) == 3
+
+
+def test_a_face_can_draw_the_lesson_while_a_question_is_being_worded(coach, monkeypatch):
+    coach.do(teaching.pick, state="turn left")
+    lesson, shown = coach.session.lesson, []
+
+    def wording(*arguments):
+        shown.append(lesson.report()["question"])
+        return "somewhere"
+
+    monkeypatch.setattr(interview, "situation_in_words", wording)
+    coach.do(teaching.ask)
+    assert shown == [""]
+    assert "somewhere" in lesson.report()["question"]
 
 
 @pytest.mark.parametrize("mode", ["show", "try"])
@@ -74,6 +89,11 @@ def test_a_mistake_is_put_to_its_field_and_nothing_is_made(library, entered, fie
     assert [name for name, text in mistakes.items() if text] == [field]
     assert words in mistakes[field]
     assert library.names() == library.names(deleted=True) == []
+
+
+def test_a_mistyped_home_folder_is_named(library):
+    with pytest.raises(TouchlineError, match="~no-such-user"):
+        merge(library, "~no-such-user/automata")
 
 
 def test_errors_name_the_robot_and_not_its_address(rig, coach):

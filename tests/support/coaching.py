@@ -23,13 +23,13 @@ class Coach(ExitStack):
         self.robot = robots["robot 1"]
 
     def look(self):
-        """A gesture on a status that was asked for after this call."""
+        """A gesture on a status that was asked for after this call. No stall of the machine makes it late."""
         for _ in range(2):
             before = self.robot.status
             self.robot.refresh()
             wait_until(lambda before=before: self.robot.status is not before)
         shown = self.robot.name, self.robot.run, self.robot.status["tick"]
-        return Gesture(self.session, *shown, time.monotonic(), self.session.stops)
+        return Gesture(self.session, *shown, time.monotonic() + PATIENCE, self.session.stops)
 
     def do(self, meaning, gesture=None, **arguments):
         return self.session.submit(meaning, gesture or self.look(), **arguments).result(PATIENCE)

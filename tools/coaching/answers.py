@@ -1,7 +1,6 @@
 """What a coach's answer to a decision stores, whether the decision is live or recorded."""
 
 import time
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from touchline.runtime.corrections import SLOT_CHOICES, Choice
@@ -32,9 +31,12 @@ class Options(NamedTuple):
     others: list[tuple[str, Choice]]  # each with its point
 
     @staticmethod
-    def of(choices: Mapping[str, list[Choice]], decision: DecisionReport) -> "Options":
+    def of(robot: RemoteRobot, decision: DecisionReport) -> "Options":
+        """All points on the fan face the same situation. One with named features faces its own."""
         if "features" in decision:
-            return Options(None, [(decision["point"], each) for each in choices.get(decision["point"], ())])
+            point = decision["point"]
+            return Options(None, [(point, each) for each in robot.choices.get(point, ())])
+        choices = {point: own for point, own in robot.choices.items() if point in robot.fan_points}
         directions = [point for point, own in choices.items() if own == list(SLOT_CHOICES)]
         others = [(point, each) for point, own in choices.items() if point not in directions for each in own]
         return Options(next(iter(directions), None), others)
@@ -51,7 +53,7 @@ class Answer:
 
     def __init__(self, client: Client, robot: RemoteRobot, decision: DecisionReport, recorded: bool) -> None:
         self._client, self._robot, self._decision, self._recorded = client, robot, decision, recorded
-        self._ledger, self._options = robot.ledger, Options.of(robot.choices, decision)
+        self._ledger, self._options = robot.ledger, Options.of(robot, decision)
         self._done: list[str] = []
         self._otherwise = "That is what the robot chose."
 

@@ -13,6 +13,7 @@ STATE_KEYS = "0123456789abcdefhijkmnoqvz"  # in the order of the states, so 0 is
 FORWARD, BACK, SIDEWAYS, TURN = 0.3, 0.1, 0.1, 0.6  # m/s and rad/s; the robot cuts them to what it can do
 HEAD_SPEED = 1.2  # rad/s
 AHEAD = (0.0, 0.35)  # rad: yaw, pitch
+REPEATS_WITHIN = 0.6  # s: a double click, or the first repeat of a key that is held in a terminal
 ATTEND_PERIOD = 0.5  # s between reminders to a robot that waits for the coach
 
 Sticks = tuple[float, float, float, float, float]  # -1 to 1, in the order of the pairs of keys

@@ -73,7 +73,7 @@ def answer(gesture: Gesture, point: str, choice: Choice) -> str:
 def choose(gesture: Gesture, arrow: Literal["left", "right", "up", "down"]) -> None:
     """Move the coach's pick: across the fan with left and right, and else through the named choices."""
     decision, robot = _shown(gesture), gesture.robot
-    options, pick = Options.of(robot.choices, decision), gesture.session.pick_on(robot, decision)
+    options, pick = Options.of(robot, decision), gesture.session.pick_on(robot, decision)
     now = (pick.point, pick.choice) if pick else (decision["point"], decision["choice"])
     if options.direction and (arrow in ("left", "right") or not options.others):
         slot = int(now[1]) if now[0] == options.direction else SLOTS // 2

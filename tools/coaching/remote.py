@@ -30,10 +30,12 @@ class RemoteRobot:
         self.status: StatusReport | None = None
         self.problem: str | None = None  # why the latest status did not come
         self.choices: dict[str, list[Choice]] = {}  # by decision point
+        self.fan_points: list[str] = []  # those that decide on the fan, and not on named features
         self.seen: dict[tuple[str | None, int], StatusReport] = {}  # by run and tick
         self.surroundings: dict[str, Any] = {}  # as `Client.surroundings`, from the start of its run
         self.ledger = Ledger()
         self.stops = self._delivered = 0  # how many were asked for, and got through
+        self.missed_a_stop = False  # one was given up at `close`
         self._heard_at = 0.0
         self._heard, self._wanted, self._closed = Event(), Event(), Event()
         self._watcher, self._stopper = Threaded(connect()), Threaded(connect())
@@ -46,6 +48,7 @@ class RemoteRobot:
             "run": self.run,
             "status": self.status,
             "choices": list(self.choices.items()),
+            "fan_points": self.fan_points,
             "link_age": None if self.status is None else time.monotonic() - self._heard_at,
             "timing": describing.timing(self.status) if self.status else "",
             "kick": self.kick_advice,
@@ -96,6 +99,7 @@ class RemoteRobot:
             except TouchlineError:
                 if not self._closed.wait(STOP_RETRY):
                     continue
+                self.missed_a_stop = True
             self._delivered = asked
         self.refresh()
 
@@ -105,7 +109,9 @@ class RemoteRobot:
             try:
                 status = client.status()
                 if offered != (present := (client.run, status["decision"] and status["decision"]["point"])):
-                    self.choices, offered = client.decision_points().choices, present
+                    points = client.decision_points()
+                    self.choices, offered = points.choices, present
+                    self.fan_points = [point for point in points.choices if point not in points.features]
                 if client.run != self.run:
                     self.surroundings, self.ledger = client.surroundings(), Ledger()
                 self.seen[client.run, status["tick"]] = status

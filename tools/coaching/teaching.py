@@ -6,13 +6,12 @@ from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.lesson import Mode
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.team.formation import players_in
+from touchline.tools.coaching.controls import REPEATS_WITHIN
 from touchline.tools.coaching.remote import RemoteRobot
 from touchline.tools.coaching.session import Gesture, OpenLesson
 from touchline.tools.coaching.wording import numbers, rule_fields, warnings
 from touchline.tools.library import Library
 from touchline.tools.library.options import rule_lines
-
-REPEATS_WITHIN = 0.6  # s: a double click, or the first repeat of a key that is held in a terminal
 
 
 def _group(gesture: Gesture, level: int) -> list[RemoteRobot]:
@@ -34,8 +33,8 @@ def _group(gesture: Gesture, level: int) -> list[RemoteRobot]:
 def start_lesson(gesture: Gesture, root: str, everyone: bool, level: int | None) -> None:
     """Open a lesson and take its robots over. `level` is for a controller."""
     session = gesture.session
-    pupils = gesture.recipients(everyone)
-    with gesture.moving(pupils := pupils if level is None else _group(gesture, level)):
+    pupils = gesture.recipients(everyone) if level is None else _group(gesture, level)
+    with gesture.moving(pupils):
         session.open_lesson(pupils, str(parse_call(root)), level or 0)
         try:
             session.take_over(pupils)

@@ -42,12 +42,13 @@ def command(recipients: Recipients, wait: float, teach: str | None, level: int, 
     with follow(connects, FRAME_MS / 1000) as robots, closing(Session(robots, folder, wait)) as session:
         for robot in robots.values():
             robot.await_link(recipients.timeout)
-        screen = Screen(session)
         if teach is None:
-            screen.panels = [DrivingPanel(screen), CorrectingPanel(screen)]
+            screen = Screen(session, DrivingPanel, CorrectingPanel)
         else:
-            screen.panels = [TeachingPanel(screen, teach, level)]
+            screen = Screen(session, partial(TeachingPanel, root=teach, level=level))
         try:
             run_in_terminal(screen)
         except curses.error as error:
             raise click.ClickException(f"cannot use this terminal ({error}); check TERM") from error
+    if missed := [name for name, robot in robots.items() if robot.missed_a_stop]:
+        raise click.ClickException(f"the stop did not reach {', '.join(missed)}, which may still be playing")

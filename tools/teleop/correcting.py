@@ -53,7 +53,7 @@ class CorrectingPanel(Panel):
             situation = textwrap.wrap(describing.features(decision["features"]), LINE_WIDTH)
         else:
             swept = status["fan"] and status["fan"]["slots"] == decision["slots"]
-            is_direction = point == Options.of(robot.choices, decision).direction
+            is_direction = point == Options.of(robot, decision).direction
             situation = _draw_fan(status["fan"] if swept else decision, choice if is_direction else None)
         return [
             *situation,

@@ -4,22 +4,17 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from touchline.runtime.control.telemetry import StatusReport
 from touchline.runtime.errors import printable
 from touchline.tools.client import describing
 from touchline.tools.coaching import driving
+from touchline.tools.coaching.controls import REPEATS_WITHIN
 from touchline.tools.coaching.session import Gesture, Session
-
-T = TypeVar("T")
 
 HELP = "SPACE stop  g go / hand back  t take over  Esc quit"
 LOST_AFTER = 1.0  # s without a status
-
-
-def beside(ring: Sequence[T], item: T, step: int) -> T:
-    return ring[(ring.index(item) + step) % len(ring)]
 
 
 class Page(NamedTuple):
@@ -47,13 +42,13 @@ class Panel(ABC):
 class Screen:
     """Shows one of the session's robots. Stop, go and take over are for all of them."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, *panels: Callable[["Screen"], Panel]) -> None:
         self.session = session
-        self.panels: Sequence[Panel] = ()
         self.message = ""
         self.robot = next(iter(session.robots.values()))
-        self.run: str | None = None  # of the status on show
         self._shown: tuple[str, str | None, int | None, float] = self.robot.name, None, None, 0.0
+        self._undo_pressed = float("-inf")
+        self._panels = [make(self) for make in panels]
 
     def gesture(self) -> Gesture:
         return Gesture(self.session, *self._shown, self.session.stops)
@@ -80,26 +75,36 @@ class Screen:
                 self.do(driving.go, everyone=len(self.session.robots) > 1)
             elif key == "t":
                 self.do(driving.take_over, teaching=True)
-            else:
-                for panel in self.panels:
+            elif not self._repeats_undo(key):
+                for panel in self._panels:
                     panel.press(key)
         return self._page()
+
+    def _repeats_undo(self, key: str) -> bool:
+        """A terminal repeats a key that is held, which would undo thirty demonstrations a second."""
+        if key != "u":
+            return False
+        before, self._undo_pressed = self._undo_pressed, time.monotonic()
+        return self._undo_pressed - before < REPEATS_WITHIN
 
     def _page(self) -> Page:
         if (lesson := self.session.lesson) and (leader := lesson.report()["leader"]):
             self.robot = self.session.robots[leader]
         report, messages = self.robot.report(), self.message.splitlines()
-        messages += [
+        stops = [
             f"Still trying to stop {name}." for name, each in self.session.robots.items() if each.is_stopping
         ]
         if report["link_age"] > LOST_AFTER:
-            return Page("lost", "NO LINK", [*map(printable, [report["problem"] or "", *messages]), HELP])
-        status, self.run = report["status"], report["run"]
-        self._shown = self.robot.name, self.run, status["tick"], time.monotonic()
-        lines = [line for panel in self.panels for line in panel.refresh(status)]
-        helps = [line for panel in self.panels for line in panel.help.splitlines()]
+            return Page(
+                "lost", "NO LINK", [*map(printable, [*stops, report["problem"] or "", *messages]), HELP]
+            )
+        status = report["status"]
+        self._shown = self.robot.name, report["run"], status["tick"], time.monotonic()
+        panels = [line for panel in self._panels for line in panel.refresh(status)]
+        helps = [line for panel in self._panels for line in panel.help.splitlines()]
+        lines = [*stops, *describing.readings(status), *panels, *(messages or [""]), HELP, *helps]
         return Page(
             status["driver"],
             describing.driver(status, mine=self.session.drives(self.robot)),
-            [*describing.readings(status), *map(printable, lines + (messages or [""])), HELP, *helps],
+            list(map(printable, lines)),
         )

@@ -8,7 +8,7 @@ from touchline.tools.coaching.controls import STATE_KEYS
 from touchline.tools.coaching.session import Gesture, OpenLesson
 from touchline.tools.learn.questions import situation_in_words
 from touchline.tools.learn.rules import value_in_words
-from touchline.tools.teleop.screen import Panel, Screen, beside
+from touchline.tools.teleop.screen import Panel, Screen
 
 KEYS_PER_LINE, WIDTH = 3, 78
 WENT = 3  # transitions on show
@@ -62,7 +62,7 @@ class TeachingPanel(Panel):
         elif key == "w":
             screen.do(lambda gesture: teaching.why(gesture)["message"])
         elif key == "tab" and not trainer.is_controller:
-            screen.robot = beside(pupils, screen.robot, 1)
+            screen.robot = pupils[(pupils.index(screen.robot) + 1) % len(pupils)]
             screen.message = f"Your picks now go to {screen.robot.name}."
 
     def refresh(self, status: StatusReport) -> list[str]:

@@ -36,6 +36,12 @@ def _keys(window: curses.window) -> Iterator[str]:
             window.timeout(0)
 
 
+def _meant(keys: Sequence[str]) -> list[str]:
+    """A key that curses does not know, such as Alt G or Ctrl Left, comes as Escape and then letters."""
+    first = keys.index("escape") if "escape" in keys else len(keys)
+    return [*keys[:first], *(key for key in keys[first:] if key == " ")]
+
+
 def _show(window: curses.window, page: Page) -> None:
     height, width = window.getmaxyx()
     style = curses.A_REVERSE | curses.A_BOLD
@@ -54,9 +60,9 @@ def run_in_terminal(screen: Screen) -> None:
     def run(window: curses.window) -> None:
         curses.set_escdelay(100)
         keys: list[str] = []
-        while "escape" not in keys:
+        while keys[-1:] != ["escape"]:
             keys = list(_keys(window))
-            _show(window, screen.step(keys))
+            _show(window, screen.step(_meant(keys)))
 
     with suppress(KeyboardInterrupt):
         curses.wrapper(run)

@@ -59,7 +59,11 @@ def merge(library: Library, path: str) -> str:
     """Takes in a file or folder on this computer that another library was exported to."""
     if not (path := path.strip().strip("\"'")):
         raise TouchlineError("type the path of a file or folder from `touchline library export`")
-    names, notes = import_file(library, Path(path).expanduser())
+    try:
+        source = Path(path).expanduser()
+    except RuntimeError:
+        raise TouchlineError(f"{path} starts with no user's home folder; your own is ~/") from None
+    names, notes = import_file(library, source)
     return "\n".join([f"Merged {', '.join(names) or 'nothing'}.", *notes])
 
 

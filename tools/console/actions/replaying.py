@@ -49,16 +49,12 @@ async def _situations(request: PageRequest, tick: int) -> list[Situation]:
 
 async def recordings(request: PageRequest) -> dict[str, list[dict[str, Any]]]:
     """The recordings on the robot and on the laptop, newest first. Only a whole copy has a known length."""
-    on_robot, on_laptop, dates = (
-        await _on_robot(request),
-        _on_laptop(request),
-        request.console.recording_dates,
-    )
+    on_robot, on_laptop = await _on_robot(request), _on_laptop(request)
+    dates = request.console.recording_dates
     for name in [name for name in reversed(on_robot) if name not in dates][:DATED_AT_ONCE]:
         with suppress(TouchlineError):  # the robot has made room meanwhile
-            dates[name] = date_in(
-                (await request.read(methodcaller("ask", "read_recording", name=name)))["data"]
-            )
+            beginning = await request.read(methodcaller("ask", "read_recording", name=name))
+            dates[name] = date_in(beginning["data"])
 
     def entry(name: str) -> dict[str, Any]:
         size, date, seconds = 0, dates.get(name), None
@@ -104,11 +100,11 @@ async def open_recording(request: PageRequest, name: str) -> dict[str, Any]:
     else:
         raise schema.unknown("recording", name, known)
     recording = await asyncio.to_thread(Recording, path)
-    request.tab.recording, request.tab.situations = recording, None
     events = [each._asdict() for each in recording.stretches] + await asyncio.to_thread(goals, recording)
     events += [
         {key: each[key] for key in ("tick", "point", "choice", "source")} for each in recording.decisions
     ]
+    request.tab.recording, request.tab.situations = recording, None  # only now will the page show it
     return {
         "name": name,
         "date": recording.date,

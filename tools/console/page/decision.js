@@ -9,7 +9,7 @@ import { act, ask } from "./link.js";
 import { drawSituation } from "./situation.js";
 import { isLive, paints, state } from "./state.js";
 
-export const CHOICE_KEYS = "zxcvbnm";
+const CHOICE_KEYS = "zxcvbnm";
 const LEASE = 2000; // ms for which a robot waits after a reminder
 
 let wanted; // whether the robot should hold its decisions
@@ -17,11 +17,12 @@ let attended = {}; // the robot that last confirmed that it will, and when it wa
 
 // Given a decision on named features, only its own point is offered.
 export function decisionPoints(decision) {
-  const points = state.robot?.choices ?? [];
+  const all = state.robot?.choices ?? [];
   if (decision?.features) {
     const { point } = decision;
-    return { others: (new Map(points).get(point) ?? []).map((choice) => ({ point, choice })), inWords: (_, choice) => String(choice) };
+    return { others: (new Map(all).get(point) ?? []).map((choice) => ({ point, choice })), inWords: (_, choice) => String(choice) };
   }
+  const points = all.filter(([point]) => state.robot.fan_points.includes(point));
   return {
     direction: points.find(([, choices]) => isDirection(choices))?.[0],
     others: points
@@ -45,6 +46,17 @@ export const choiceButtons = (choices, onChoice) =>
     ),
   );
 
+export function bindChoiceKeys(view, shownDecision, onChoice) {
+  bind(view, [...CHOICE_KEYS], (key) => {
+    const picked = decisionPoints(shownDecision()).others[CHOICE_KEYS.indexOf(key)];
+    if (picked) onChoice(picked.point, picked.choice);
+  });
+}
+
+// The arrows that a decision has on the fan.
+export const pointersOf = (decision, direction) =>
+  decision && decision.point === direction ? { proposal: decision.proposal, choice: decision.choice } : {};
+
 const answer = (point, choice) => act("answer", { point, choice });
 
 function attend() {
@@ -56,10 +68,7 @@ function attend() {
 const isWaiting = () =>
   wanted && isLive(state.robot) && attended.name === state.robot.name && attended.run === state.robot.run && performance.now() - attended.at < LEASE;
 
-bind("play", [...CHOICE_KEYS], (key) => {
-  const picked = decisionPoints(state.status?.decision).others[CHOICE_KEYS.indexOf(key)];
-  if (picked) answer(picked.point, picked.choice);
-});
+bindChoiceKeys("play", () => state.status?.decision, answer);
 bind("play", Object.keys(ARROWS), (key) => act("choose", { arrow: key.slice("arrow".length) }));
 bind("play", "enter", () => act("confirm"));
 bind("play", "backspace", () => act("drop_pick"));
@@ -76,9 +85,8 @@ paints("play", () => {
   const open = Boolean(decision) && isLive(state.robot) && !mine;
   const pending = open && decision.seconds_left > 0;
   const fan = !decision || (decision.slots && String(sweep?.slots) === String(decision.slots)) ? sweep : decision;
-  const own = decision && decision.point === direction ? { proposal: decision.proposal, choice: decision.choice } : {};
   const yours = pick && pick.point === direction ? pick.choice : null;
-  drawSituation($("fan"), fan, { ...own, yours }, open && direction ? (slot) => answer(direction, slot) : null);
+  drawSituation($("fan"), fan, { ...pointersOf(decision, direction), yours }, open && direction ? (slot) => answer(direction, slot) : null);
 
   $("decision").classList.toggle("pending", pending);
   // Automata that make no decisions get the room.

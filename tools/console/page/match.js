@@ -57,5 +57,4 @@ paints("match", () => {
       html("td", {}, against === own ? `Goal against. ${words}` : words),
     );
   rebuild($("timeline-rows"), [events.length, own], () => events.map(row).reverse());
-  write($("timeline-hint"), `click to replay`);
 });

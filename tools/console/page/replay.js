@@ -1,6 +1,6 @@
 // A recording: scrubbing through it, and teaching from what happened.
 
-import { CHOICE_KEYS, choiceButtons, decisionPoints, sourceInWords } from "./decision.js";
+import { bindChoiceKeys, choiceButtons, decisionPoints, pointersOf, sourceInWords } from "./decision.js";
 import { $, dateInWords, html, rebuild, set, watcher, write } from "./dom.js";
 import { bind } from "./keys.js";
 import { Fetched, act, say } from "./link.js";
@@ -66,10 +66,7 @@ bind("replay", "arrowup", () => goTo(recording?.events.findLast((event) => event
 bind("replay", ["pageup", "pagedown"], (key) => goTo(tick + (key === "pagedown" ? 30 : -30)));
 bind("replay", ["arrowleft", "arrowright"], (key) => goTo(tick + (key === "arrowright" ? 1 : -1)));
 bind("replay", "u", () => changeLibrary("undo_moment"));
-bind("replay", [...CHOICE_KEYS], (key) => {
-  const picked = decisionPoints(moment()?.status.decision).others[CHOICE_KEYS.indexOf(key)];
-  if (picked) correct(picked.point, picked.choice);
-});
+bindChoiceKeys("replay", () => moment()?.status.decision, correct);
 
 function paintListing() {
   listing.follow("recordings", {}, Math.floor(performance.now() / LISTING_PERIOD));
@@ -106,8 +103,7 @@ function paintEvents({ inWords, direction }) {
 
 function paintDecision({ direction, others, inWords }) {
   const decision = moment()?.status.decision;
-  const pointers = decision && decision.point === direction ? { proposal: decision.proposal, choice: decision.choice } : {};
-  drawSituation($("past-fan"), decision, pointers, decision && direction ? (slot) => correct(direction, slot) : null);
+  drawSituation($("past-fan"), decision, pointersOf(decision, direction), decision && direction ? (slot) => correct(direction, slot) : null);
   write($("past-choice"), decision ? inWords(decision.point, decision.choice) : "none yet");
   write($("past-source"), decision ? sourceInWords(decision, inWords) : "");
   rebuild($("past-choices"), [others, Boolean(decision)], () => choiceButtons(others, decision && correct));

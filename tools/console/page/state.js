@@ -1,6 +1,6 @@
 // What the page shows. Each part registers a function that brings its elements up to date.
 
-export const LOST_AFTER = 1; // s without a status
+const LOST_AFTER = 1; // s without a status
 
 export const remembered = (name, otherwise) => JSON.parse(localStorage.getItem(name)) ?? otherwise;
 export const remember = (name, value) => localStorage.setItem(name, JSON.stringify(value));
