@@ -4,6 +4,7 @@ from functools import partial
 import pytest
 
 from tests.support.coaching import Coach
+from tests.support.console import coached_until
 from tests.support.doubles import OPEN, shot
 from tests.support.rigs import CHOOSER, DIVER, PATIENCE, Rig, RobotProcess, wait_until
 from tests.support.terminal import DOWN, ENTER, ESCAPE, LEFT, Terminal
@@ -26,7 +27,7 @@ def test_driving_kicking_stopping_and_losing_the_link(opened, tmp_path):
     terminal.wait_for("Press t to take over first")
     terminal.press("t")
     terminal.wait_for("YOU DRIVE")
-    terminal.wait_for("walking +0.12", holding="w")
+    terminal.wait_for("walking +0.12", meanwhile=lambda: terminal.press("w"))
     terminal.wait_for("walking +0.00")  # the key is no longer held
     terminal.press("3")
     wait_until(lambda: robot.client.status()["busy"])
@@ -46,7 +47,7 @@ def test_the_letters_that_a_terminal_sends_for_an_unknown_key_mean_nothing(opene
     terminal = opened(Terminal("teleop", "--connect", rig.endpoint))
     terminal.wait_for("STOPPED")
     terminal.press(ESCAPE + "g")  # Alt and G
-    terminal.wait_for("Press t to take over first", holding="w")
+    terminal.wait_for("Press t to take over first", meanwhile=lambda: terminal.press("w"))
     terminal.press(ESCAPE)
     assert terminal.exit_code() == 0
     assert rig.client.status()["reason"] == "waiting for go"
@@ -117,15 +118,19 @@ def test_a_robot_that_does_not_answer_holds_up_no_stop_for_another(opened, tmp_p
 
 
 def test_a_lesson_is_paused_tried_overruled_explained_and_undone(opened, tmp_path):
-    robot = opened(RobotProcess(tmp_path))
+    rig = opened(Rig(tmp_path))
     with Library(tmp_path / "library") as library:
         library.define("spin", [], ["turn left", "stand"])
-    arguments = "--connect", robot.endpoint, "--teach", "spin", "--library", tmp_path / "library"
+    arguments = "--connect", rig.endpoint, "--teach", "spin", "--library", tmp_path / "library"
     terminal = opened(Terminal("teleop", *arguments))
     terminal.wait_for("STOPPED")
+    for keys, shown in [("l", "Take over to try it"), ("t", "YOU DRIVE")]:
+        terminal.press(keys)
+        terminal.wait_for(shown)
+    play_on = partial(coached_until, rig, lambda: True)
+    play_on()
+    terminal.wait_for(f"tick {rig.runtime.ticks} ")
     for keys, shown in [
-        ("l", "Take over to try it"),
-        ("t", "YOU DRIVE"),
         ("p1", "pause, in turn left"),  # the pick is made before any status has told of the pause
         (".", "the strip has no such moment"),
         (",", "Moved the pick to"),
@@ -139,10 +144,10 @@ def test_a_lesson_is_paused_tried_overruled_explained_and_undone(opened, tmp_pat
         ("2", "Answered: stand."),
     ]:
         terminal.press(keys)
-        terminal.wait_for(shown)
+        terminal.wait_for(shown, meanwhile=play_on)
     terminal.press(ESCAPE)
     assert terminal.exit_code() == 0
-    status = robot.client.status()
+    status = rig.client.status()
     assert (status["driver"], status["lesson"]) == ("safety", None)
 
 

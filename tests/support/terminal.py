@@ -22,13 +22,11 @@ class Terminal:
     def press(self, keys):
         self.program.send(keys)
 
-    def wait_for(self, text, holding=""):
-        """`holding` is a key that repeats meanwhile, for a text that shows only while it is down."""
+    def wait_for(self, text, meanwhile=lambda: None):
         give_up = time.monotonic() + PATIENCE
         while text not in (shown := "\n".join(self.screen.display)):
             assert time.monotonic() < give_up, f"{text!r} never appeared in:\n{shown}"
-            if holding:
-                self.press(holding)
+            meanwhile()
             with suppress(pexpect.TIMEOUT):
                 self._stream.feed(self.program.read_nonblocking(65536, 0.1))
         return shown
