@@ -156,3 +156,10 @@ def test_controllers_share_a_point_only_with_the_same_features():
     for features in (None, {"y": 2}, {"y": angle(1)}):
         with pytest.raises(TouchlineError, match="other features"):
             corrections.point("dive", CHOICES, features)
+
+
+def test_a_points_corrections_fire_however_its_accents_are_encoded():
+    corrections = Corrections(SteppedClock())
+    point = corrections.point("arre\u0302t", CHOICES, {"y": 1})
+    corrections.apply([FeatureCorrection("arr\u00eat", "left", {"y": 0}, id=1)])
+    assert point.decide({"y": 0}, "stay").choice == "left"
