@@ -71,7 +71,7 @@ def test_losing_the_focus_stops_the_robot_and_forgets_the_keys(coach, rig):
     assert not rig.bridge.moving
 
 
-def test_a_killed_console_stops_the_robot_and_the_page_says_so(console, tabs, rig):
+def test_a_killed_console_stops_the_robot_and_a_stop_waits_for_its_return(console, tabs, rig):
     served = console(rig)
     page = tabs(served.address)
     shows(page, "#driver", "STOPPED")
@@ -80,6 +80,14 @@ def test_a_killed_console_stops_the_robot_and_the_page_says_so(console, tabs, ri
     shows(page, "#driver", "NO CONSOLE")
     rig.tick(9)  # 300 ms
     assert not rig.bridge.moving
+
+    rig.client.stop()
+    rig.client.go()
+    page.keyboard.press(" ")
+    shows(page, "#driver", "STOP NOT DELIVERED")
+    served.process.wait()
+    page.evaluate("token => location.hash = token", console(rig, port=served.port).token)
+    shows(page, "#doing", "stopped by a coach")
 
 
 def test_one_key_stops_every_robot_even_while_typing(coach, rig, tmp_path, opened):

@@ -6,13 +6,13 @@ import { paint, state } from "./state.js";
 
 export const ARROWS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdown: [0, 1] };
 const TYPING_VIEWS = ["define", "library"]; // where a stray letter must start nothing
-const STOP_PATIENCE = 500, DOUBLE_PRESS = 400; // ms
+const STOP_PATIENCE = 500, STOP_LASTS = 60000, DOUBLE_PRESS = 400; // ms
 
 const bindings = [];
 const down = new Map(); // what each physical key meant when it went down
 export const holding = new EventTarget();
 const isElsewhere = watcher();
-let enteredAt = 0;
+let enteredAt = 0, stoppedAt = 0;
 let byPointer = false; // whether the pointer was used last, rather than a key
 
 export const heldKeys = () => [...down.values()];
@@ -38,14 +38,25 @@ function stopUnheard(unheard) {
   paint();
 }
 
-bind(null, [" ", "escape"], () => {
+function stop() {
   const late = setTimeout(stopUnheard, STOP_PATIENCE, true);
   say("");
   ask("stop")
     .finally(() => clearTimeout(late))
     .then(() => stopUnheard(false), () => stopUnheard(true));
   letGo();
+}
+
+bind(null, [" ", "escape"], () => {
+  stoppedAt = performance.now();
+  stop();
 });
+
+// For a console that answers again. An old stop is dropped, as a forgotten tab must not end a later game.
+export function resendStop() {
+  if (state.stopUnheard && performance.now() - stoppedAt < STOP_LASTS) stop();
+  else state.stopUnheard = false;
+}
 
 const isTyping = () => document.activeElement?.matches("input:not([type])");
 

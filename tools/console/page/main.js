@@ -15,6 +15,7 @@ import "./match.js";
 import { nextFrame, pause } from "./dom.js";
 import { release } from "./driving.js";
 import { resumeEditing } from "./editor.js";
+import { resendStop } from "./keys.js";
 import { ask, connect, refusal, say } from "./link.js";
 import { isLive, paint, paints, showView, state } from "./state.js";
 
@@ -60,7 +61,8 @@ async function see() {
 for (;;) {
   try {
     await connect();
-    Object.assign(state, { setup: await ask("hello"), refusal: "", stopUnheard: false });
+    Object.assign(state, { setup: await ask("hello"), refusal: "" });
+    resendStop();
     if (state.view === "match" && !state.setup.match) showView("play");
     for (;;) {
       await Promise.all([see(), pause(VIEW_PERIOD)]);
