@@ -156,3 +156,20 @@ def test_a_teams_own_names_outrank_newer_built_in_ones(tmp_path, opened):
 
 def own_ball_speed(repertoire):
     repertoire.feature("ball speed")(lambda world: 7.0)
+
+
+def test_retiring_and_undoing_keep_count_of_the_samples_that_they_do_not_read(library):
+    library.define("own", ["distance(ball)"], ["stand", "walk back", "walk forward"])
+    for state, to in (("start", "stand"), ("stand", "walk back"), ("stand", "walk forward")):
+        library.record("own", state, [len(to)], to, stay=False)
+    library.save("own")
+    library.retire("own", [3])
+    assert library.entry("own")[2:] == (True, 2)
+    library.undo("own")
+    assert library.entry("own")[2:] == (False, 3)
+    library.retire("own", [3])
+    with pytest.raises(TouchlineError, match="need the state 'walk back'"):
+        library.define("own", ["distance(ball)"], ["stand"])
+    library.define("own", ["distance(ball)"], ["stand", "walk back"])
+    library.restore("own", [3])
+    assert library.definition("own")["states"] == ["start", "stand", "walk back", "walk forward"]

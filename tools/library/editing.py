@@ -58,9 +58,10 @@ class Edit:
         bound = self.tables.stored(behaviour, ())
         return bound if bound == behaviour else self.tables.stored(behaviour, self._skills())
 
-    def open_key(self, key: str) -> History:
+    def open_key(self, key: str, only: Collection[str] | None = None) -> History:
+        """If just some samples will change, and no fact, `only` spares reading the others."""
         if key not in self._histories:
-            self._histories[key] = history = self.tables.history(key)
+            self._histories[key] = history = self.tables.history(key, only)
             self._before[key], self._written[key] = history.copy(), history.copy()
         return self._histories[key]
 
@@ -113,7 +114,8 @@ class Edit:
 
     def undo(self, key: str) -> tuple[Step, list[str]]:
         """Returns the step, and the identities of the samples that it takes out of force or brings back."""
-        history, step = self.open_key(key), self.tables.latest_step(key)
+        step = self.tables.latest_step(key)
+        history = self.open_key(key, step.samples if step and not step.facts else None)
         if step is None:
             raise TouchlineError(f"'{history.get('name')}' has nothing to undo")
         self.tables.drop_latest_step(key)
@@ -185,7 +187,7 @@ class Edit:
             raise TouchlineError(f"'{users[0]}' uses the skill '{name}'; give the automaton another name")
         definition, active = self.definition(history), history.active()
         as_automaton(definition)
-        require_room(len(active))
+        require_room(history.size())
         for feature in definition["features"]:
             if feature["kind"] != CATEGORY:
                 for sample in active.values():

@@ -5,7 +5,7 @@ states by key, and a state names a child as "@key", so renaming changes one fact
 """
 
 import re
-from collections.abc import Callable, Collection, Container, Iterable, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple, cast
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, cast
 from touchline.runtime.automata.bundle import Automaton, FeatureSpec
 from touchline.tools.library.definitions import Definition
 from touchline.tools.library.key_order import in_key_order
-from touchline.tools.library.samples import NOT_IMPORTED, StoredSample, compact, digest, in_order
+from touchline.tools.library.samples import NOT_IMPORTED, StoredSample, compact, digest
 
 Respell = Callable[[str], str]  # turns a behaviour as it is shown into how it is stored, or back
 _NAME_OF_CALL = re.compile(r"[^(#]*?(?= ?#|\(|$)")
@@ -65,6 +65,13 @@ class Fact(NamedTuple):
         return compact(self.value) > compact(other.value)  # arbitrary, but the same for everyone
 
 
+class Unread(NamedTuple):
+    """Enough of the samples in force that a history was read without, to keep its summary right."""
+
+    states: frozenset[str] = frozenset()
+    places: Sequence[tuple[int, str]] = ()  # the order and identity of each
+
+
 @dataclass
 class History:
     key: str
@@ -72,9 +79,10 @@ class History:
     samples: dict[str, StoredSample] = field(default_factory=dict)  # by identity
     # Samples that a file held before someone edited them there, with the mark that retires each.
     edited: dict[str, str] = field(default_factory=dict)
+    unread: Unread = field(default_factory=Unread)
 
     def copy(self) -> "History":
-        return History(self.key, dict(self.facts), dict(self.samples))
+        return History(self.key, dict(self.facts), dict(self.samples), unread=self.unread)
 
     def shared(self) -> "History":
         """What other libraries get."""
@@ -120,14 +128,19 @@ class History:
 
     def needed_states(self) -> set[str]:
         """The keys of the states that samples in force name. These stay, even if a teammate removed them."""
-        return {key for each in self.active().values() for key in (each.content.state, each.content.to)}
+        read = {key for each in self.active().values() for key in (each.content.state, each.content.to)}
+        return read | self.unread.states
+
+    def size(self) -> int:
+        return len(self.active()) + len(self.unread.places)
 
     def basis(self) -> str:
         """Changes whenever the learner would be given other samples."""
         needed = self.needed_states()
         behaviours = [self.behaviour(key) for key in self.state_keys(needed)]
         places = [behaviours.index(self.behaviour(key)) for key in sorted(needed)]
-        return digest([places, [identity for identity, _ in in_order(self.active())]])
+        read = ((sample.order, identity) for identity, sample in self.active().items())
+        return digest([places, [identity for _, identity in sorted([*self.unread.places, *read])]])
 
     def _in_sequence(self, sequence: str, keys: Collection[str]) -> list[str]:
         listed = [key for key in self.get(sequence) or () if key in keys]

@@ -1,6 +1,7 @@
 """Training offline: an automaton's definition and samples from one JSON or CSV file."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.files.documents import read_json
-from touchline.tools.learn.samples import clean_samples
+from touchline.tools.learn.samples import Sample, clean_samples
 from touchline.tools.library.cells import read_values
 from touchline.tools.library.definitions import Definition, Taught, as_automaton
 from touchline.tools.library.library import Library
@@ -62,9 +63,10 @@ def read_samples(path: Path, name: str, library: Library, parameters: Sequence[s
             FeatureSpec(name=spell_feature(each["name"]), kind=each["kind"])
             for each in check_features(features, "features")
         ]
+        spell = lru_cache(maxsize=None, typed=True)(spell_state)
         samples = [
-            sample._replace(state=spell_state(sample.state), to=spell_state(sample.to))
-            for sample in clean_samples(records, specs)
+            Sample(number, spell(state), values, spell(to))
+            for number, state, values, to in clean_samples(records, specs)
         ]
         if path.suffix.lower() == ".json":
             read_values(samples, specs, offer)

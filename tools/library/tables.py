@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache, lru_cache
-from itertools import count, filterfalse
+from itertools import chain, count, filterfalse
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from touchline.runtime.automata.calls import plain_name
 from touchline.runtime.data import schema
 from touchline.tools.learn import Sample
 from touchline.tools.library.definitions import Entry, same_shape
-from touchline.tools.library.history import Fact, History, first_name, free_key, split_call
+from touchline.tools.library.history import Fact, History, Unread, first_name, free_key, split_call
 from touchline.tools.library.samples import Content, StoredSample, compact
 
 
@@ -120,10 +120,20 @@ class Tables:
         current = saved and basis and history.get("saved")["basis"] == basis and same_shape(definition, saved)
         return Entry(definition, saved, not current, size)
 
-    def history(self, key: str) -> History:
-        history = self.summary(key).history
-        query = "SELECT content, identity, place, retired, restored FROM stored_samples WHERE automaton = ?"
-        rows = self._run(query, (key,)).fetchall()
+    def history(self, key: str, only: Collection[str] | None = None) -> History:
+        """For a change to a few samples and nothing else, `only` has their identities."""
+        history, own = self.summary(key).history, "FROM stored_samples WHERE automaton = ?1"
+        values = [key]
+        if only is not None:
+            values.append(compact(list(only)))
+            among = "identity IN (SELECT value FROM json_each(?2))"
+            rest, own = f"{own} AND active AND NOT {among}", f"{own} AND {among}"
+            ends = self._run(
+                f"SELECT DISTINCT json_extract(content, '$[0]', '$[2]') {rest}", values
+            ).fetchall()
+            places = self._run(f"SELECT place, identity {rest}", values).fetchall()
+            history.unread = Unread(frozenset(chain.from_iterable(_contents(ends))), places)
+        rows = self._run(f"SELECT content, identity, place, retired, restored {own}", values).fetchall()
         for content, (_, identity, order, retired, restored) in zip(_contents(rows), rows, strict=True):
             history.samples[identity] = StoredSample(
                 Content(*content), order, frozenset(retired.split()), frozenset(restored.split())
@@ -177,7 +187,7 @@ class Tables:
                 bool(history.get("deleted")),
                 compact(sorted(history.needed_states())),
                 history.basis(),
-                len(history.active()),
+                history.size(),
                 compact(history.facts),
             ),
         )

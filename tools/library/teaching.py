@@ -61,8 +61,10 @@ class Teaching(Reading):
 
     def _set_active(self, name: str, ids: Iterable[int], active: bool) -> None:
         with self._edit("restore" if active else "retire") as edit:
-            samples, identities = edit.open(name).samples, self.identities(name)
-            for each in sorted(set(ids)):
+            identities, ids = self.identities(name), sorted(set(ids))
+            chosen = [identities[each] for each in ids if each in identities]
+            samples = edit.open_key(edit.tables.key(name), chosen).samples
+            for each in ids:
                 if each not in identities or (sample := samples[identities[each]]).active == active:
                     kind = "retired" if active else "active"
                     raise TouchlineError(f"'{name}' has no {kind} sample {each}; nothing was changed")
