@@ -44,7 +44,7 @@ class Interview:
         if to == "start" != self.question.state:
             raise TouchlineError("nothing leads back to start; pick another state")
         _, state, values, doubted = self.question
-        if self._library.entry(self._name).definition["features"] != self._features:
+        if self._library.definition(self._name)["features"] != self._features:
             raise TouchlineError(f"the features of '{self._name}' have changed; ask again")
         added: list[Sample] = []
         if doubted is None or doubted.to != to:

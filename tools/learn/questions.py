@@ -173,16 +173,29 @@ def _slips(rules: Sequence[Rule]) -> Iterator[Question]:
             yield from (Question(Kind.SLIP, each.state, each.values, each) for each in rule.samples)
 
 
-def questions(model: Model, answers: Collection[int] = ()) -> list[Question]:
-    """The most pressing first. `answers` are the ids of samples that came from earlier questions."""
-    found: list[Question] = []
+def _all_questions(model: Model, answers: Collection[int]) -> Iterator[Question]:
     for state in dict.fromkeys([*model.trees, *(each.to for each in model.samples)]):
         if samples := [each for each in model.samples if each.state == state]:
             rules = list(rules_by_leaf(model, state).values())
-            found += [*_slips(rules), *_gaps(model, state, rules, samples)]
-            found += _thresholds(model, rules, answers)
+            yield from _slips(rules)
+            yield from _gaps(model, state, rules, samples)
+            yield from _thresholds(model, rules, answers)
         elif not is_ending(state):
             arrival = next(each for each in model.samples if each.to == state)
-            found.append(Question(Kind.GAP, state, arrival.values))
-    # An answer that is in doubt comes last, so that nobody is asked the same thing twice running.
-    return sorted(found, key=lambda each: (each.sample is not None and each.sample.id in answers, each.kind))
+            yield Question(Kind.GAP, state, arrival.values)
+
+
+def questions(model: Model, answers: Collection[int] = ()) -> Iterator[Question]:
+    """The most pressing first, each found only when needed. `answers` are the ids of earlier answers."""
+
+    def rank(question: Question) -> tuple[bool, Kind]:
+        """An answer that is in doubt comes last, so that nobody is asked the same thing twice running."""
+        return question.sample is not None and question.sample.id in answers, question.kind
+
+    later = []
+    for question in _all_questions(model, answers):
+        if rank(question) == (False, Kind.SLIP):
+            yield question
+        else:
+            later.append(question)
+    yield from sorted(later, key=rank)

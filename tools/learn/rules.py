@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from math import inf, nextafter, remainder, tau
 from typing import Any, NamedTuple
 
@@ -84,6 +85,13 @@ def rules_by_leaf(model: Model, state: str, only: int | None = None) -> dict[int
             behind[model.leaf(state, sample.values)].append(sample)
     rules = {}
     ways: dict[int, list[tuple[int, int]]] = {0: []}
+
+    @cache
+    def in_words(step: tuple[int, int]) -> tuple[object, str]:
+        feature = nodes[step[0]]["feature"]
+        about, words = _test_in_words(nodes[step[0]], step[1])
+        return (feature, about), f"{model.features[feature]['name']} {words}"
+
     for place, node in enumerate(nodes):
         if (steps := ways.pop(place, None)) is None:
             continue
@@ -92,11 +100,7 @@ def rules_by_leaf(model: Model, state: str, only: int | None = None) -> dict[int
             continue
         if only not in (None, place):
             continue
-        conditions = {}
-        for test, taken in steps:
-            feature = nodes[test]["feature"]
-            about, words = _test_in_words(nodes[test], taken)
-            conditions[feature, about] = f"{model.features[feature]['name']} {words}"
+        conditions = dict(map(in_words, steps))
         rules[place] = Rule(state, _ends(nodes, place), list(conditions.values()), behind[place], steps)
     return rules
 
