@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.rigs import touchline, touchline_json
+from tests.support.rigs import ROOT, touchline, touchline_json
 
 
 @pytest.mark.trials
@@ -8,9 +8,18 @@ from tests.support.rigs import touchline, touchline_json
 def test_every_case_runs():
     results = touchline_json("bench", "--seconds", 0)
     timings = [timing for subject in results.values() for timing in subject]
-    assert {timing["interface"] for timing in timings} == {"python", "command", "link", "console"}
-    assert len(results) == 10
+    assert {timing["interface"] for timing in timings} == {"python", "command", "link", "console", "socket"}
+    assert results.keys() == {path.stem for path in ROOT.glob("tools/bench/suites/[a-z]*.py")}
     assert all(timing["seconds"] > 0 for timing in timings)
+
+
+def test_cases_can_be_picked():
+    results = touchline_json("bench", "team", "--only", "Referee", "--only", "python", "--seconds", 0.01)
+    assert [each["feature"] for each in results["team"]] == [
+        "write a referee's packet",
+        "read a referee's packet",
+    ]
+    assert "no case has" in touchline("bench", "team", "--only", "dancing").stderr
 
 
 def test_an_unknown_subject_is_named():

@@ -6,13 +6,16 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import aiohttp
 
 from touchline.runtime.errors import TouchlineError
+from touchline.tools.bench.timing import Case
 from touchline.tools.client import Client
+from touchline.tools.experiments.cast import LATE_ORDERS, SteppedClient
 
 COMMAND = [sys.executable, "-m", "touchline.tools"]
 
@@ -40,30 +43,62 @@ def running_robot(data_dir: Path, *options: str) -> Iterator[Client]:
     """A simulated robot in its own process."""
     with (
         _serving("run", "--listen", "tcp://127.0.0.1:*", "--data-dir", data_dir, *options) as ready,
-        Client(ready["listen"], timeout=60) as robot,
+        SteppedClient(ready["listen"], timeout=60) as robot,  # so a busy computer fails no order
     ):
         yield robot
 
 
+def on_link(robot: Client, feature: str, what: str, run: Callable[[], object]) -> Case:
+    return Case(feature, "link", what, run, late_ticks=lambda: robot.watch()["late_ticks"])
+
+
+class Console:
+    """Asks the console's server what its page would, with the first robot on show."""
+
+    def __init__(self, robot: str, exchange: Callable[[dict[str, object]], Any]) -> None:
+        self.robot, self._exchange = robot, exchange
+        self._view: dict[str, object] = {"id": 1, "robot": robot}
+
+    def ask(self, action: str, /, **arguments: object) -> Any:
+        for _ in range(LATE_ORDERS):
+            reply = self._exchange(self._view | {"action": action, "arguments": arguments})
+            if "error" not in reply:
+                return reply["result"]
+            if reply["error"]["code"] != "late":
+                break
+            self.see()
+        raise TouchlineError(f"the console's {action} failed: {reply['error']['message']}")
+
+    def see(self, until: Callable[[Any], object] = bool) -> None:
+        """Waits for such a status, and puts it on show."""
+        while not ((status := (seen := self.ask("see"))["robots"][0]["status"]) and until(status)):
+            pass
+        self._view |= {"stamp": seen["stamp"], "run": seen["robots"][0]["run"], "tick": status["tick"]}
+
+    def case(self, feature: str, what: str, action: str, /, **arguments: object) -> Case:
+        return Case(feature, "console", what, partial(self.ask, action, **arguments))
+
+
 @contextmanager
-def console_of(robot: Client, library: Path) -> Iterator[Callable[..., Any]]:
-    """Gives a function that asks the console's server what its page would."""
-    options = "--connect", f"one={robot.endpoint}", "--library", library, "--port", 0, "--no-open"
-    with _serving("coach", *options) as ready, asyncio.Runner() as runner:
+def console_of(folder: Path, *robots: object) -> Iterator[Console]:
+    """`robots` are options of `touchline coach`. All that it keeps goes into `folder`."""
+    places = ["--library", folder / "library", "--recordings", folder / "recordings"]
+    places += [] if "--connect" in robots else ["--data-dir", folder / "simulated"]
+    with _serving("coach", *robots, *places, "--port", 0, "--no-open") as ready, asyncio.Runner() as runner:
         origin, _, token = ready["address"].partition("/#")
 
         async def connect() -> tuple[aiohttp.ClientSession, Any]:
             session = aiohttp.ClientSession()
             return session, await session.ws_connect(f"{origin}/socket?token={token}", origin=origin)
 
-        async def ask(action: str, arguments: dict[str, object]) -> Any:
-            await socket.send_json({"id": 1, "action": action, "robot": "one", "arguments": arguments})
-            if "error" in (reply := await socket.receive_json()):
-                raise TouchlineError(reply["error"]["message"])
-            return reply["result"]
+        async def exchange(message: dict[str, object]) -> Any:
+            await socket.send_json(message)
+            return await socket.receive_json()
 
         session, socket = runner.run(connect())
         try:
-            yield lambda action, **arguments: runner.run(ask(action, arguments))
+            console = Console(next(iter(ready["robots"])), lambda message: runner.run(exchange(message)))
+            console.see()
+            yield console
         finally:
             runner.run(session.close())

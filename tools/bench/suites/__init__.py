@@ -1,0 +1,1 @@
+"""The cases, in a module for each subject. Its `cases` gets an empty folder."""
