@@ -8,13 +8,14 @@ from typing import Annotated, Any, NamedTuple
 from touchline.darwin_bridge.scripts import GET_UPS, SIT
 from touchline.runtime.bridge import Kick
 from touchline.runtime.data import schema
+from touchline.runtime.data.files import expanded
 from touchline.runtime.errors import TouchlineError
 
 FACTORY_MOTIONS = (Path("/darwin/Data/motion_4096.bin"), Path("/robotis/Data/motion_4096.bin"))  # OP, OP2
 
 
 def _path(value: Any, where: str) -> Path:
-    return Path(schema.text(4096)(str(value) if isinstance(value, Path) else value, where)).expanduser()
+    return expanded(schema.text(4096)(str(value) if isinstance(value, Path) else value, where))
 
 
 _page, _side = schema.integer(1, 255), schema.integer(16, 2048)

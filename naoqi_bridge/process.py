@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from touchline.naoqi_bridge.options import NaoOptions
 from touchline.naoqi_bridge.shared_frames import SharedFrames
+from touchline.runtime.data.files import expanded
 from touchline.runtime.errors import TouchlineError
 
 SCRIPT = Path(__file__).with_name("companion") / "__main__.py"
@@ -33,7 +34,7 @@ def find_interpreter(options: NaoOptions) -> Interpreter:
     """The companion's Python: the one that the options name, else ours if it has `qi`, else the robot's."""
     if options.python is None and find_spec("qi") is not None:
         return Interpreter(sys.executable, {**os.environ, **options.environment})
-    path = shutil.which(Path(options.python or "python2.7").expanduser())
+    path = shutil.which(expanded(options.python or "python2.7"))
     if path is None:
         raise TouchlineError(
             f"robot_options.python names {options.python}, which is not a program"

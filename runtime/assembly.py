@@ -22,6 +22,7 @@ from touchline.runtime.control.supervisor import Supervisor
 from touchline.runtime.control.telemetry import Telemetry
 from touchline.runtime.corrections import Corrections, MatchSettings, table
 from touchline.runtime.data import schema
+from touchline.runtime.data.files import expanded
 from touchline.runtime.data.store import Store
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.handlers import Handler, handlers_of
@@ -150,9 +151,9 @@ def open_runtime(
         def opened(resource: Closable) -> Closable:
             return resources.enter_context(closing(resource))
 
-        folder = settings.data_dir.expanduser()
+        folder = expanded(settings.data_dir)
         store = opened(Store(folder))  # first, since it turns away a second copy
-        keys = (settings.keys or folder / "keys").expanduser()
+        keys = expanded(settings.keys or folder / "keys")
         sockets = opened(SocketFactory(keys, always=settings.keys is not None))
         listener = Listener(sockets, settings.listen)
         colours = settings.colours and settings.colours.read()

@@ -9,7 +9,7 @@ from typing import Annotated, Any, NamedTuple
 from touchline.runtime.control.safety import SafetyLimits
 from touchline.runtime.corrections.correction import MATCH_SETTING_CHECKS
 from touchline.runtime.data import schema
-from touchline.runtime.data.files import read_text
+from touchline.runtime.data.files import expanded, read_text
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.field import OTHER_GOAL, Field, check_field
 from touchline.runtime.link.protocol import DEFAULT_ENDPOINT
@@ -62,13 +62,6 @@ class Settings(NamedTuple):
         return BRIDGES.get(self.robot.lower(), self.robot) in (BRIDGES["sim"], BRIDGES["darwin-emulator"])
 
 
-def _beside(path: Path, written: str) -> Path:
-    try:
-        return path.parent / Path(written).expanduser()
-    except RuntimeError:
-        raise TouchlineError(f"{path}: {written} starts in the home of an unknown user", "invalid") from None
-
-
 def read_settings(path: Path) -> Settings:
     content = read_text(path, MAX_FILE_BYTES)
     try:
@@ -78,7 +71,7 @@ def read_settings(path: Path) -> Settings:
     except (ValueError, TouchlineError) as error:
         raise TouchlineError(f"{path}: {error}", "invalid") from None
     for name in {"data_dir", "keys"} & fields.keys():
-        fields[name] = _beside(path, fields[name])
+        fields[name] = path.parent / expanded(fields[name])
     if colours := fields.get("colours"):
-        fields["colours"] = TableFile(**colours | {"file": _beside(path, colours["file"])})
+        fields["colours"] = TableFile(**colours | {"file": path.parent / expanded(colours["file"])})
     return Settings(**fields)

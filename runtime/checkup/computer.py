@@ -22,6 +22,7 @@ from touchline.runtime.bridge import Body, Camera, Kick, Motion, Senses
 from touchline.runtime.checkup.findings import Finding, Verdict, judge
 from touchline.runtime.clock import PERIOD, SteppedClock
 from touchline.runtime.corrections import table
+from touchline.runtime.data.files import expanded
 from touchline.runtime.data.store import Store
 from touchline.runtime.errors import TouchlineError, describe
 from touchline.runtime.geometry import Pose
@@ -111,7 +112,7 @@ def _clock() -> str:
 
 def _storage(data_dir: Path) -> str:
     # Beside the real store, which may be in use. A folder made here could belong to the wrong user.
-    data_dir = data_dir.expanduser().absolute()
+    data_dir = expanded(data_dir).absolute()
     folder = next(each for each in (data_dir, *data_dir.parents) if each.exists())
     with tempfile.TemporaryDirectory(prefix=".self-test-", dir=folder) as scratch:
         with closing(Store(Path(scratch))) as store:

@@ -10,6 +10,14 @@ from typing import BinaryIO
 from touchline.runtime.errors import TouchlineError
 
 
+def expanded(path: Path | str) -> Path:
+    """With the home folder in place of a leading `~`."""
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        raise TouchlineError(f"{path} starts in the home of an unknown user", "invalid") from None
+
+
 def read_bytes(path: Path, max_bytes: int) -> bytes:
     try:
         with path.open("rb") as file:

@@ -18,7 +18,7 @@ def chosen_settings(config: Path | None, **options: Any) -> Settings:
     settings = settings._replace(**{name: value for name, value in options.items() if value is not None})
     if ":" not in settings.robot:
         settings = settings._replace(robot=settings.robot.lower())
-    if settings.simulated and settings.data_dir is Settings().data_dir:
+    if settings.simulated and settings.data_dir == Settings().data_dir:
         # A real robot that is run from this laptop must not play what was tried in a simulation.
         settings = settings._replace(data_dir=settings.data_dir / settings.robot.rpartition(":")[2])
     return settings

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 from typing import BinaryIO
 
+from touchline.runtime.data.files import expanded
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.recording.blocks import FIRST_LINE, NAME, framed
 
@@ -14,7 +15,7 @@ SYNC_PERIOD = 3.0  # s
 
 
 def folder_in(data_dir: Path) -> Path:
-    return data_dir.expanduser() / "recordings"
+    return expanded(data_dir) / "recordings"
 
 
 def recordings_in(folder: Path) -> dict[str, int]:

@@ -10,6 +10,7 @@ from typing import Any, Self
 import msgpack
 import zmq
 
+from touchline.runtime.data.files import expanded
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link import protocol
 from touchline.runtime.link.endpoints import is_private
@@ -25,7 +26,7 @@ STAMP_REUSE = 0.1  # s for which a reply's stamp is still good for a command to 
 
 def key_folder() -> Path:
     """Where this computer's keys are."""
-    return Path(os.environ.get("TOUCHLINE_KEYS") or "~/.config/touchline/keys").expanduser()
+    return expanded(os.environ.get("TOUCHLINE_KEYS") or "~/.config/touchline/keys")
 
 
 class Connection:

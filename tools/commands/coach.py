@@ -11,6 +11,7 @@ import click
 from click.core import ParameterSource
 
 from touchline.runtime.data import schema
+from touchline.runtime.data.files import expanded
 from touchline.runtime.field import FIELDS
 from touchline.runtime.link.protocol import DEFAULT_ENDPOINT
 from touchline.runtime.process.launch import chosen_settings
@@ -110,7 +111,7 @@ def command(
         notes = []
         if match:
             a, b = (Team.of(each, folder) for each in match)
-            places = (data_dir or SIMULATOR_FOLDER).expanduser(), recordings.expanduser()
+            places = expanded(data_dir or SIMULATOR_FOLDER), expanded(recordings)
             simulation, kept = resources.enter_context(
                 simulate_match(a, b, *places, half=half, players=players, seed=seed or 0)
             )

@@ -13,6 +13,7 @@ from touchline.ext.darwin_cycle import Motor
 from touchline.runtime.bridge import Senses
 from touchline.runtime.clock import Clock
 from touchline.runtime.data import schema
+from touchline.runtime.data.files import expanded
 from touchline.runtime.field import DEFAULT_FIELD, Field
 from touchline.tools.darwin_emulator.emulator import CYCLE, Emulator
 
@@ -80,9 +81,7 @@ class EmulatedDarwin(Darwin):
             settings = read_options(options)
             kneeling = last_pose(MotionFile(settings.motions).script(settings.sit_page))
             seed = schema.integer()(seed, "robot_options.seed")
-            emulator = Emulator(
-                Path(str(model)).expanduser(), Path(self._folder.name, "bus"), seed, kneeling, field
-            )
+            emulator = Emulator(expanded(str(model)), Path(self._folder.name, "bus"), seed, kneeling, field)
         self.emulator, self.steps = emulator, LockStep(emulator)
         super().__init__(clock, **options | {"device": emulator.bus.link})
         self._now = clock.now()

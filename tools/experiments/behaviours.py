@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from touchline.runtime.bridge import Motion
 from touchline.runtime.corrections import AnyCorrection, Corrections
 from touchline.runtime.data import schema
+from touchline.runtime.data.files import expanded
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.settings import Settings
 from touchline.runtime.skills import Skill, Status
@@ -58,7 +59,7 @@ class Behaviour(NamedTuple):
             raise schema.invalid("a behaviour", KINDS, given)
         fields: dict[str, Any] = {}
         for part in [text] if (folder / text).is_file() else text.split("+"):
-            found = _fields_of(part.strip(), Path(library).expanduser(), folder)
+            found = _fields_of(part.strip(), expanded(library), folder)
             if twice := sorted(fields.keys() & found.keys()):
                 raise TouchlineError(f"'{text}' gives the {twice[0]} twice", "invalid")
             fields |= found
@@ -85,9 +86,9 @@ def _fields_of(text: str, library: Path, folder: Path) -> dict[str, Any]:
         return {"controller": STILL}
     root, at, source = text.partition("@")
     if at and not (folder / text).is_file():
-        return {"bundle": _bundle(root, folder / Path(source).expanduser())}
+        return {"bundle": _bundle(root, folder / expanded(source))}
     if text.lower().endswith(".json") or "/" in text:
-        corrections, matching = read_corrections(folder / Path(text).expanduser())
+        corrections, matching = read_corrections(folder / expanded(text))
         return {"corrections": corrections, "matching": matching}
     if ":" in text or text.endswith(".py"):
         return {"controller": text}

@@ -9,6 +9,7 @@ from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.automata.linking import reserved_names
 from touchline.runtime.automata.offer import Offer
 from touchline.runtime.data import schema
+from touchline.runtime.data.files import expanded
 from touchline.runtime.data.store import Store
 from touchline.tools.files.folders import DEFAULT_LIBRARY
 from touchline.tools.learn import Sample
@@ -22,7 +23,7 @@ from touchline.tools.library.tables import Step, Tables
 
 class Reading:
     def __init__(self, folder: Path | str = DEFAULT_LIBRARY) -> None:
-        self._store = Store(Path(folder).expanduser(), LIBRARY)
+        self._store = Store(expanded(folder), LIBRARY)
 
     @contextmanager
     def _tables(self, writing: bool = False) -> Iterator[Tables]:
