@@ -27,6 +27,7 @@ class Cart:
         max_look_yaw=0.0,
         kick_spot=(0.15, 0.0),
         kick_lengths=dict.fromkeys(Kick, 2.0),
+        gets_up=False,
     )
 
     def __init__(self, clock: Clock, port: str, picture: str) -> None:

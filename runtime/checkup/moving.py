@@ -33,8 +33,8 @@ def _is_idle(senses: Senses) -> bool:
     return not senses.busy and senses.fault is None
 
 
-def _is_up_or_stopped(senses: Senses) -> bool:
-    return senses.button or (_is_idle(senses) and not senses.fallen)
+def _is_up(senses: Senses) -> bool:
+    return _is_idle(senses) and not senses.fallen
 
 
 def _take_posture(probe: Probe, posture: Posture, seconds: float) -> float:
@@ -133,6 +133,9 @@ def _time_to_rest(probe: Probe) -> float:
 def walk(probe: Probe, operator: Operator, name: str) -> Iterator[Finding]:
     axis, sign = WALKS[name]
     limits = probe.body.max_forward, probe.body.max_sideways, probe.body.max_turn
+    if not limits[axis]:
+        yield Finding(name, Verdict.SKIPPED, "it cannot move that way")
+        return
     motion, speed = Motion(), sign * WALK_SHARE * limits[axis]
     setattr(motion, ("forward", "sideways", "turn")[axis], speed)
     start, true_start = probe.senses.odometry, operator.locate()
@@ -149,7 +152,7 @@ def walk(probe: Probe, operator: Operator, name: str) -> Iterator[Finding]:
 
     def is_right(moved: Pose) -> bool:
         # Each axis in seconds at its top speed, which makes metres and radians comparable.
-        *_, most = sorted(range(3), key=lambda each: abs(moved[each]) / limits[each])
+        most = max(range(3), key=lambda each: limits[each] and abs(moved[each]) / limits[each])
         return most == axis and 0.3 < moved[axis] / asked < 2.0
 
     moved, unit = _moved(start, end), "rad" if axis == 2 else "m"
@@ -185,16 +188,14 @@ def kick(probe: Probe, operator: Operator, foot: Foot) -> Iterator[Finding]:
 
 
 def get_up(probe: Probe, operator: Operator) -> Iterator[Finding]:
-    probe.on_guard = False
     if not operator.lay_down():
         yield Finding("get up", Verdict.SKIPPED, "the robot was not laid down")
         return
+    probe.stops_at_fall = False
     probe.wait_for("report of the fall", 3.0, Motion(posture=Posture.HOLD), lambda senses: senses.fallen)
-    rising = Motion(posture=Posture.GET_UP)
-    took = probe.wait_for("getting up", GET_UP_TIME, rising, _is_up_or_stopped)
-    good = not probe.senses.button
-    detail = f"{'up' if good else 'stopped by the button'} after {took:.1f} s"
-    yield judge("get up", good, detail, "try again", get_up_s=took)
+    took = probe.wait_for("getting up", GET_UP_TIME, Motion(posture=Posture.GET_UP), _is_up)
+    probe.stops_at_fall = True
+    yield judge("get up", True, f"up after {took:.1f} s", "", get_up_s=took)
 
 
 def sit(probe: Probe) -> Iterator[Finding]:

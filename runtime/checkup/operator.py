@@ -1,6 +1,7 @@
 """Whoever stands beside the robot during a checkup."""
 
 import sys
+import termios
 
 from touchline.runtime.geometry import Pose
 
@@ -44,5 +45,7 @@ class Person(Operator):
         return self._ask(f"Did {what}?")
 
     def _ask(self, question: str) -> bool:
+        if sys.stdin.isatty():  # what was typed before the question is no answer to it
+            termios.tcflush(sys.stdin, termios.TCIFLUSH)
         print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
         return sys.stdin.readline().strip().lower() in ("y", "yes")

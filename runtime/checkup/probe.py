@@ -30,7 +30,7 @@ class Probe:
         self.bridge, self.clock, self.body = bridge, clock, bridge.body
         self.slack = slack  # every limit of time is this many times as long
         self.call_seconds: list[float] = []  # of each tick's `sense` and `act` together
-        self.on_guard = False  # whether the button or a fall ends a run
+        self.stops_at_button = self.stops_at_fall = False  # whether these end a run
         self.senses = bridge.sense()
 
     def run(
@@ -43,8 +43,10 @@ class Probe:
             now = self.clock.now()
             self.senses = senses = self.bridge.sense()
             samples.append(TimedSenses(now - started, senses))
-            if self.on_guard and (senses.button or senses.fallen):
-                raise TouchlineError("the robot fell" if senses.fallen else "stopped by the button")
+            if self.stops_at_fall and senses.fallen:
+                raise TouchlineError("the robot fell")
+            if self.stops_at_button and senses.button:
+                raise TouchlineError("stopped by the button")
             if motion is not None:
                 # As in the loop, a fault pauses the robot.
                 paused = Motion(posture=motion.posture) if senses.fault else motion

@@ -16,8 +16,9 @@ from touchline.runtime.checkup.findings import Finding, Verdict, judge
 from touchline.runtime.checkup.operator import Operator
 from touchline.runtime.checkup.suite import check_bridge
 from touchline.runtime.clock import RealClock
+from touchline.runtime.data.files import expanded
 from touchline.runtime.data.store import ROBOT, Store
-from touchline.runtime.errors import TouchlineError, describe, printable
+from touchline.runtime.errors import TouchlineError, describe, locate, printable
 from touchline.runtime.settings import Settings
 
 LITTLE_SPACE = 20_000_000  # bytes
@@ -27,10 +28,10 @@ BRIDGE_CURE = "cure that, or check `robot` and [robot_options] in the settings, 
 
 def check_robot(settings: Settings, operator: Operator | None) -> Generator[Finding, None, None]:
     """Opens and checks the robot. The store comes first: its lock keeps this from a robot that is playing."""
-    folder, clock = settings.data_dir.expanduser().absolute(), RealClock()
-    with ExitStack() as resources:
-        check, cure = "store", STORE_CURE
-        try:
+    folder, clock = expanded(settings.data_dir).absolute(), RealClock()
+    check, cure = "store", STORE_CURE
+    try:
+        with ExitStack() as resources:
             if (folder / ROBOT.file_name).exists():
                 resources.enter_context(closing(Store(folder)))
             free = shutil.disk_usage(next(path for path in (folder, *folder.parents) if path.exists())).free
@@ -39,8 +40,10 @@ def check_robot(settings: Settings, operator: Operator | None) -> Generator[Find
             check, cure = "bridge", BRIDGE_CURE
             bridge = resources.enter_context(closing(open_bridge(settings, clock)))
             yield from check_bridge(bridge, clock, operator, settings.safety)
-        except (TouchlineError, OSError) as error:
-            yield Finding(check, Verdict.FAILED, describe(error), cure)
+    except (TouchlineError, OSError) as error:
+        yield Finding(check, Verdict.FAILED, describe(error), cure)
+    except Exception as error:  # of a user's own bridge
+        yield Finding(check, Verdict.FAILED, locate(error), cure)
 
 
 def _show(finding: Finding) -> None:

@@ -26,7 +26,8 @@ def readings(probe: Probe) -> Iterator[Finding]:
 
 def body(probe: Probe) -> Iterator[Finding]:
     name, forward, sideways, turn, yaw, spot, lengths, _ = probe.body
-    good = all(0 < limit < 10 for limit in (forward, sideways, turn, yaw, *spot))
+    good = all(0 < each < 10 for each in (forward, turn, spot[0]))
+    good &= all(0 <= each < 10 for each in (sideways, yaw, spot[1]))  # a cart has none of these
     if lengths:
         good &= set(lengths) == set(Kick) and 0 < lengths[Kick.DRIBBLE] <= min(lengths.values())
     detail = f"{name}: {forward:g} m/s forward, {sideways:g} m/s sideways, {turn:g} rad/s"

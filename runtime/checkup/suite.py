@@ -1,6 +1,6 @@
 """The order of the checks: first those that move nothing, then those that the operator allows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from touchline.runtime.bridge import Bridge, Foot, Motion, Posture
 from touchline.runtime.checkup import moving, still
@@ -75,6 +75,7 @@ def check_bridge(
 
 
 def _diagnose(bridge: Diagnosable) -> Iterator[Finding]:
+    """As a generator, so that an error in the call itself also becomes a finding."""
     yield from bridge.diagnose()
 
 
@@ -89,31 +90,33 @@ def _button(probe: Probe, operator: Operator) -> Iterator[Finding]:
         yield Finding("button", Verdict.PASSED, "reported once")
 
 
+def _skipped(names: Iterable[str], reason: str) -> Iterator[Finding]:
+    return (Finding(name, Verdict.SKIPPED, reason) for name in names)
+
+
 def _move(checks: _Checks, probe: Probe, operator: Operator) -> Iterator[Finding]:
     if checks.failed or not operator.allows(STANDING):
-        yield Finding(
-            "motion", Verdict.SKIPPED, "an earlier check failed" if checks.failed else "not allowed"
-        )
+        yield from _skipped(["motion"], "an earlier check failed" if checks.failed else "not allowed")
         return
-    probe.on_guard = True
+
+    def with_leave(question: str, group: dict[str, Iterator[Finding]]) -> Iterator[Finding]:
+        if checks.failed or operator.allows(question):
+            return checks.run_until_failure(group)
+        return _skipped(group, "not allowed")
+
+    body = probe.body
+    head = {"head": moving.head(probe), "head holds": moving.head_holds(probe)}
+    kicks = {f"{foot} kicks": moving.kick(probe, operator, foot) for foot in Foot}
+    postures = {"get up": moving.get_up(probe, operator), "sit": moving.sit(probe)}
+    probe.stops_at_button = probe.stops_at_fall = True
     try:
-        yield from checks.run_until_failure(
-            {"stand": moving.stand(probe), "head": moving.head(probe), "head holds": moving.head_holds(probe)}
-        )
-        for question, group in {
-            WALKING: {name: moving.walk(probe, operator, name) for name in moving.WALKS},
-            KICKING: {f"{foot} kicks": moving.kick(probe, operator, foot) for foot in Foot},
-        }.items():
-            if question == KICKING and not probe.body.kick_lengths:
-                yield from (Finding(name, Verdict.SKIPPED, "it has no kick") for name in group)
-            elif checks.failed or operator.allows(question):
-                yield from checks.run_until_failure(group)
-            else:
-                yield from (Finding(name, Verdict.SKIPPED, "not allowed") for name in group)
-        postures = {"get up": moving.get_up(probe, operator), "sit": moving.sit(probe)}
-        if probe.body.gets_up:
+        yield from checks.run_until_failure({"stand": moving.stand(probe)})
+        yield from checks.run_until_failure(head) if body.max_look_yaw else _skipped(head, "it has no neck")
+        yield from with_leave(WALKING, {name: moving.walk(probe, operator, name) for name in moving.WALKS})
+        yield from with_leave(KICKING, kicks) if body.kick_lengths else _skipped(kicks, "it has no kick")
+        if body.gets_up:
             yield from checks.run_until_failure(postures)
         else:
-            yield from (Finding(name, Verdict.SKIPPED, "it cannot get up") for name in postures)
+            yield from _skipped(postures, "it cannot get up")
     finally:
         probe.bridge.act(Motion(posture=Posture.HOLD))

@@ -1,13 +1,16 @@
 """The simulator passes the checkup, and each way of breaking it is caught by the right check."""
 
+import os
+import pty
 from dataclasses import replace
+from select import select
 
 import numpy as np
 import pytest
 
 from tests.support.checkup import SimulatedOperator, not_passed
 from touchline.runtime.bridge import Motion, Posture
-from touchline.runtime.checkup import Finding, Operator, Verdict, check_bridge
+from touchline.runtime.checkup import Finding, Operator, Person, Verdict, check_bridge
 from touchline.runtime.clock import SteppedClock
 from touchline.runtime.geometry import Pose
 from touchline.tools.simulator import SimulatedRobot
@@ -158,6 +161,45 @@ def test_the_button_ends_all_motion():
     assert not_passed(bridge.check())[0][:3] == ("walk forward", Verdict.FAILED, "stopped by the button")
     assert [motion.forward > 0 for motion in bridge.motions[-3:]] == [False, True, False]
     assert bridge.motions[-1] == Motion(posture=Posture.HOLD)
+
+
+@pytest.mark.parametrize("laid_down", [False, True])
+def test_the_button_also_keeps_it_from_getting_up_and_sitting(laid_down):
+    class Alarmed(SimulatedOperator):
+        def lay_down(self):
+            self.robot.press_button()
+            return laid_down and super().lay_down()
+
+    bridge = Altered()
+    assert failures(bridge.check(Alarmed)) == ["get up" if laid_down else "sit"]
+    assert not {motion.posture for motion in bridge.motions} & {Posture.GET_UP, Posture.SIT}
+
+
+def test_a_yes_that_was_typed_before_the_question_allows_nothing(monkeypatch):
+    keyboard, terminal = pty.openpty()
+    with os.fdopen(terminal) as stdin, os.fdopen(keyboard, "wb", buffering=0) as keys:
+
+        class Screen:
+            def write(self, text):
+                pass
+
+            def flush(self):
+                keys.write(b"n\n")
+
+        keys.write(b"y\n")
+        select([stdin], [], [])
+        with monkeypatch.context() as patch:
+            patch.setattr("sys.stdin", stdin)
+            patch.setattr("sys.stderr", Screen())
+            assert not Person().allows("It will kick.")
+
+
+def test_a_robot_is_not_tried_on_what_its_body_lacks():
+    bridge = Altered(act=lambda self, motion: replace(motion, look=None, sideways=0.0))
+    bridge.body = bridge.body._replace(max_sideways=0.0, max_look_yaw=0.0, kick_spot=(0.15, 0.0))
+    assert [finding[:2] for finding in not_passed(bridge.check())] == [
+        (check, Verdict.SKIPPED) for check in ("head", "head holds", "step to its left", "step to its right")
+    ]
 
 
 def test_a_person_who_saw_otherwise_fails_the_walk():
