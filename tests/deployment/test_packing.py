@@ -67,3 +67,8 @@ def test_settings_that_cannot_work_on_a_robot_are_refused(folder, settings, caus
 def test_a_file_of_the_users_cannot_replace_the_service(folder, tmp_path):
     with pytest.raises(TouchlineError, match="has its own 'run'"):
         release(folder, 'robot = "nao"', [tmp_path / "run"])
+
+
+def test_two_files_of_one_name_are_refused(folder, tmp_path):
+    with pytest.raises(TouchlineError, match=r"would both be keeper\.py"):
+        release(folder, 'robot = "nao"', [tmp_path / "old/keeper.py", tmp_path / "new/keeper.py"])

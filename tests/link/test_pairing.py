@@ -7,7 +7,7 @@ import zmq
 
 from tests.support.rigs import BENCH, WALKER, launch, touchline, touchline_json, wait_until
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.link.keys import Keys, Peer, Role
+from touchline.runtime.link.keys import Keys, Peer, Role, read_team_key
 from touchline.tools.client import Client
 
 
@@ -80,6 +80,15 @@ def test_robots_paired_together_know_one_another_and_one_failure_spoils_nothing(
     assert (a.robot("b").key, b.robot("a").key) == (b.own.public, a.own.public)
     assert [path for path in a.folder.rglob("*") if path.stat().st_mode & 0o077] == []
     assert all(a.own.secret.hex() not in path.read_text() for path in laptop_keys.rglob("*.key"))
+
+
+def test_robots_that_never_knew_a_revoked_key_get_the_new_team_key_too(tmp_path, laptop_keys):
+    touchline_json("pair", "./a", "./lost", cwd=tmp_path)
+    touchline_json("pair", "./b", cwd=tmp_path)
+    known_to_the_lost = read_team_key(tmp_path / "lost/keys")
+    touchline_json("pair", "--revoke", "lost", "./a", "./b", cwd=tmp_path)
+    a, b = (read_team_key(tmp_path / name / "keys") for name in "ab")
+    assert a == b != known_to_the_lost
 
 
 @pytest.mark.parametrize(

@@ -21,12 +21,12 @@ class Fleet:
         self._targets = list(targets)
         self.reports: dict[str, Report] = {each.name: {"endpoint": each.endpoint} for each in self._targets}
         for target in self._targets:  # one at a time, as SSH may ask questions
-            self._do(lambda target: target.run("true") and None, [target])
+            self._do(Target.log_in, [target])
 
     def each(self, job: Callable[[Target], Report | None]) -> None:
         self._do(job, [target for target in self._targets if "error" not in self.reports[target.name]])
 
-    def _do(self, job: Callable[[Target], Any], targets: list[Target]) -> None:
+    def _do(self, job: Callable[[Target], Report | None], targets: list[Target]) -> None:
         for target, outcome in zip(targets, at_once(job, targets), strict=True):
             news = {"error": str(outcome)} if isinstance(outcome, TouchlineError) else outcome
             self.reports[target.name].update(news or {})
@@ -40,7 +40,13 @@ class Fleet:
 
     def revoke(self, name: str, key_folder: Path) -> None:
         """Removes a coach's or a teammate's key. It knows the team key too, so that is replaced."""
-        self.each(lambda target: pairing.revoke(target, name))
+        known: set[str] = set()
+        self.each(lambda target: known.update(pairing.revoke(target, name)))
+        if name not in known:
+            cause = (
+                f"no coach {name} is paired, nor a teammate; these are: {', '.join(sorted(known)) or 'none'}"
+            )
+            self.each(lambda target: {"error": cause})
         self._share_team_key(key_folder, replace=True)
 
     def _share_team_key(self, folder: Path, replace: bool = False) -> None:

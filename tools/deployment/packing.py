@@ -8,7 +8,7 @@ import tarfile
 import threading
 import time
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
 
@@ -68,7 +68,7 @@ class Release:
         self.bundle, self._port = bundle, port
         self.name = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
         self._settings = read_text(config, MAX_FILE_BYTES)
-        self._files = dict(_files_beside(config, self._settings, extras))
+        self._files = _files_beside(config, self._settings, extras)
 
     def archive(self, account: str) -> bytes:
         boot = resources.files("touchline.runtime") / "boot"
@@ -91,8 +91,8 @@ class Release:
         return buffer.getvalue()
 
 
-def _files_beside(config: Path, text: str, extras: Sequence[Path]) -> Iterator[tuple[Path, Path]]:
-    """Each file's place in the release, and its path here."""
+def _files_beside(config: Path, text: str, extras: Sequence[Path]) -> dict[Path, Path]:
+    """Each file's path here, by its place in the release."""
     settings, written = read_settings(config), tomllib.loads(text)
     for key, instead in _SET_BY_DEPLOY.items():
         if key in written:
@@ -103,9 +103,12 @@ def _files_beside(config: Path, text: str, extras: Sequence[Path]) -> Iterator[t
     if settings.colours:
         settings.colours.read()
         files.append((Path(written["colours"]["file"]), settings.colours.file))
+    placed: dict[Path, Path] = {}
     for place, path in files:
         if not place.parts or {"/", "~", ".."} & {*place.parts}:
             raise TouchlineError(f"{path} must be given by a path from {config.parent}, and lie inside it")
         if place.parts[0] in _OWN_NAMES:
             raise TouchlineError(f"rename {path}: a release has its own '{place.parts[0]}'")
-        yield place, path
+        if placed.setdefault(place, path).resolve() != path.resolve():
+            raise TouchlineError(f"{placed[place]} and {path} would both be {place} on the robot")
+    return placed

@@ -5,7 +5,6 @@ import re
 import socket
 from collections.abc import Mapping, Sequence
 
-from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.keys import (
     SECRET_FILE,
     TEAM_FILE,
@@ -76,10 +75,9 @@ def paired(target: Target, role: Role) -> list[str]:
     return [name.removesuffix(".key") for name in target.run(_LIST, f"{target.data_dir}/keys/{role}").split()]
 
 
-def revoke(target: Target, name: str) -> None:
+def revoke(target: Target, name: str) -> list[str]:
+    """Removes the key of this name, if the robot has one. Gives the names of all that it had."""
     known = {each: role for role in Role for each in paired(target, role)}
-    if name not in known:
-        raise TouchlineError(
-            f"no coach {name} is paired, nor a teammate; these are: {', '.join(known) or 'none'}"
-        )
-    target.run('rm -- "$1" && sync', f"{target.data_dir}/keys/{peer_file(known[name], name)}")
+    if name in known:
+        target.run('rm -- "$1" && sync', f"{target.data_dir}/keys/{peer_file(known[name], name)}")
+    return list(known)

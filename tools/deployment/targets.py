@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from touchline.runtime.data.files import expanded
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.link.keys import Role, peer_file
 
@@ -35,6 +36,10 @@ class Target(NamedTuple):
         if done.returncode:
             raise failure(done.returncode, done.stderr.decode(errors="replace"))
         return done.stdout.decode(errors="replace")
+
+    def log_in(self) -> None:
+        """Opens the connection that later commands share."""
+        self.run("true")
 
 
 def failure(code: int, complaint: str) -> TouchlineError:
@@ -68,7 +73,7 @@ def open_targets(
 def _read_target(text: str, port: int, ssh: list[str], data_dir: str) -> Target:
     name, destination = text.split("=", 1) if "=" in text else ("", text)
     if destination.startswith(("/", ".", "~")):
-        folder = Path(destination).expanduser().absolute()
+        folder = expanded(destination).absolute()
         target = Target((name or folder.name).lower(), f"tcp://127.0.0.1:{port}", str(folder))
     else:
         found = re.fullmatch(r"(?:ssh://)?(?:\w[\w.-]*@)?(\w[\w.-]*)(?::\d+)?", destination)
