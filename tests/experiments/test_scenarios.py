@@ -132,3 +132,8 @@ def test_when_a_trial_ends(rules, heading, outcome, ball_returned):
     trial = episode.finish()
     assert (trial.outcome, trial.seconds, episode.truth.ball == (0, 1)) == (outcome, 2, ball_returned)
     assert (trial.played < 1) == (outcome == "out")
+
+
+def test_a_mistyped_layout_gets_the_list_of_layouts():
+    with pytest.raises(TouchlineError, match=r"no file 4, and no such layout.*unseen"):
+        Scenario.of(4)

@@ -3,9 +3,12 @@
 import csv
 import json
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
+from statistics import fmean
 
+import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 from PIL import Image
@@ -23,8 +26,10 @@ from touchline.tools.experiments import (
     Robot,
     Trial,
     compare,
+    record,
     run_trials,
 )
+from touchline.tools.experiments.reports import progress_bars
 from touchline.tools.experiments.statistics import mean_of, share_of
 from touchline.tools.files.corrections import write_corrections
 from touchline.tools.library import Library
@@ -118,6 +123,20 @@ def test_equally_good_players_are_told_apart_about_one_time_in_twenty():
     assert 5 <= sum(compared(times(), times()).verdict != "cannot tell yet" for _ in range(400)) <= 28
 
 
+@pytest.mark.parametrize(("rate_a", "rate_b"), [(1.0, 0.95), (0.9, 0.5), (0.0, 0.97)])
+def test_the_interval_of_a_difference_in_goals_holds_the_true_one(rate_a, rate_b):
+    random = Random(0)
+
+    def played(rate):
+        outcomes = ("goal" if random.random() < rate else "out" for _ in range(20))
+        return Results("", SHORT, [Trial(seed, outcome, 10.0) for seed, outcome in enumerate(outcomes)])
+
+    intervals = [Comparison(played(rate_a), played(rate_b)).goal_rate for _ in range(400)]
+    assert sum(low <= rate_b - rate_a <= high for _, low, high in intervals) >= 370
+    assert all(-1 <= low <= value <= high <= 1 for value, low, high in intervals)
+    assert fmean(each.margin for each in intervals) < 0.3
+
+
 def test_the_intervals_are_scipys():
     from scipy import stats
 
@@ -159,16 +178,18 @@ def test_what_cannot_be_played_is_refused_before_any_trial(tmp_path):
 
 
 def test_users_text_stays_text_in_the_csv(tmp_path):
-    measures = {"=name": "@SUM(A1)", "note": 'a,"b"\nc', "gain": -1.5}
+    measures = {
+        "=name": "@SUM(A1)",
+        "note": 'a,"b"\nc',
+        "gain": -1.5,
+        "count": np.int64(-3),
+        "loss": np.float32(-0.5),
+    }
     results = run_trials(BRIEF, Behaviour("=1+1"), 1, script=lambda episode: measures)
     results.to_csv(tmp_path / "rows.csv")
     (row,) = rows_of(tmp_path / "rows.csv")
-    assert [row[key] for key in ("behaviour", "'=name", "note", "gain")] == [
-        "'=1+1",
-        "'@SUM(A1)",
-        'a,"b"\nc',
-        "-1.5",
-    ]
+    assert [row[key] for key in ("behaviour", "'=name", "note")] == ["'=1+1", "'@SUM(A1)", 'a,"b"\nc']
+    assert [row[key] for key in ("gain", "count", "loss")] == ["-1.5", "-3", "-0.5"]
 
 
 def test_trials_writes_its_rows_a_picture_and_a_recording_of_the_worst(folder, monkeypatch):
@@ -196,6 +217,30 @@ def test_a_behaviour_that_raises_is_reported_with_its_seed_and_the_others_are_ke
     raised = [row["seed"] for row in rows if "ValueError: =ball on the left" in row["error"]]
     assert all(f"seed {seed}: " in output for seed in raised)
     assert list((folder / "touchline-trials/recordings").glob(f"*seed-{raised[0]}-*.rec"))
+
+
+def test_behaviours_whose_names_are_alike_keep_their_own_recordings(folder):
+    for name in ("new.json", "-new.json"):
+        write_corrections(folder / name, [], MatchSettings())
+    (folder / "brief.toml").write_text("seconds = 0.2")
+    run("compare", "new.json", "./-new.json", "--scenario", "brief.toml", "--trials", 1)
+    assert len(list((folder / "touchline-trials/recordings").iterdir())) == 2
+
+
+def test_a_recording_replaces_all_parts_of_an_earlier_one(tmp_path):
+    (first,) = record(BRIEF, "still", 0, tmp_path)
+    first.with_stem(f"{first.stem}-part-2").touch()
+    assert record(BRIEF, "still", 0, tmp_path) == list(tmp_path.iterdir())
+    assert verify(Recording(first)).first_difference is None
+
+
+def test_no_thread_draws_the_progress_while_workers_are_forked(monkeypatch):
+    """A worker that printed would wait for ever for a lock which that thread held."""
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    before = set(threading.enumerate())
+    with progress_bars() as show:
+        show("Playing", 1, 2)
+        assert set(threading.enumerate()) <= before
 
 
 def test_a_class_is_found_in_the_current_folder(folder):

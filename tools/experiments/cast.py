@@ -43,8 +43,12 @@ def collect_recordings(data_dir: Path, folder: Path, label: str, most: int | Non
     """Move the recordings of a closed cast into `folder`: at most this many of each robot's first."""
     paths = []
     for robot in sorted(data_dir.iterdir()):
+        stem = f"{label}-{robot.name.replace(' ', '-')}"
         for part, name in enumerate(list(recordings_in(folder_in(robot)))[:most], 1):
-            paths.append(folder / f"{label}-{robot.name.replace(' ', '-')}{f'-part-{part}' * (part > 1)}.rec")
+            if part == 1:  # what is left of the one that it replaces would pass for its sequel
+                for earlier in folder.glob(f"{stem}-part-[0-9]*.rec"):
+                    earlier.unlink()
+            paths.append(folder / (f"{stem}.rec" if part == 1 else f"{stem}-part-{part}.rec"))
             shutil.move(folder_in(robot) / name, paths[-1])
     return paths
 

@@ -17,7 +17,15 @@ from touchline.tools.experiments.cast import SETTINGS, Cast, failure_of
 from touchline.tools.experiments.placing import place
 from touchline.tools.experiments.results import Trial
 from touchline.tools.experiments.rules import ScenarioRules
-from touchline.tools.experiments.scenario import OURS, SIDES, THEIRS, Robot, Scenario, ScenarioLike
+from touchline.tools.experiments.scenario import (
+    OURS,
+    SIDES,
+    THEIRS,
+    Robot,
+    Scenario,
+    ScenarioLike,
+    without_numpy,
+)
 from touchline.tools.simulator import Outcome, SimulatedRobot
 from touchline.tools.simulator.air import Air
 
@@ -188,9 +196,7 @@ class Episode(Cast):
         if (decision := self.decision) is None:
             raise TouchlineError("the robot waits with no decision; `step` plays on to the next")
         check = schema.one_of(self.runtime.corrections.points[decision.point].choices)
-        return decision, check(
-            getattr(choice, "item", lambda: choice)(), f"the {decision.point}"
-        )  # numpy's too
+        return decision, check(without_numpy(choice), f"the {decision.point}")
 
     def _accept(self) -> None:
         decision, self.decision = self.decision, None

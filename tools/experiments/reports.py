@@ -18,13 +18,14 @@ Stages = Callable[[str, int, int], None]
 
 @contextmanager
 def progress_bars() -> Iterator[Stages]:
-    with rich.progress.Progress(console=Console(stderr=True)) as bars:
+    # No thread redraws them: a worker that was forked meanwhile would find the console locked for ever.
+    with rich.progress.Progress(console=Console(stderr=True), auto_refresh=False) as bars:
         tasks: dict[str, rich.progress.TaskID] = {}
 
         def show(stage: str, done: int, total: int) -> None:
             if stage not in tasks:
                 tasks[stage] = bars.add_task(stage)
-            bars.update(tasks[stage], completed=done, total=total)
+            bars.update(tasks[stage], completed=done, total=total, refresh=True)
 
         yield show
 

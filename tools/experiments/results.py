@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from touchline.runtime.bridge import Kick
 from touchline.runtime.data.files import write_whole
 from touchline.runtime.geometry import Point
-from touchline.tools.experiments.scenario import Scenario
-from touchline.tools.experiments.statistics import Estimate, mean_of, share_of
+from touchline.tools.experiments.scenario import Scenario, without_numpy
+from touchline.tools.experiments.statistics import Estimate, change_in_share, mean_of, share_of
 from touchline.tools.simulator import Outcome
 from touchline.tools.simulator.truth import Leg
 
@@ -60,6 +60,7 @@ class Trial(NamedTuple):
 
 
 def _cell(value: Any) -> Any:
+    value = without_numpy(value)
     if isinstance(value, float):
         return round(value, 6)
     if value is None or isinstance(value, int):
@@ -124,9 +125,8 @@ class Results(_Table):
 
     def worst(self, count: int) -> list[Trial]:
         """Those that raised, then the other failures, then the slowest."""
-        return sorted(self.trials, key=lambda trial: (trial.error is None, trial.scored, -trial.seconds))[
-            :count
-        ]
+        ranked = sorted(self.trials, key=lambda trial: (trial.error is None, trial.scored, -trial.seconds))
+        return ranked[:count]
 
     def rows(self) -> list[Row]:
         rows = []
@@ -158,7 +158,8 @@ class Comparison(_Table):
 
     @property
     def goal_rate(self) -> Estimate:
-        return mean_of([b.scored - a.scored for a, b in self.pairs])
+        changes = Counter(b.scored - a.scored for a, b in self.pairs)
+        return change_in_share(changes[1], changes[-1], changes.total())
 
     @property
     def verdict(self) -> str:

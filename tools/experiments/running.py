@@ -20,6 +20,10 @@ from touchline.tools.experiments.workers import Progress, chosen_seeds, play_all
 Script = Callable[[Episode], Mapping[str, Any] | None]
 
 
+def _file_label(behaviour: Behaviour) -> str:
+    return re.sub(r"\W+", "-", behaviour.name)[-60:].strip("-")
+
+
 def _failed(scenario: Scenario, seed: int, cause: str) -> Trial:
     return Trial(seed, ERROR, scenario.seconds, error=cause)
 
@@ -82,9 +86,8 @@ def run_trials(
 
     They run on `executor`, or else in `workers` processes: by default one a core, and with 1 this process.
     """
-    return _run(Scenario.of(scenario), [Behaviour.of(behaviour)], seeds, script, executor, workers, progress)[
-        0
-    ]
+    behaviours = [Behaviour.of(behaviour)]
+    return _run(Scenario.of(scenario), behaviours, seeds, script, executor, workers, progress)[0]
 
 
 def compare(
@@ -100,7 +103,7 @@ def compare(
 ) -> Comparison:
     """As `run_trials`, for two behaviours that play the same seeds."""
     a, b = Behaviour.of(a), Behaviour.of(b)
-    if a.name == b.name:
+    if _file_label(a).casefold() == _file_label(b).casefold():  # or their recordings would collide
         a, b = a._replace(name=f"{a.name} (A)"), b._replace(name=f"{b.name} (B)")
     return Comparison(*_run(Scenario.of(scenario), [a, b], seeds, script, executor, workers, progress))
 
@@ -115,12 +118,12 @@ def record(
 ) -> list[Path]:
     """Play one trial again, and leave each robot's recording of it in `folder`."""
     behaviour = Behaviour.of(behaviour)
-    label = re.sub(r"\W+", "-", behaviour.name)[-60:].strip("-")
+    label = f"{_file_label(behaviour)}-seed-{seed}"
     with TemporaryDirectory(prefix="touchline-") as scratch:
         trial = _play(Scenario.of(scenario), behaviour, seed, script, data_dir=Path(scratch), recorded=True)
         Path(folder).mkdir(parents=True, exist_ok=True)
         # Any later one is of standing still.
-        paths = collect_recordings(Path(scratch), Path(folder), f"{label}-seed-{seed}", most=1)
+        paths = collect_recordings(Path(scratch), Path(folder), label, most=1)
     if not paths:
         raise TouchlineError(f"seed {seed} left no recording: {trial.error or 'no robot played'}")
     return paths

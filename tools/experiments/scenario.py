@@ -31,12 +31,13 @@ def _word(*words: str) -> schema.Check[str]:
     )
 
 
-def _plain(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else value  # numpy's arrays and numbers
+def without_numpy(value: Any) -> Any:
+    """Python's own lists and numbers in place of numpy's."""
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _amount(value: Any, where: str) -> Amount:
-    if not isinstance(value := _plain(value), (list, tuple)):
+    if not isinstance(value := without_numpy(value), (list, tuple)):
         return schema.number(-100, 100)(value, where)
     low, high = schema.list_of(schema.number(-100, 100), 2, 2)(value, where)
     return min(low, high), max(low, high)
@@ -44,7 +45,7 @@ def _amount(value: Any, where: str) -> Amount:
 
 def _spot(*names: str) -> schema.Check[Spot]:
     def check(value: Any, where: str) -> Spot:
-        if not isinstance(value := _plain(value), (list, tuple)) or len(value) != len(names):
+        if not isinstance(value := without_numpy(value), (list, tuple)) or len(value) != len(names):
             raise schema.invalid(where, f"[{', '.join(names)}]", value)
         return tuple(_amount(each, f"{where}[{place}]") for place, each in enumerate(value))
 
@@ -52,7 +53,7 @@ def _spot(*names: str) -> schema.Check[Spot]:
 
 
 def _blockers(value: Any, where: str) -> Sequence[Spot]:
-    return tuple(schema.list_of(_spot("x", "y"), MAX_FIGURES)(_plain(value), where))
+    return tuple(schema.list_of(_spot("x", "y"), MAX_FIGURES)(without_numpy(value), where))
 
 
 def _field(value: Any, where: str) -> Field:
@@ -167,9 +168,14 @@ class Scenario:
         """A scenario, its file, or the name of one of the challenge's layouts."""
         if isinstance(given, Scenario):
             return given
-        if str(given).lower() in LAYOUTS and not Path(str(given)).is_file():
+        path = Path(str(given))
+        if str(given).lower() in LAYOUTS and not path.is_file():
             return Scenario(layout=str(given))
-        return _read(Path(str(given)), library)
+        if not path.exists():
+            raise TouchlineError(
+                f"there is no file {path}, and no such layout; those are {', '.join(LAYOUTS)}"
+            )
+        return _read(path, library)
 
     def replace(self, **changes: Any) -> "Scenario":
         return replace(self, **changes)

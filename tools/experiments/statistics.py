@@ -1,4 +1,4 @@
-"""Means and shares with their 95% intervals."""
+"""Means, shares and their differences, with their 95% intervals."""
 
 from collections.abc import Sequence
 from math import sqrt
@@ -49,3 +49,13 @@ def share_of(hits: int, count: int) -> Estimate:
     middle = (hits + Z**2 / 2) / (count + Z**2)
     margin = Z * sqrt(hits * (count - hits) / count + Z**2 / 4) / (count + Z**2)
     return Estimate(hits / count, max(0.0, middle - margin), min(1.0, middle + margin))
+
+
+def change_in_share(gained: int, lost: int, count: int) -> Estimate:
+    """Of `count` pairs, in which only the second or only the first was a hit.
+
+    By Bonett and Price's method, which also holds when few pairs differ, or all do.
+    """
+    up, down = (gained + 1) / (count + 2), (lost + 1) / (count + 2)
+    margin = Z * sqrt((up + down - (up - down) ** 2) / (count + 2))
+    return Estimate((gained - lost) / count, max(-1.0, up - down - margin), min(1.0, up - down + margin))

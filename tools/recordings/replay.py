@@ -28,10 +28,16 @@ from touchline.tools.recordings.bridge import RecordedNetwork, RecordedVision, R
 from touchline.tools.recordings.recording import Recording
 from touchline.tools.recordings.ticks import Event, Tick
 
+SHIPPED_BEHAVIOURS = (
+    Settings().behaviour,
+    "touchline.runtime.dribbling:HandCodedTeam",
+    "touchline.tools.experiments.behaviours:Still",
+)
+
 
 def _settings(recording: Recording, trust: bool) -> Settings:
     about = recording.about
-    own_code = [each for each in (about["behaviour"], *about["extensions"]) if each != Settings().behaviour]
+    own_code = [each for each in (about["behaviour"], *about["extensions"]) if each not in SHIPPED_BEHAVIOURS]
     if own_code and not trust:
         raise TouchlineError(
             f"replaying {recording.path} would import and run {', '.join(own_code)!r}. "
