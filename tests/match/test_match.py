@@ -15,6 +15,7 @@ from touchline.runtime.skills import Skill
 from touchline.tools.client import Client
 from touchline.tools.experiments import Behaviour
 from touchline.tools.match import LEAGUES, GamesLost, Match, Team, play_live, play_match, play_matches
+from touchline.tools.recordings import Recording, verify
 
 SHORT = {"league": LEAGUES["hsl-small"]._replace(half=4, ready=2, whistle_lag=1), "players": 2}
 
@@ -79,10 +80,10 @@ def test_a_controller_plays_under_the_names_that_it_uses():
 
 
 def test_names_are_also_taken_from_targets_and_from_my_name():
-    tree = when("goalie", "stand", "go to(winger)")
+    tree = when("Goalie", "stand", "go to(Back)")
     team = Team.of(Behaviour(bundle=bundle(automaton("flat", {"start": tree}, [("my name", "category")]))))
-    assert team.formation_of(3) == {"goalie": 1, "winger": 2, "player 3": 3}
-    with pytest.raises(TouchlineError, match=r"more than the match's 1 players \(goalie, winger\)"):
+    assert team.formation_of(3) == {"Goalie": 1, "Back": 2, "player 3": 3}
+    with pytest.raises(TouchlineError, match=r"more than the match's 1 players \(Goalie, Back\)"):
         team.formation_of(1)
 
 
@@ -97,9 +98,8 @@ def test_a_lost_game_does_not_cost_the_others():
 
 def test_a_live_match_can_be_read_paused_and_changed(tmp_path):
     with Match("still", "still", data_dir=tmp_path, **SHORT | {"half": 600}) as match:
-        with play_live(match, speed=100) as live:
-            wait_until(lambda: live.scene()["state"] == "playing")
-            live.paused = True
+        play_until(match, lambda: match.controller.board.state == "playing")
+        with play_live(match, speed=100, paused=True) as live:
             live.place_robot("B2", Pose(1.0, 2.0, 0.5))
             live.place_ball(-1.0, 1.0)
             live.penalise("A1").result(PATIENCE)
@@ -113,8 +113,26 @@ def test_a_live_match_can_be_read_paused_and_changed(tmp_path):
             assert (scene["players"]["A1"]["penalty"], live.events()[-1]["text"]) == ("pick-up", "pick-up")
             live.paused = False
             wait_until(lambda: live.scene()["time"] > scene["time"])
+            live.paused = True
+            assert live.do(lambda match: match.truth.time).result(PATIENCE) == live.scene()["time"]
         with pytest.raises(TouchlineError, match="closed"):
             live.place_ball(0, 0).result(PATIENCE)
+
+
+def test_a_cancelled_change_is_not_made_and_the_match_goes_on():
+    with play_live(Match("still", "still", **SHORT), paused=True) as live:
+        cancelled = live.do(lambda match: live.place_robot("A1", Pose(1.0, 1.0)).cancel())
+        assert cancelled.result(PATIENCE)
+        assert live.do(lambda match: match.robots[0, 1].pose).result(PATIENCE) != Pose(1.0, 1.0)
+
+
+def test_the_hand_coded_team_replays_without_trust(tmp_path):
+    def briefly(match):
+        play_until(match, lambda: match.controller.board.state == "set")
+        match.referee.abandon()
+
+    result = play_match("hand-coded", "still", recordings=tmp_path, script=briefly, **SHORT)
+    assert [verify(Recording(path)).differing_ticks for path in result.recordings] == [0] * 4
 
 
 def test_the_command_reports_records_and_names_a_behaviour_that_raised(tmp_path):

@@ -1,10 +1,13 @@
 """The practice referee, with real sockets on loopback."""
 
+import signal
 import socket
+from contextlib import ExitStack, suppress
+from random import SystemRandom
 
 import pytest
 
-from tests.support.rigs import PATIENCE, touchline
+from tests.support.rigs import PATIENCE, touchline, wait_until
 from tests.support.terminal import ENTER, ESCAPE, RIGHT, Terminal
 from touchline.runtime.clock import SteppedClock
 from touchline.runtime.geometry import Pose
@@ -23,22 +26,24 @@ def udp(address="127.0.0.1", port=0):
     return made
 
 
-def free_port():
-    with udp() as probe:
-        return probe.getsockname()[1]
+def free_port(count=1):
+    """The first of so many ports. They lie below those that the system gives to any socket that asks."""
+    while True:
+        first = SystemRandom().randrange(20_000, 32_000)
+        with suppress(OSError), ExitStack() as probes:
+            for port in range(first, first + count):
+                for address in ("127.0.0.1", LOOPBACK):
+                    probe = probes.enter_context(socket.socket(socket.AF_INET, socket.SOCK_DGRAM))
+                    probe.bind((address, port))
+            return first
 
 
 class Desk:
     """Teams 1 and 2, and a socket that stands for the robots."""
 
     def __init__(self, robot):
-        self.robot, self.clock, self.return_port, self.team_port = (
-            robot,
-            SteppedClock(),
-            free_port(),
-            free_port(),
-        )
-        ports = robot.getsockname()[1], self.return_port, self.team_port - 1
+        self.robot, self.clock, self.team_port = robot, SteppedClock(), free_port(2)
+        ports = robot.getsockname()[1], 0, self.team_port - 1
         self.network = Network(GameController(LEAGUES["hsl-small"]), ["127.0.0.1"], *ports)
         self.practice = Practice(self.network, self.clock)
         self.press(seconds=0)
@@ -49,8 +54,12 @@ class Desk:
         self.clock.wait_needed(self.clock.now() + seconds)
         self.page = self.practice.step(())
         self.text = "\n".join([self.page.banner, *self.page.lines])
-        packet = self.robot.recv(512)
+        packet, self.address = self.robot.recvfrom(512)
         return read_control(packet, 1, 2).game
+
+    def wait_for(self, *texts):
+        """No time passes on its clock."""
+        wait_until(lambda: all(text in "\n".join(self.practice.step(()).lines) for text in texts))
 
     def start(self):
         self.press("enter", "enter")
@@ -105,9 +114,17 @@ def test_a_refused_key_changes_nothing(desk):
     assert (game.set_play, "Not done: player 9 is already out of play" in desk.text) == ("none", True)
 
 
+def test_only_enter_ends_a_stop(desk):
+    desk.start()
+    desk.practice.step(" ")
+    for key in ("x", "k", "o", "[", "]", "left", "right", "f", "y", "t", "p", "r", "z"):
+        assert desk.press(key).stopped and "stopped" in desk.page.banner.lower(), key
+
+
 def test_it_counts_its_robots_messages_and_names_a_strangers(desk):
     desk.start()
-    desk.robot.sendto(write_return(1, 2, False, Pose(), None), ("127.0.0.1", desk.return_port))
+    desk.robot.sendto(write_return(1, 2, False, Pose(), None), desk.address)
+    desk.wait_for("2 heard")
     with udp("127.0.0.2") as stranger:
         for junk in (
             b"",
@@ -115,24 +132,26 @@ def test_it_counts_its_robots_messages_and_names_a_strangers(desk):
             write_return(1, 2, False, Pose(), None)[:-1],
             write_return(9, 2, False, Pose(), None),
         ):
-            stranger.sendto(junk, ("127.0.0.1", desk.return_port))
+            stranger.sendto(junk, desk.address)
         stranger.sendto(bytes(600), (LOOPBACK, desk.team_port))
     desk.robot.sendto(bytes(100), (LOOPBACK, desk.team_port))
+    desk.wait_for("1 messages from strangers", "1 messages, up to 100 bytes", "3 silent")
     assert desk.press("right").message_budget == 11999
-    assert "1 messages from strangers" in desk.text and "2 heard" in desk.text and "3 silent" in desk.text
     desk.robot.sendto(bytes(513), (LOOPBACK, desk.team_port))
-    assert desk.press().score == (0, 0) and "SCORE ZEROED" in desk.text
+    desk.wait_for("SCORE ZEROED")
+    assert desk.press().score == (0, 0)
     assert desk.press("z", "right").score == (0, 0)
 
 
-def test_the_command_in_a_terminal_leaves_the_robots_stopped():
+@pytest.mark.parametrize("ending", [ESCAPE, signal.SIGHUP, signal.SIGTERM], ids=["key", "hang-up", "kill"])
+def test_the_command_in_a_terminal_leaves_the_robots_stopped(ending):
     with udp() as robot:
         ports = "--port", robot.getsockname()[1], "--return-port", free_port()
         with Terminal("referee", 12, "--to", "127.0.0.1", *ports) as terminal:
             terminal.wait_for("INITIAL")
             terminal.press(3 * ENTER + RIGHT)
             terminal.wait_for("READY   A 1:0 B")
-            terminal.press(ESCAPE)
+            (terminal.press if ending == ESCAPE else terminal.program.kill)(ending)
             assert terminal.exit_code() == 0
         while not (game := read_control(robot.recv(512), 12, 1).game).stopped:
             pass

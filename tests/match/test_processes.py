@@ -93,7 +93,7 @@ class Stranger(ExitStack):
 
 @pytest.mark.faults
 def test_a_game_between_processes_that_a_stranger_cannot_disturb(tmp_path):
-    port, return_port, first_team_port = free_port(), free_port(), free_port() - 2
+    port, return_port, first_team_port = range(first := free_port(5), first + 3)
     robots, lock, controller = bodies(LEAGUE, RealClock(), rough=True), Lock(), GameController(LEAGUE)
     team_ports = [first_team_port + side.number for side in controller.board.sides]
     with ExitStack() as stack:

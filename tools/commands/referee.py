@@ -1,9 +1,11 @@
+import signal
 import sys
 
 import click
 
 from touchline.runtime.clock import RealClock
 from touchline.runtime.errors import TouchlineError
+from touchline.runtime.process.shutdown import SIGNALS
 from touchline.tools.match import LEAGUES, GameController, League
 from touchline.tools.match.leagues import LONGEST_HALF
 from touchline.tools.match.network import PORTS, Network
@@ -11,6 +13,13 @@ from touchline.tools.match.practice import Practice
 from touchline.tools.teleop.terminal import run_in_terminal
 
 _TEAM, _PORT = click.IntRange(0, 254), click.IntRange(1, 65535)
+
+
+def _quit(*_: object) -> None:
+    """On a signal, as from a closed terminal. A second one must not cut short the last packets."""
+    for number in SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 @click.command("referee")
@@ -50,6 +59,8 @@ def command(
     with Network(controller, addresses, port, return_port) as network:
         practice = Practice(network, RealClock())
         try:
+            for number in SIGNALS:
+                signal.signal(number, _quit)
             run_in_terminal(practice)
         finally:
             practice.leave()

@@ -28,8 +28,8 @@ class LiveMatch:
     While it is paused or over, the robots' links still answer.
     """
 
-    def __init__(self, match: Match, speed: float = 1.0) -> None:
-        self.field, self.paused, self.speed = match.league.field, False, speed
+    def __init__(self, match: Match, speed: float = 1.0, paused: bool = False) -> None:
+        self.field, self.paused, self.speed = match.league.field, paused, speed
         self.endpoints = {
             match.names[who]: each.link.endpoint for who, each in match.players.items() if each.link
         }
@@ -120,6 +120,7 @@ class LiveMatch:
     def play(self, ended: Event) -> None:
         """Tick and serve the links until `ended`."""
         match, switchboard, deadline = self._match, Switchboard(self._match.runtimes), monotonic()
+        wait = switchboard.serve if switchboard.links else ended.wait
         while not ended.is_set():
             self._do_jobs()
             try:
@@ -134,7 +135,7 @@ class LiveMatch:
             deadline = max(deadline + PERIOD / (1.0 if idle else self.speed), monotonic())
             switchboard.serve(0.0)
             while (seconds := deadline - monotonic()) > 0 and not ended.is_set():
-                switchboard.serve(seconds) if switchboard.links else ended.wait(seconds)
+                wait(seconds)
         with self._closing:
             self._closed = True
         self._do_jobs()
@@ -143,6 +144,8 @@ class LiveMatch:
         with suppress(Empty):
             while True:
                 job, future = self._jobs.get_nowait()
+                if not future.set_running_or_notify_cancel():
+                    continue
                 try:
                     result = job(self._match)
                     self._scene = self._describe()
@@ -154,8 +157,7 @@ class LiveMatch:
 @contextmanager
 def play_live(match: Match, speed: float = 1.0, paused: bool = False) -> Iterator[LiveMatch]:
     """Runs the match while the block lasts. Until then, reach it only through what this gives."""
-    live, ended = LiveMatch(match, speed), Event()
-    live.paused = paused
+    live, ended = LiveMatch(match, speed, paused), Event()
     thread = Thread(target=live.play, args=(ended,), name="match")
     thread.start()
     try:

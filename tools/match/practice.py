@@ -58,7 +58,7 @@ class Practice:
             "y": partial(self._foul, PENALTY_KICK),
             "m": self._motion,
             "r": self._place,
-            "x": partial(self._enter, GameController.dropped_ball, "Dropped ball."),
+            "x": self._drop_ball,
             "h": partial(self._enter, GameController.finish, "The half is over."),
             "t": lambda: self._enter(lambda game: game.timeout(self._team), "Timeout."),
             **{key: partial(self._penalise, offence) for key, offence in OFFENCE_KEYS.items()},
@@ -180,9 +180,16 @@ class Practice:
             return f"Goal for {SIDES[team]}."
         return f"{f'No goal: {objection}. ' if objection else ''}{self._award(kind, team)}"
 
+    def _drop_ball(self) -> str:
+        self._require_play()  # its Ready would end a stop
+        return self._enter(GameController.dropped_ball, "Dropped ball.")
+
     def _award(self, kind: str, team: int) -> str:
         game = self._game
-        game.penalty_kick(team) if kind == PENALTY_KICK else game.free_kick(kind, team)
+        if kind == PENALTY_KICK:
+            game.penalty_kick(team)
+        else:
+            game.free_kick(kind, team)
         self._restart = Restart(game.league, kind, team, (0.0, 0.0))
         return f"{kind.capitalize()} for {SIDES[team]}.{' Place the ball, then Enter.' * game.board.stopped}"
 

@@ -1,5 +1,6 @@
 """One side of a match: its players' names and what they play. It travels whole to any worker."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -71,7 +72,7 @@ class Team(NamedTuple):
         offer = make_repertoire(Corrections(SteppedClock(), MatchSettings()), self.extensions).offer
         names = {name for bundle in bundles for name in _names_in(bundle)} - {ALL, NEAREST, *offer["targets"]}
         named = [name for name in names if not (name.removeprefix("player ").isdecimal() or spot_in(name))]
-        return sorted(named, key=lambda name: ("keep" not in name and "goal" not in name, name))
+        return sorted(named, key=lambda name: (not re.search("(?i)keep|goal", name), name.casefold(), name))
 
 
 TeamLike = Team | BehaviourLike | list[BehaviourLike]
