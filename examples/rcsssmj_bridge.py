@@ -28,7 +28,8 @@ PLAYER = re.compile(r"\(P \(team (\S+?)\)\(id (\d+)\)\(head" + POLAR)
 
 
 def send(connection: socket.socket, text: str) -> None:
-    connection.sendall(len(text).to_bytes(4, "big") + text.encode())
+    data = text.encode()
+    connection.sendall(len(data).to_bytes(4, "big") + data)
 
 
 def numbers(text: str, after: str) -> np.ndarray:
