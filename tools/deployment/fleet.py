@@ -43,9 +43,8 @@ class Fleet:
         known: set[str] = set()
         self.each(lambda target: known.update(pairing.revoke(target, name)))
         if name not in known:
-            cause = (
-                f"no coach {name} is paired, nor a teammate; these are: {', '.join(sorted(known)) or 'none'}"
-            )
+            names = ", ".join(sorted(known)) or "none"
+            cause = f"no coach {name} is paired, nor a teammate; these are: {names}"
             self.each(lambda target: {"error": cause})
         self._share_team_key(key_folder, replace=True)
 
