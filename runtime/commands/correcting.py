@@ -98,11 +98,13 @@ class Correcting:
 
     @command(Effect.READS, {"after": schema.integer()})
     def list_corrections(self, request: Request, after: int = 0) -> Steps:
-        page = yield lambda: self._store.read(partial(table.page, after=after, count=PAGE))
+        page, total = yield lambda: self._store.read(
+            lambda db: (table.page(db, after, PAGE), table.newest_id(db))
+        )
         fired = self._corrections.fired
         records = [{**each._asdict(), "fired": fired[each.id]} for each in page]
         # Apart, since the first release's client takes no other keys in a record.
-        return {"corrections": records, "ways": [each.pop("way", None) for each in records]}
+        return {"corrections": records, "ways": [each.pop("way", None) for each in records], "total": total}
 
     @command(Effect.CHANGES, ids=_ids)
     def disable(self, request: Request, ids: list[int] | None) -> Steps:

@@ -58,6 +58,11 @@ def page(connection: Connection, after: int, count: int) -> list[AnyCorrection]:
     return list(_select(connection, "WHERE id > ? ORDER BY id LIMIT ?", after, count))
 
 
+def newest_id(connection: Connection) -> int:
+    """Ids count up from 1 without gaps, so this is also how many there are."""
+    return connection.execute("SELECT max(id) FROM corrections").fetchone()[0] or 0
+
+
 def by_id(connection: Connection, ids: Iterable[int]) -> Iterator[AnyCorrection]:
     for correction_id in ids:
         yield from _select(connection, "WHERE id = ?", correction_id)
@@ -104,7 +109,7 @@ def require_room(connection: Connection, known_to_fit: int = 0) -> int:
 
     Counting reads every row. Passing the answer back spares that, until an undone correction is enabled.
     """
-    newest = connection.execute("SELECT max(id) FROM corrections").fetchone()[0] or 0
+    newest = newest_id(connection)
     if newest <= (fits := max(known_to_fit, MAX_CORRECTIONS)):
         return fits
     held = connection.execute(

@@ -11,6 +11,7 @@ import pytest
 
 from tests.support.console import ConsoleProcess
 from tests.support.rigs import CHOOSER, PATIENCE, TOUCHLINE, Rig, touchline
+from touchline.runtime.corrections import Correction
 from touchline.runtime.vision import Colour, ColourTable
 from touchline.runtime.vision.table_files import TableFile
 from touchline.tools.client import Client
@@ -221,3 +222,17 @@ def test_other_commands_can_reach_the_simulated_robot(tmp_path):
                 assert robot.status()["driver"] == "safety"
         finally:
             console.terminate()
+
+
+def test_the_pages_of_corrections_hold_each_once_and_newest_first(tmp_path, opened):
+    async def pages(page):
+        await page.see()
+        return [(await page.ask("corrections", page=number))["result"] for number in range(4)]
+
+    rig = opened(Rig(tmp_path / "robot", CHOOSER))
+    for size in (30, 200):
+        rig.client.import_corrections([Correction("action", "shoot", [1] * 15, 7, n) for n in range(size)])
+        rig.client.undo()
+    found = talk(opened(ConsoleProcess(tmp_path / "library", "--connect", f"one={rig.endpoint}")), pages)
+    assert [each["id"] for page in found for each in page["corrections"]] == list(range(230, 0, -1))
+    assert [(page["total"], page["more"]) for page in found] == [(230, True)] * 2 + [(230, False)] * 2

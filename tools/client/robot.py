@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
+from math import inf
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from touchline.runtime.corrections.correction import (
@@ -16,6 +17,7 @@ from touchline.runtime.corrections.correction import (
     fields_of,
 )
 from touchline.runtime.corrections.features import Feature
+from touchline.runtime.data.schema import LARGEST_INTEGER
 from touchline.runtime.link.picture import Picture
 from touchline.runtime.link.protocol import PAGE, ids_in
 from touchline.tools.client.connection import Connection
@@ -122,16 +124,24 @@ class Client(Connection):
         result = self.ask("preview", point=point, choice=choice, tick=tick)
         return Preview(result["changes"], result["compared"])
 
-    def corrections(self) -> CorrectionList:
+    def corrections(self, after: int = 0, most: float = inf) -> CorrectionList:
+        """Oldest first. Ids count up from 1, and `after` is the last one to leave out."""
         corrections: list[AnyCorrection] = []
         fired = {}
         while True:
-            page = self.ask("list_corrections", after=corrections[-1].id if corrections else 0)
+            page = self.ask("list_corrections", after=corrections[-1].id if corrections else after)
             for fields, way in zip_longest(page["corrections"], page.get("ways", ())):
                 fired[fields["id"]] = fields.pop("fired")
                 corrections.append(correction_from(fields | {"way": way} if way else fields))
+                if len(corrections) >= most:
+                    return CorrectionList(corrections, fired)
             if len(page["corrections"]) < PAGE:
                 return CorrectionList(corrections, fired)
+
+    def count_corrections(self) -> int:
+        """With the disabled and undone ones."""
+        total = self.ask("list_corrections", after=LARGEST_INTEGER).get("total")  # 0.1 does not say
+        return len(self.corrections().corrections) if total is None else int(total)
 
     def disable(self, ids: Iterable[int] | None) -> list[int]:
         """Switch these corrections off, or with None all. Returns those that changed."""

@@ -13,15 +13,19 @@ PAGE = 100  # corrections in the list at a time
 
 async def corrections(request: PageRequest, page: Annotated[int, Meta(ge=0)]) -> dict[str, Any]:
     """One page of the robot's corrections, newest first."""
-    stored, fired = await request.read(Client.corrections)
+    total = await request.read(Client.count_corrections)
+    last = total - page * PAGE  # the id at its top
+    after = max(last - PAGE, 0)
+    shown, fired = await request.read(lambda client: client.corrections(after, last - after))
     points = await request.read(Client.decision_points)
-    shown = stored[::-1][page * PAGE : (page + 1) * PAGE]
     return {
         "page": page,
-        "total": len(stored),
-        "more": len(stored) > (page + 1) * PAGE,
+        "total": total,
+        "more": after > 0,
         "corrections": [
-            each._asdict() | {"fired": fired[each.id], "misfit": points.misfit(each)} for each in shown
+            each._asdict() | {"fired": fired[each.id], "misfit": points.misfit(each)}
+            for each in shown[::-1]
+            if each.id <= last
         ],
     }
 
