@@ -8,6 +8,7 @@ NAOqi's own cost of serving a frame is not in these figures: there is no NAOqi h
 import argparse
 import os
 import signal
+import subprocess
 import tempfile
 import time
 from collections import Counter
@@ -61,6 +62,24 @@ def cost(python, width):
     print("  " + ", ".join(f"{name} {count / frames:.2f}" for name, count in calls.most_common()))
 
 
+def copies(folder, python):
+    """How often the companion copies a frame's pixels, libqi and the binding included."""
+    counter, log = folder / "large_copies.so", folder / f"{python}.copies"
+    source = Path(__file__).with_name("large_copies.c")
+    subprocess.run(["cc", "-shared", "-fPIC", "-fno-builtin", "-o", counter, source], check=True)
+    environment = PYTHONS[python].get("environment", {}) | {"LD_PRELOAD": str(counter), "COPIES": str(log)}
+    with (
+        StandIn() as naoqi,
+        Driven(naoqi, **LEVELS, **PYTHONS[python] | {"environment": environment}) as robot,
+    ):
+        robot.ready()
+        log.write_text("")
+        fetches = naoqi["counts"]["getImageRemote"]
+        robot.during(3)
+        copied, fetches = sum(map(int, log.read_text().split())), naoqi["counts"]["getImageRemote"] - fetches
+    print(f"{python}: each fetched frame is copied {copied / fetches / (2 * 320 * 240):.1f} times")
+
+
 def stop_time(folder, blows, pause):
     """Seconds from the signals until both feet are down for good."""
     with StandIn() as naoqi:
@@ -100,6 +119,7 @@ def main(folder):
     for python in PYTHONS:
         for width in (320, 640):
             cost(python, width)
+        copies(folder, python)
     for blows in BLOWS:
         # The pauses spread the signals over a step.
         times = [stop_time(folder, blows, STEP_TIME * run / STOPS) for run in range(STOPS)]
