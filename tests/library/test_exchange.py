@@ -3,6 +3,7 @@
 import gzip
 import json
 import multiprocessing
+import re
 import subprocess
 
 import pytest
@@ -274,3 +275,45 @@ def test_the_order_of_keys_in_a_file_makes_no_difference(libraries, tmp_path, fo
     for each, place in (library, "one"), (other, "two"):
         export_automata(each, None, tmp_path / place)
     assert files_in(tmp_path / "one") == files_in(tmp_path / "two")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (r"(\d)\.0\b", r"\1"),  # as JavaScript and jq write numbers
+        (r"\n", "\r"),
+        (r'"from": "start"', '"from": " START "'),
+        (r'"to": "done", "identity"', '"to": "\N{FULLWIDTH LATIN SMALL LETTER D}one", "identity"'),
+        (r'\{"distance\(X\)"', '{"Distance(X)"'),
+    ],
+)
+def test_another_spelling_in_a_folder_edits_no_sample(libraries, tmp_path, old, new):
+    library, other, _ = libraries
+    teach(library)
+    library.record("near", "walk to(X)", [1.0], "done")
+    library.save("near")
+    export_automata(library, None, tmp_path / "shared")
+    file = tmp_path / "shared/near.jsonl"
+    text, changes = re.subn(old, new, file.read_text())
+    assert changes
+    file.write_text(text)
+    assert import_file(other, tmp_path / "shared").notes == []
+    assert (other.entries(), other.identities("near")) == (library.entries(), library.identities("near"))
+    assert other.bundle("top") == library.bundle("top")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"from": "start"', '"from": "start."', "must be a name"),
+        ('X)": 0.3}', 'X)": NaN}', "must be a number"),
+    ],
+)
+def test_a_bad_edit_of_a_sample_is_named(libraries, tmp_path, old, new, message):
+    teach(libraries[0])
+    export_automata(libraries[0], None, tmp_path / "shared")
+    file = tmp_path / "shared/near.jsonl"
+    file.write_text(text := file.read_text().replace(old, new))
+    line = next(number for number, each in enumerate(text.splitlines(), 1) if new in each)
+    with pytest.raises(TouchlineError, match=f"line {line}.* {message}"):
+        import_file(libraries[1], file)

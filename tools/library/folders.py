@@ -1,6 +1,7 @@
 """The text form for git: a folder with a file for each automaton, and a line for each fact and sample."""
 
 import json
+import re
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -28,8 +29,8 @@ def _file_name(key: str) -> str:
 
 
 def read_file(path: Path) -> History:
-    history = None
-    for number, line in enumerate(read_document(path).split("\n"), 1):
+    history, samples = None, []
+    for number, line in enumerate(re.split(r"\r\n?|\n", read_document(path)), 1):
         if not line.strip() or line.startswith(_CONFLICT_MARKS):
             continue
         where = f"{path}, line {number}"
@@ -41,10 +42,14 @@ def read_file(path: Path) -> History:
             schema.check_format(record, lines.FORMAT, lines.VERSION, str(path))
             history = history or History(_check_header(record, where)["key"])
             schema.one_of([history.key])(record.get("key"), f"the key in {where}")
+        elif "fact" in record:
+            lines.read_fact(history, record, where)
         else:
-            (lines.read_fact if "fact" in record else lines.read_sample)(history, record, where)
+            samples.append((record, where))
     if history is None:
         raise TouchlineError(f"{path} is empty", "invalid")
+    for record, where in samples:
+        lines.read_sample(history, record, where)
     lines.require_name(history, str(path))
     return history
 

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, cast
 
 from touchline.runtime.automata.bundle import Automaton, FeatureSpec
 from touchline.tools.library.definitions import Definition
-from touchline.tools.library.key_order import in_key_order
 from touchline.tools.library.samples import NOT_IMPORTED, StoredSample, compact, digest
+from touchline.tools.library.standard_form import in_standard_form
 
 Respell = Callable[[str], str]  # turns a behaviour as it is shown into how it is stored, or back
 _NAME_OF_CALL = re.compile(r"[^(#]*?(?= ?#|\(|$)")
@@ -94,7 +94,7 @@ class History:
 
     def put(self, about: str, value: Any) -> None:
         version, old = self.facts.get(about, (0, None))
-        if compact(old) != compact(value := in_key_order(value)):
+        if compact(old) != compact(value := in_standard_form(value)):
             self.facts[about] = Fact(version + 1, value)
 
     def each(self, kind: str) -> dict[str, Any]:

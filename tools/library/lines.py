@@ -1,20 +1,21 @@
 """A history as plain records, one for each fact and each sample. Both forms of export hold these."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
+from unicodedata import normalize
 
 from touchline.runtime.automata.bundle import MAX_FEATURES, MAX_STATES, check_automaton, check_category
 from touchline.runtime.automata.calls import MAX_TARGETS, parse_call
-from touchline.runtime.automata.offer import KINDS
+from touchline.runtime.automata.offer import CATEGORY, KINDS
 from touchline.runtime.data import schema
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.team.formation import MAX_MEMBERS
 from touchline.tools.learn.samples import MAX_SAMPLES
 from touchline.tools.library.history import Fact, History, first_name, split_call
-from touchline.tools.library.key_order import in_key_order
 from touchline.tools.library.rows import MAX_ORDER
 from touchline.tools.library.samples import BY_HAND, Content, StoredSample, in_order
+from touchline.tools.library.standard_form import in_standard_form
 
 FORMAT, VERSION = "touchline-library", 2
 
@@ -59,10 +60,10 @@ def _check_behaviour(value: Any, where: str) -> str:
 
 def _check_saved_automaton(value: Any, where: str) -> Any:
     try:
-        check_automaton(schema.table(value, "it") | {"name": "saved"}, "saved")
+        checked = check_automaton(schema.table(value, "it") | {"name": "saved"}, "saved")
     except TouchlineError as error:
         raise TouchlineError(f"{where}: {error}", error.code) from None
-    return value
+    return {key: each for key, each in checked.items() if key in value}
 
 
 _identity = _matching(r"[0-9a-f]{12}-[0-9a-f]{1,12}", "a sample's identity")
@@ -115,21 +116,50 @@ def read_fact(history: History, record: Any, where: str) -> None:
     kind = "".join(fields["fact"].partition(":")[:2])
     if kind not in _FACTS:
         raise schema.unknown(f"fact in {where}:", kind, _FACTS)
-    value = in_key_order(_FACTS[kind](fields["value"], f"{where}.value"))
+    value = in_standard_form(_FACTS[kind](fields["value"], f"{where}.value"))
     history.merge_fact(fields["fact"], Fact(fields["version"], value))
 
 
+def _known_spelling(text: str, known: Collection[str]) -> str:
+    def plain(text: str) -> str:
+        return "".join(normalize("NFKC", text).casefold().split())
+
+    return (
+        text if text in known else next((each for each in sorted(known) if plain(each) == plain(text)), text)
+    )
+
+
+def _as_meant(history: History, content: Content, where: str) -> Content:
+    """An edited sample, with its names and numbers written as the library would."""
+    states, features = {"start", *history.each("state")}, history.each("feature")
+    state, to = (_known_spelling(each, states) for each in (content.state, content.to))
+    for each in {state, to} - states:
+        parse_call(each, f"a state in {where}")
+    values = {}
+    for given, value in content.values.items():
+        name = _known_spelling(given, features)
+        if name in values:
+            raise TouchlineError(f"{where} gives '{name}' twice", "invalid")
+        is_measure = name in features and features[name]["kind"] != CATEGORY
+        values[name] = float(value) if is_measure and type(value) is int else value
+    return Content.of(state, values.items(), to)
+
+
 def read_sample(history: History, record: Any, where: str) -> None:
+    """After all the facts."""
     fields = _check_sample(record, where)
     for name, value in fields["values"].items():
         if value is not None and not (type(value) is float and abs(value) <= 1e300):
-            check_category(value, f"'{name}' in {where}")
-            if type(value) is not bool and not isinstance(value, str):
+            if type(value) in (int, float):
                 schema.number(-(2**63), 2**63 - 1)(value, f"'{name}' in {where}")
+            check_category(value, f"'{name}' in {where}")
     content = Content.of(fields["from"], fields["values"].items(), fields["to"])
     marks = frozenset(fields.get("retired", ())), frozenset(fields.get("restored", ()))
     # An identity begins with a checksum of the content, so a sample that was edited by hand is a new one.
-    identity = content.identity(fields["identity"].partition("-")[2])
+    suffix = fields["identity"].partition("-")[2]
+    if (identity := content.identity(suffix)) != fields["identity"]:
+        content = _as_meant(history, content, where)
+        identity = content.identity(suffix)
     history.merge_sample(identity, StoredSample(content, fields["id"], *marks))
     if identity != fields["identity"]:
         history.edited[fields["identity"]] = f"{BY_HAND}-{identity[:12]}"
