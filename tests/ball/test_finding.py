@@ -17,8 +17,8 @@ from touchline.runtime.vision import Vision, project
 from touchline.runtime.vision.ball_weights import HEADER, numbers, shipped
 from touchline.runtime.world import Field
 from touchline.tools.ball.layers import BallModel, pack, unpack
-from touchline.tools.ball.scenes import read_photos
 from touchline.tools.ball.scoring import score
+from touchline.tools.frames.labels import read_photos
 
 SPL = Field.named("spl")
 OBJECTS = Path(os.environ.get("TOUCHLINE_TEST_DATA", "/nowhere"), "objects")
@@ -97,7 +97,7 @@ def test_bad_weights_are_refused(weights, cause):
 @needs_photos
 @pytest.mark.parametrize("kind", ["spl", "fifa"])
 def test_real_balls(kind):
-    result = score(shipped(), [photo for photo in read_photos(OBJECTS) if photo.kind == kind])
+    result = score(shipped(), [photo for photo in read_photos(OBJECTS) if photo.ball_kind == kind])
     assert result.found >= 0.9 * result.with_ball and result.false <= 0.02 * result.frames
 
 
@@ -109,3 +109,19 @@ def test_a_short_training_learns_something(tmp_path):
     assert "nust (left out): " in subprocess.run(command, capture_output=True, text=True, check=True).stdout
     result = score(BallModel.load(tmp_path).weights, read_photos(OBJECTS)[:60])
     assert result.found > result.with_ball / 2
+
+
+@pytest.mark.parametrize(
+    ("labels", "cause"),
+    [
+        ("[]", "cannot read the labels"),
+        ('{"frames": [{"file": "gone.jpg", "labelled": []}]}', "gone.jpg is labelled, but missing"),
+        ('{"frames": [{"file": "a.jpg", "labelled": ["balls"], "ball": []}]}', "KeyError: 'balls'"),
+    ],
+)
+def test_bad_labels_are_refused_before_training(tmp_path, labels, cause):
+    (tmp_path / "frames").mkdir()
+    (tmp_path / "frames/a.jpg").touch()
+    (tmp_path / "labels.json").write_text(labels)
+    with pytest.raises(TouchlineError, match=cause):
+        read_photos(tmp_path)

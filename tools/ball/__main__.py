@@ -5,12 +5,13 @@ from pathlib import Path
 
 import click
 
-from touchline.tools.ball.scenes import make_scenes, read_photos
+from touchline.tools.ball.scenes import make_scenes
 from touchline.tools.ball.scoring import score
+from touchline.tools.frames.labels import Photo, photos_argument
 
 
 @click.command(context_settings={"show_default": True})
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@photos_argument
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--without", help="A source to leave out of training: the start of its files' names.")
 @click.option(
@@ -18,16 +19,12 @@ from touchline.tools.ball.scoring import score
 )
 @click.option("--steps", default=30000, type=click.IntRange(100))
 @click.option("--seed", default=0, type=click.IntRange(0))
-def main(data: Path, out: Path, without: str | None, scenes: int, steps: int, seed: int) -> None:
+def main(photos: list[Photo], out: Path, without: str | None, scenes: int, steps: int, seed: int) -> None:
     """Train on the labelled frames in DATA, write the model into OUT, and score it on each source."""
     if not find_spec("torch"):
         raise click.ClickException("training needs PyTorch: pip install 'touchline[train-ball]'")
     from touchline.tools.ball.training import train
 
-    try:
-        photos = read_photos(data)
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise click.ClickException(f"cannot read the labels in {data / 'labels.json'}: {error!r}") from None
     sources = sorted({photo.source for photo in photos})
     if without not in (None, *sources) or not set(sources) - {without}:
         raise click.ClickException(f"nothing to train on without {without}; the sources are {sources}")

@@ -1,61 +1,31 @@
 """Makes training scenes: a part of a real frame, with drawn balls and clutter, through a random camera."""
 
 import io
-import json
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
 
 from touchline.tools.ball import designs
-
-Pixels = NDArray[np.uint8]
-Circle = tuple[float, float, float]  # column, row and radius, in pixels
+from touchline.tools.frames.labels import Circle, Photo
+from touchline.tools.frames.pictures import Pixels
 
 WIDTH, HEIGHT = 320, 240
 _BILINEAR = Image.Resampling.BILINEAR
-
-
-class Photo(NamedTuple):
-    """A labelled real frame."""
-
-    path: Path
-    kind: str  # of ball: "spl", "fifa", or "msl", which is plain yellow and neither sought nor refused
-    balls: list[Circle]
-    complete: bool  # no ball is left out
-    robots: list[list[float]]
-
-    @property
-    def source(self) -> str:
-        return self.path.name.partition("_")[0]
-
-    def open(self) -> Image.Image:
-        with Image.open(self.path) as image:
-            return image.convert("RGB")
 
 
 class Scene(NamedTuple):
     frame: Pixels
     balls: list[Circle]
     ignored: list[Circle]
-    complete: bool
+    has_all_balls: bool
     source: str
 
 
-def read_photos(folder: Path) -> list[Photo]:
-    return [
-        Photo(
-            folder / "frames" / e["file"], e["ball_kind"], e["balls"], "balls" in e["labelled"], e["robots"]
-        )
-        for e in json.loads((folder / "labels.json").read_text())["frames"]
-    ]
-
-
 def yuyv(image: Image.Image) -> Pixels:
+    """Unlike `to_frame` it keeps one pixel's chroma, as in the scenes that the shipped weights saw."""
     yuv = np.asarray(image.convert("YCbCr"))[:, : image.width & ~1]
     frame = yuv[..., :2].copy()
     frame[:, 1::2, 1] = yuv[:, 1::2, 2]
@@ -77,7 +47,7 @@ def _least_greenness(image: Image.Image) -> float:
 
 
 def _crop(random: Generator, photo: Photo, image: Image.Image) -> tuple[Image.Image, list[Circle]]:
-    zoom = _log_uniform(random, 0.25 if photo.kind == "fifa" else 0.5, 1.3)
+    zoom = _log_uniform(random, 0.25 if photo.ball_kind == "fifa" else 0.5, 1.3)
     size = max(round(image.width * zoom), 2), max(round(image.height * zoom * random.uniform(0.92, 1.08)), 2)
     zooms = np.divide(size, image.size)
     # A frame that has shrunk below the scene's size is continued by its mirror images.
@@ -231,5 +201,5 @@ def make_scenes(photos: list[Photo], count: int, seed: int) -> Iterator[Scene]:
                     leg = limbs[random.integers(len(limbs))].crop((24, 0, 72, 128))
                     aside = random.choice((-1, 1)) * radius * random.uniform(1.1, 1.8)
                     stage.put(leg, column + aside, foot + radius / 2, 2.5 * radius, 7 * radius)
-            sought, ignored = (drawn, real) if photo.kind == "msl" else (drawn + real, [])
-            yield Scene(_through_camera(random, image), sought, ignored, photo.complete, photo.source)
+            sought, ignored = (drawn, real) if photo.ball_kind == "msl" else (drawn + real, [])
+            yield Scene(_through_camera(random, image), sought, ignored, photo.has_all_balls, photo.source)

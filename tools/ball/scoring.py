@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from touchline.runtime.field import Field
 from touchline.runtime.vision import Vision
-from touchline.tools.ball.scenes import Photo, yuyv
+from touchline.tools.ball.scenes import yuyv
+from touchline.tools.frames.labels import Photo
 
 LEAST_REACH = 8  # pixels; a found ball counts within its label's radius, or this
 
@@ -24,7 +25,7 @@ class Score(NamedTuple):
 def score(weights: bytes, photos: Iterable[Photo]) -> Score:
     """Counts the frames in which every ball is labelled, and none is plain yellow."""
     found = with_ball = false = frames = 0
-    for photo in (each for each in photos if each.complete and each.kind != "msl"):
+    for photo in (each for each in photos if each.has_all_balls and each.ball_kind != "msl"):
         vision = Vision(field=Field.named("spl"))
         vision.use_ball(weights)
         ball = vision.see(yuyv(photo.open()).data).ball

@@ -36,7 +36,7 @@ def _label(scene: Scene, circles: Numbers, reach: float, scale: float) -> tuple[
     shown &= (abs(ball[:, :2] - (WIDTH / 2, HEIGHT / 2)) < (WIDTH / 2, HEIGHT / 2)).all(1)
     misfit = abs(np.log(ball[:, 2] / circles[:, 2]))
     hit = shown & (apart < reach) & (misfit < np.log(scale))
-    miss = ((apart > 1.15) & scene.complete) | ((apart <= 1.15) & (misfit > np.log(2.6)))
+    miss = ((apart > 1.15) & scene.has_all_balls) | ((apart <= 1.15) & (misfit > np.log(2.6)))
     return np.c_[hit, hit[:, None] * (ball - circles) / circles[:, 2:]], hit | miss
 
 

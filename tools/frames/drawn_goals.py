@@ -5,7 +5,7 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from touchline.runtime.geometry import Point
 from touchline.runtime.vision import COLUMN_STEP, Vision
-from touchline.tools.frames.pictures import to_yuyv
+from touchline.tools.frames.pictures import to_frame
 
 Random = np.random.Generator
 
@@ -116,7 +116,7 @@ class _Painter:
 
 def add_goal(picture: Image.Image, random: Random) -> tuple[Image.Image, list[Point], Image.Image]:
     """Adds a goal, robots, a person, a pole and a line. Also gives the posts' feet and a mask of all."""
-    rows = Vision().free_rows(to_yuyv(np.asarray(picture.convert("YCbCr"))))
+    rows = Vision().free_rows(to_frame(picture))
     painter, width = _Painter(picture, random), float(np.exp(random.uniform(1.0, 4.1)))
 
     def under_edge(x: float, drop: float) -> Point:

@@ -30,6 +30,10 @@ def to_yuv(frame: Pixels) -> Pixels:
     return np.stack([frame[..., 0], frame[:, 0::2, 1].repeat(2, 1), frame[:, 1::2, 1].repeat(2, 1)], -1)
 
 
+def to_frame(picture: Image.Image) -> Pixels:
+    return to_yuyv(np.asarray(picture.convert("YCbCr")))
+
+
 def to_picture(frame: Pixels) -> Image.Image:
     return Image.merge("YCbCr", Image.fromarray(to_yuv(frame)).split()).convert("RGB")
 
@@ -51,7 +55,7 @@ def read_frame(path: Path, raw_size: Size | None = None, yuv_channels: bool = Fa
         raise TouchlineError(f"{path} is too large: a side's limit is {MAX_SIDE} pixels", "limit") from None
     except (OSError, SyntaxError, ValueError) as error:  # Pillow reports damage as any of these
         raise TouchlineError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
-    return to_yuyv(np.asarray(picture if yuv_channels else picture.convert("YCbCr")))
+    return to_yuyv(np.asarray(picture)) if yuv_channels else to_frame(picture)
 
 
 def _check_size(path: Path, width: int, height: int) -> None:

@@ -1,10 +1,9 @@
 """Trains the network that tells white posts from other uprights, and writes ext/vision/post_weights.h.
 
-Run `python -m touchline.tools.frames.post_training FOLDER` in a source tree, then `make build`. The folder
+Run `python -m touchline.tools.frames.post_training DATA` in a source tree, then `make build`. The folder
 holds `frames/` and `labels.json`, as docs/vision.md describes.
 """
 
-import json
 import textwrap
 import warnings
 from collections import Counter
@@ -23,7 +22,8 @@ from touchline.runtime.field import Field
 from touchline.runtime.geometry import Point
 from touchline.runtime.vision import Vision
 from touchline.tools.frames.drawn_goals import Random, add_goal, plain_field
-from touchline.tools.frames.pictures import Pixels, to_yuyv
+from touchline.tools.frames.labels import Photo, photos_argument
+from touchline.tools.frames.pictures import Pixels, to_frame
 
 HIDDEN = 48
 REACH = 25  # pixels from a labelled foot within which a post counts as found
@@ -48,15 +48,6 @@ static const PostWeights POST_WEIGHTS = {{{{
 """
 
 
-class Labelled(NamedTuple):
-    source: str
-    path: Path
-    feet: list[Point] | None  # None if the frame's posts are not all labelled
-
-    def picture(self) -> Image.Image:
-        return Image.open(self.path).convert("RGB")
-
-
 class Shot(NamedTuple):
     """A frame to train on. Places are those in the picture before it shrank."""
 
@@ -74,21 +65,6 @@ class Example(NamedTuple):
     measures: list[int]
     is_post: bool
     drawn: bool
-
-
-def read_labels(folder: Path) -> list[Labelled]:
-    return [
-        Labelled(
-            each["file"].partition("_")[0],
-            folder / "frames" / each["file"],
-            each["posts"] if "posts" in each["labelled"] else None,
-        )
-        for each in json.loads((folder / "labels.json").read_text())["frames"]
-    ]
-
-
-def _frame(picture: Image.Image) -> Pixels:
-    return to_yuyv(np.asarray(picture.convert("YCbCr")))
 
 
 def _moved(picture: Image.Image, feet: Sequence[Point], random: Random) -> tuple[Image.Image, list[Point]]:
@@ -113,20 +89,20 @@ def _filmed(picture: Image.Image, random: Random) -> tuple[Pixels, int]:
         picture = picture.filter(ImageFilter.BoxBlur((random.uniform(0, 2), random.uniform(0, 1))))
     gains = random.uniform(0.55, 1.25) * random.normal(1, 0.06, (3, 1))
     curves = 255 * gains * np.linspace(0, 1, 256) ** random.uniform(0.75, 1.3)
-    frame = _frame(picture.point(curves.clip(0, 255).astype(int).ravel().tolist()))
+    frame = to_frame(picture.point(curves.clip(0, 255).astype(int).ravel().tolist()))
     noise = int(random.integers(1, 9))
     frame = (frame + random.integers(-noise, noise + 1, frame.shape, np.int16)).clip(0, 255).astype(np.uint8)
     return frame, shrink
 
 
-def shots(frames: Sequence[Labelled], random: Random) -> Iterator[Shot]:
-    complete: dict[str, list[Labelled]] = {}
-    for each in frames:
+def shots(photos: Sequence[Photo], random: Random) -> Iterator[Shot]:
+    complete: dict[str, list[Photo]] = {}
+    for each in photos:
         if each.feet is not None:
             complete.setdefault(each.source, []).append(each)
     for source, own in sorted(complete.items()):
         for each in own:
-            picture = each.picture()
+            picture = each.open()
             for _ in range(min(VARIANTS // len(own), 30)):
                 moved, feet = _moved(picture, each.feet or [], random)
                 yield Shot(source, *_filmed(moved, random), feet, [], None, drawn=False)
@@ -136,9 +112,9 @@ def shots(frames: Sequence[Labelled], random: Random) -> Iterator[Shot]:
             picture, feet, _ = add_goal(plain_field(random), random)
             yield Shot("plain", *_filmed(picture, random), feet, [], None)
             continue
-        among = frames if kind < 0.6 else complete[random.choice(sorted(complete))]
+        among = photos if kind < 0.6 else complete[random.choice(sorted(complete))]
         each = among[int(random.integers(len(among)))]
-        picture, unsure = _moved(each.picture(), each.feet or [], random)
+        picture, unsure = _moved(each.open(), each.feet or [], random)
         picture, feet, drawn = add_goal(picture, random)
         yield Shot(each.source, *_filmed(picture, random), feet, unsure, drawn if each.feet is None else None)
 
@@ -170,13 +146,13 @@ def fit(examples: Sequence[Example]) -> tuple[Any, Any]:
     return (256 * hidden).round().astype(np.int16), (256 * output).round().astype(np.int16)
 
 
-def score(frames: Iterable[Labelled], weights: tuple[Any, Any]) -> str:
+def score(photos: Iterable[Photo], weights: tuple[Any, Any]) -> str:
     count: Counter[str] = Counter()
-    for each in frames:
+    for each in photos:
         if each.feet is not None:
             vision = Vision(field=Field.named("spl"))
             vision.set_post_weights(b"".join(part.tobytes() for part in weights))
-            posts = [(post.column, post.row) for post in vision.see(_frame(each.picture())).posts]
+            posts = [(post.column, post.row) for post in vision.see(to_frame(each.open())).posts]
             near = np.array([dist(foot, post) <= REACH for foot in each.feet for post in posts])
             near = near.reshape(len(each.feet), len(posts))
             count.update(
@@ -192,18 +168,17 @@ def _braced(numbers: Iterable[int]) -> str:
 
 
 @click.command(help=__doc__)
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@photos_argument
 @click.option("--out", default="ext/vision/post_weights.h", type=click.Path(dir_okay=False, path_type=Path))
-def main(folder: Path, out: Path) -> None:
-    frames = read_labels(folder)
-    examples = [each for shot in shots(frames, np.random.default_rng(0)) for each in examples_in(shot)]
+def main(photos: list[Photo], out: Path) -> None:
+    examples = [each for shot in shots(photos, np.random.default_rng(0)) for each in examples_in(shot)]
     hidden, output = weights = fit(examples)
     rows = "\n".join(map(_braced, hidden))
     out.write_text(
         HEADER.format(measures=hidden.shape[1] - 1, hidden=HIDDEN, rows=rows, output=_braced(output))
     )
-    for source in sorted({each.source for each in frames}):
-        own = [each for each in frames if each.source == source]
+    for source in sorted({each.source for each in photos}):
+        own = [each for each in photos if each.source == source]
         without = fit([each for each in examples if each.source != source])
         click.echo(f"{source}: {score(own, weights)}; trained without it, {score(own, without)}")
 
