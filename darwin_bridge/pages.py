@@ -38,7 +38,7 @@ class MotionFile:
                 f"{path} is no motion file: it has {len(self._data):,} bytes, not {PAGES * PAGE_BYTES:,}",
                 "invalid",
             )
-        if "1024" in path.name:
+        if "motion_1024" in path.name:
             raise TouchlineError(f"{path} is for servos of 1024 ticks: name motion_4096.bin", "invalid")
 
     def script(self, first: int) -> list[KeyFrame]:

@@ -134,6 +134,12 @@ def test_a_bad_page_is_refused_before_the_bus_is_opened(tmp_path, content, messa
         )
 
 
+def test_only_the_makers_name_marks_a_file_for_the_older_servos(tmp_path):
+    assert MotionFile(write_motions(tmp_path / "motion_4096_20261024.bin")).script(15)
+    with pytest.raises(TouchlineError, match="for servos of 1024 ticks"):
+        MotionFile(write_motions(tmp_path / "motion_1024.bin"))
+
+
 SEATED = [2048] * 10 + [1024, 3072] + [2048] * 8  # on the floor, with straight legs
 
 
