@@ -1,7 +1,9 @@
 """Short trials, and users' classes to play them."""
 
 import os
+import time
 
+from tests.support.rigs import PATIENCE
 from touchline.runtime.dribbling import Dribbler
 from touchline.runtime.skills import Status
 from touchline.tools.experiments import Robot, Scenario
@@ -44,3 +46,8 @@ def raise_at_2(episode):
 def die_at_2(episode):
     if episode.seed == 2:
         os._exit(1)
+
+
+def announce_and_wait(episode):
+    print(flush=True)
+    time.sleep(2 * PATIENCE)

@@ -2,10 +2,14 @@
 
 import csv
 import json
+import os
+import signal
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
+from select import select
 from statistics import fmean
 
 import numpy as np
@@ -15,6 +19,7 @@ from PIL import Image
 
 from tests.experiments.players import SHORT, SHORT_FILE, Late, die_at_2, raise_at_2
 from tests.support.recorded import run
+from tests.support.rigs import PATIENCE, ROOT
 from touchline.runtime.corrections import Correction, MatchSettings
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.bench.processes import console_of, running_robot
@@ -158,6 +163,19 @@ def test_a_script_that_raises_or_dies_costs_no_finished_trial():
     assert "players.py, line" in results.errors[0].error
     died = run_trials(BRIEF, seeds=8, script=die_at_2, workers=2)
     assert [each.seed for each in died.errors] == [2]
+
+
+def test_workers_end_with_a_program_that_is_killed():
+    code = "from tests.experiments.players import *; from touchline.tools.experiments import run_trials\n"
+    code += "run_trials(SHORT, seeds=2, script=announce_and_wait, workers=2)"
+    command = [sys.executable, "-c", code]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=ROOT, start_new_session=True) as program:
+        try:
+            assert program.stdout.read(2) == b"\n\n"
+            program.kill()
+            assert select([program.stdout], [], [], PATIENCE)[0]  # the end, once no worker holds the pipe
+        finally:
+            os.killpg(program.pid, signal.SIGKILL)
 
 
 def test_what_cannot_be_played_is_refused_before_any_trial(tmp_path):

@@ -6,8 +6,10 @@ import pickle
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import closing, suppress
+from multiprocessing import parent_process
 from numbers import Integral
 from operator import index
+from threading import Thread
 from typing import Any, TypeVar
 
 from touchline.runtime.data import schema
@@ -59,12 +61,24 @@ def _play_on(play: Callable[..., T], executor: Executor, jobs: Sequence[Job]) ->
                 future.cancel()
 
 
+def _end_with_parent() -> None:
+    """The workers of a program that is killed would wait for its next job for ever."""
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _start_worker() -> None:
+    quieten()
+    Thread(target=_end_with_parent, daemon=True).start()
+
+
 def _play_in_processes(play: Callable[..., T], jobs: Sequence[Job], workers: int) -> Played[T]:
     """A process that dies takes its pool with it, so the first lost trial is tried again alone."""
     done, alone = 0, False
     while done < len(jobs):
         with (
-            ProcessPoolExecutor(1 if alone else workers, initializer=quieten) as pool,
+            ProcessPoolExecutor(1 if alone else workers, initializer=_start_worker) as pool,
             closing(_play_on(play, pool, jobs[done : done + 1 if alone else None])) as results,
         ):
             was_alone, alone = alone, False
