@@ -1,5 +1,6 @@
 """Replay does what the robot did, says so when it does not, and tells what a change would alter."""
 
+import json
 from contextlib import closing
 from itertools import groupby
 
@@ -255,6 +256,8 @@ def test_faults_and_odd_readings_replay(opened, tmp_path):
         session.run(0.2)
     recording = session.fetch()
     assert len(recording.stretches) >= 10
+    shown = run("recordings", "show", recording.path, "--tick", recording.last_tick - 10, "--json")
+    assert json.loads(shown)["battery"] is None
     assert_exact(recording)
 
 

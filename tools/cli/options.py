@@ -23,7 +23,11 @@ library_option = click.option(
 
 
 def print_json(result: object) -> None:
-    click.echo(json.dumps(result, allow_nan=False))
+    try:
+        text = json.dumps(result, allow_nan=False)
+    except ValueError:  # JSON has no NaN or infinity, which a broken sensor may report; they become null
+        text = json.dumps(json.loads(json.dumps(result), parse_constant=lambda name: None))
+    click.echo(text)
 
 
 def print_result(as_json: bool, result: object, *lines: str) -> None:
