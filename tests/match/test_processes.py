@@ -91,6 +91,18 @@ class Stranger(ExitStack):
                 self.sent += 1
 
 
+class PatientReferee(AutomaticReferee):
+    """Makes no call before every robot has shown that it knows the last, however busy the machine is."""
+
+    def __init__(self, controller, robots, seen):
+        super().__init__(controller, robots)
+        self._seen = seen
+
+    def _move_on(self, since):
+        if all(games and games[-1]["state"] == self.controller.board.state for games in self._seen.values()):
+            super()._move_on(since)
+
+
 @pytest.mark.faults
 def test_a_game_between_processes_that_a_stranger_cannot_disturb(tmp_path):
     port, return_port, first_team_port = range(first := free_port(5), first + 3)
@@ -122,22 +134,24 @@ def test_a_game_between_processes_that_a_stranger_cannot_disturb(tmp_path):
         stranger = stack.enter_context(Stranger(port, return_port, team_ports))
         for client in clients.values():
             client.go()
-        with lock:
-            referee = AutomaticReferee(controller, robots)
-        starts, walked = {who: robot.pose[:2] for who, robot in robots.items()}, set()
         seen, give_up = {who: [] for who in robots}, time.monotonic() + 120
+        with lock:
+            referee = PatientReferee(controller, robots, seen)
+        starts, walked, answered = {who: robot.pose[:2] for who, robot in robots.items()}, set(), set()
         while not referee.done:
             assert time.monotonic() < give_up
             for who, client in clients.items():
                 with lock:
-                    network.exchange(time.monotonic())
+                    network.exchange(now := time.monotonic())
+                    if not controller.board.first_half and network.hears(who, now):
+                        answered.add(who)
                     if controller.board.first_half and dist(robots[who].pose[:2], starts[who]) > 0.2:
                         walked.add(who)
                 seen[who].append(client.status()["game"])
                 time.sleep(0.01)
             with lock:
                 stranger.meddle(controller.board)
-        assert all(network.hears(who, time.monotonic()) for who in robots)
+        assert answered == set(robots)
         teams = {who: client.status()["team"] for who, client in clients.items()}
         stranger.meddle(controller.board)  # to overhear the last
 
