@@ -8,10 +8,14 @@ from math import dist, pi
 
 import pytest
 
-from tests.support.rigs import ROOT, Rig, RobotProcess, wait_until
+from tests.support.doubles import BenchRobot
+from tests.support.recorded import Session
+from tests.support.rigs import ROOT, Rig, wait_until
+from touchline.runtime import assembly
 from touchline.runtime.clock import SteppedClock
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import Pose
+from touchline.tools.experiments import cast
 from touchline.tools.library import Library
 from touchline.tools.simulator import SimulatedRobot
 
@@ -117,13 +121,18 @@ def not_a_ball(frame, camera):
     return 10, float("nan"), 3
 
 
-def test_a_client_with_only_pyzmq_and_msgpack(opened, tmp_path):
-    robot = opened(RobotProcess(tmp_path))
+def test_a_client_with_only_pyzmq_and_msgpack(opened, tmp_path, monkeypatch):
+    clock = SteppedClock()  # for the link too, so that a busy machine makes no order late
+    monkeypatch.setattr(cast, "SteppedClock", lambda: clock)
+    monkeypatch.setattr(assembly, "RealClock", lambda: clock)
+    session = opened(Session(tmp_path, BenchRobot))
     script = ROOT / "examples/plain_client.py"
     assert "touchline" not in script.read_text()
-    done = subprocess.run([sys.executable, script, robot.endpoint], capture_output=True, text=True)
+    command = [sys.executable, script, session.runtime.link.endpoint]
+    done = session.serve(lambda: subprocess.run(command, capture_output=True, text=True))
     assert (done.stdout, done.stderr) == ("The coach drove at 0.3 rad/s.\n", "")
-    assert robot.client.status()["driver"] == "safety"
+    session.tick()
+    assert session.say("status")["driver"] == "safety"
 
 
 @pytest.mark.parametrize(
