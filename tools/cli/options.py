@@ -20,6 +20,9 @@ library_option = click.option(
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder that keeps automata and their samples.",
 )
+workers_option = click.option(
+    "--workers", type=click.IntRange(1, 1024), help="How many processes.  [default: one a core]"
+)
 
 
 def print_json(result: object) -> None:

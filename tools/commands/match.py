@@ -8,12 +8,12 @@ from typing import Any
 import click
 
 from touchline.runtime.errors import TouchlineError
-from touchline.tools.cli.options import json_option, library_option, print_result
+from touchline.tools.cli.options import json_option, library_option, print_result, workers_option
 from touchline.tools.experiments.reports import progress_bars
 from touchline.tools.experiments.workers import quieten
-from touchline.tools.match import LEAGUES, GamesLost, Match, Team, play_live, play_match, play_matches, report
-from touchline.tools.match.leagues import LONGEST_HALF
+from touchline.tools.match import GamesLost, Match, Team, play_live, play_match, play_matches, report
 from touchline.tools.match.match import MOST_PLAYERS, TICKS_A_SECOND
+from touchline.tools.match.options import half_option, league_option
 from touchline.tools.match.results import MatchResult
 
 _NAMES = "Its players' names with commas between, the goalkeeper first.  [default: those that it uses]"
@@ -22,8 +22,8 @@ _NAMES = "Its players' names with commas between, the goalkeeper first.  [defaul
 @click.command("match")
 @click.argument("a")
 @click.argument("b")
-@click.option("--league", default="hsl-small", type=click.Choice(list(LEAGUES), case_sensitive=False))
-@click.option("--half", default=600.0, type=click.FloatRange(1, LONGEST_HALF), help="Seconds in a half.")
+@league_option
+@half_option
 @click.option("--players", type=click.IntRange(1, MOST_PLAYERS), help="In a team.  [default: the league's]")
 @click.option("--games", default=1, type=click.IntRange(1, 1000), help="How many seeds to play.")
 @click.option("--seed", default=0, help="The first game's seed. The others count up from it.")
@@ -42,7 +42,7 @@ _NAMES = "Its players' names with commas between, the goalkeeper first.  [defaul
 @click.option(
     "--live", is_flag=True, help="Play one game in real time, with robots that a console can reach."
 )
-@click.option("--workers", type=click.IntRange(1, 1024), help="How many processes.  [default: one a core]")
+@workers_option
 @library_option
 @json_option
 def command(

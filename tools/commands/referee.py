@@ -6,9 +6,9 @@ import click
 from touchline.runtime.clock import RealClock
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.process.shutdown import SIGNALS
-from touchline.tools.match import LEAGUES, GameController, League
-from touchline.tools.match.leagues import LONGEST_HALF
+from touchline.tools.match import GameController, League
 from touchline.tools.match.network import PORTS, Network
+from touchline.tools.match.options import half_option, league_option
 from touchline.tools.match.practice import Practice
 from touchline.tools.teleop.terminal import run_in_terminal
 
@@ -33,8 +33,8 @@ def _quit(*_: object) -> None:
     metavar="ADDRESS",
     help="Your own network's broadcast address, or a robot's; repeat it for several.",
 )
-@click.option("--league", default="hsl-small", type=click.Choice(list(LEAGUES), case_sensitive=False))
-@click.option("--half", default=600.0, type=click.FloatRange(1, LONGEST_HALF), help="Seconds in a half.")
+@league_option
+@half_option
 @click.option("--players", type=click.IntRange(1, 9), help="In a team.  [default: the league's]")
 @click.option("--port", default=PORTS.port, type=_PORT, help="Where the robots listen.")
 @click.option("--return-port", default=PORTS.return_port, type=_PORT, help="Where they answer.")

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from touchline.runtime.errors import TouchlineError
-from touchline.tools.cli.options import json_option, library_option, print_json
+from touchline.tools.cli.options import json_option, library_option, print_json, workers_option
 from touchline.tools.experiments.behaviours import Behaviour
 from touchline.tools.experiments.reports import print_results, progress_bars, require_no_errors
 from touchline.tools.experiments.results import Comparison, Results
@@ -33,9 +33,7 @@ _OPTIONS = (
         help="The file with a row for each trial.  [default: in the --out folder]",
     ),
     click.option("--worst", default=2, type=click.IntRange(0, 100), help="How many of the worst to record."),
-    click.option(
-        "--workers", type=click.IntRange(1, 1024), help="How many processes.  [default: one a core]"
-    ),
+    workers_option,
     library_option,
     json_option,
 )
