@@ -52,7 +52,7 @@ def await_watcher(runtime):
 def watched_ticks(runtime):
     """Every tick answers one request for its status, and sleeps twice, as it does when it is watched."""
     await_watcher(runtime)
-    ticks(runtime, [(runtime.link, "publish", "telemetry")], lambda: await_watcher(runtime))
+    ticks(runtime, [(runtime.link.watchers, "publish", "telemetry")], lambda: await_watcher(runtime))
 
 
 def ticks(runtime, own_stages, between=lambda: None, before=lambda tick: None):
@@ -172,6 +172,6 @@ if __name__ == "__main__":
         gc.freeze()
         print(runtime.link.endpoint, flush=True)
         play(runtime)
-        runtime.link.publish(dict)
+        runtime.link.watchers.publish(runtime.telemetry.packed_parts)
         runtime.serve(1.0)
     print(json.dumps({"labels": labels, "memory": Path("/proc/self/status").read_text()}))

@@ -4,6 +4,19 @@ from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy
 
+cdef extern from *:
+    """
+    /* Each pair of pixels keeps the first one's U and V, and takes its second Y from `step` pixels on. */
+    static void pick_pairs(uint8_t *out, const uint8_t *source, Py_ssize_t pairs, Py_ssize_t step) {
+        #pragma GCC unroll 4
+        for (uint8_t *end = out + 4 * pairs; out != end; out += 4, source += 4 * step) {
+            memcpy(out, source, 4);
+            out[2] = source[2 * step];
+        }
+    }
+    """
+    void pick_pairs(uint8_t *out, const uint8_t *source, Py_ssize_t pairs, Py_ssize_t step)
+
 
 def shrink(const uint8_t[:, :, :] frame, int longest):
     """Every step-th pixel, so that no side is over `longest`: the step, width, height and YUYV bytes."""
@@ -18,8 +31,11 @@ def shrink(const uint8_t[:, :, :] frame, int longest):
     cdef uint8_t *out = <uint8_t *>PyBytes_AS_STRING(pixels)
     for row in range(height):
         source = &frame[row * step, 0, 0]
-        if step == 1 and across == 2 and chroma == 1:
-            memcpy(out, source, 2 * width)
+        if across == 2 and chroma == 1 and step < frame.shape[1]:
+            if step == 1:
+                memcpy(out, source, 2 * width)
+            else:
+                pick_pairs(out, source, width // 2, step)
             out += 2 * width
             continue
         for column in range(width // 2):

@@ -10,7 +10,7 @@ from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.exc cimport PyErr_SetFromErrno
 from libc.errno cimport EAGAIN, EINTR, errno
 from libc.stdint cimport int32_t, uint32_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 from posix.time cimport timeval
 
 cdef extern from "<sys/ioctl.h>" nogil:
@@ -55,6 +55,32 @@ cdef extern from "<linux/videodev2.h>":
     struct v4l2_control:
         uint32_t id
         int32_t value
+
+cdef extern from *:
+    """
+    /* Two pixels change places, and their shared U and V do not. Words are little-endian. */
+    static void reverse_pairs(char *target, const unsigned char *source, Py_ssize_t pairs) {
+        source += 4 * pairs;
+    #if defined(__SSSE3__) && !defined(__clang__)
+        typedef unsigned char Bytes __attribute__((vector_size(16), aligned(1), may_alias));
+        const Bytes order = {14, 13, 12, 15, 10, 9, 8, 11, 6, 5, 4, 7, 2, 1, 0, 3};
+        #pragma GCC unroll 8
+        for (; pairs >= 4; pairs -= 4, target += 16) {
+            source -= 16;
+            *(Bytes *)target = __builtin_shuffle(*(const Bytes *)source, order);
+        }
+    #endif
+        #pragma GCC unroll 16
+        for (char *end = target + 4 * pairs; target != end; target += 4) {
+            uint32_t pair;
+            memcpy(&pair, source -= 4, 4);
+            pair = __builtin_bswap32(pair);
+            pair = pair >> 8 | pair << 24;
+            memcpy(target, &pair, 4);
+        }
+    }
+    """
+    void reverse_pairs(char* target, const unsigned char* source, Py_ssize_t pairs)
 
 Range = namedtuple("Range", "least most default")
 CONTROLS = {
@@ -162,16 +188,9 @@ def take(int file):
 
 
 def turn(const unsigned char[:, :, ::1] frame not None):
-    cdef Py_ssize_t height = frame.shape[0], width = frame.shape[1], pairs = height * width // 2, index
+    cdef Py_ssize_t height = frame.shape[0], width = frame.shape[1], pairs = height * width // 2
     if not pairs or width % 2 or frame.shape[2] != 2:
         raise ValueError("a YUYV frame has an even width, and two bytes for each pixel")
     turned = PyBytes_FromStringAndSize(NULL, 4 * pairs)
-    cdef const unsigned char* source = &frame[0, 0, 0]
-    cdef char* target = PyBytes_AS_STRING(turned)
-    cdef uint32_t pair
-    for index in range(pairs):
-        memcpy(&pair, source + 4 * (pairs - 1 - index), 4)
-        # The two pixels change places, and their shared U and V do not. Words are little-endian.
-        pair = (pair & 0xFF00FF00U) | ((pair << 16 | pair >> 16) & 0x00FF00FFU)
-        memcpy(target + 4 * index, &pair, 4)
+    reverse_pairs(PyBytes_AS_STRING(turned), &frame[0, 0, 0], pairs)
     return memoryview(turned).cast("B", (height, width, 2))

@@ -17,11 +17,11 @@ class Clock(Protocol):
 class RealClock:
     """Real time. It is monotonic, so setting the date disturbs nothing."""
 
-    def now(self) -> float:
-        return time.monotonic()
+    now = staticmethod(time.monotonic)
 
     def wait_needed(self, deadline: float) -> float:
-        return max(0.0, deadline - time.monotonic())
+        left = deadline - time.monotonic()
+        return left if left > 0 else 0.0
 
 
 class SteppedClock:
@@ -34,7 +34,8 @@ class SteppedClock:
         return self._now
 
     def wait_needed(self, deadline: float) -> float:
-        self._now = max(self._now, deadline)
+        if deadline > self._now:
+            self._now = deadline
         return 0.0
 
 

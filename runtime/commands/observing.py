@@ -33,3 +33,7 @@ class Observing:
     @command(Effect.READS)
     def watch(self, request: Request) -> None:
         """The status after the next tick, which the link sends because this returns nothing."""
+
+    @command(Effect.READS)
+    def follow(self, request: Request) -> None:
+        """As `watch`. When the same request comes again, the link leaves out what the client has."""

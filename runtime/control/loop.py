@@ -43,7 +43,7 @@ class Runtime:
             self.recorder.begin_tick(now)
         self.agent.step(now)
         if self.link is not None:
-            self.link.publish(self.telemetry.packed_status)
+            self.link.watchers.publish(self.telemetry.packed_parts)
         if self.recorder is not None:
             self.recorder.end_tick()
         self.telemetry.tick_seconds = perf_counter() - started

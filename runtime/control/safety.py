@@ -14,6 +14,7 @@ MAX_FRAME_AGE = 0.5  # s
 # A reading must come back by this much, so that noise at the limit cannot toggle the hazard.
 COOLING = 5.0  # degrees Celsius
 RECHARGING = 0.05  # share of a full charge
+_STAND = Posture.STAND  # an enum's member is slow to look up
 
 
 class SafetyLimits(NamedTuple):
@@ -68,5 +69,5 @@ def limit_motion(motion: Motion, body: Body) -> None:
     motion.turn = clamp(motion.turn, body.max_turn)
     if motion.kick is not None:
         motion.kick, motion.foot = Kick(motion.kick) if body.kick_lengths else None, Foot(motion.foot)
-    if motion.posture is not Posture.STAND:
+    if motion.posture is not _STAND:
         motion.posture = Posture(motion.posture)

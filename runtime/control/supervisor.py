@@ -18,6 +18,13 @@ log = logging.getLogger(__name__)
 
 ORDER_LIFETIME = 0.25  # s; with the tick that notices, a coached robot stops within 300 ms
 GET_UP_DELAY = 2.0  # s that a fallen robot's skill has to ask to get up, before safety does
+# Each tick needs these, and an enum's member takes as long to look up as a function to call.
+_BEHAVIOUR, _COACH, _GET_UP, _ENDS = (
+    Driver.BEHAVIOUR,
+    Driver.COACH,
+    Response.GET_UP,
+    (Status.DONE, Status.FAILED),
+)
 
 
 class Supervisor(Stateful):
@@ -63,7 +70,7 @@ class Supervisor(Stateful):
             return Driver.SAFETY
         if self.restraint:
             return Driver.REFEREE
-        return Driver.BEHAVIOUR if self.coach is None else Driver.COACH
+        return _BEHAVIOUR if self.coach is None else _COACH
 
     @property
     def rule(self) -> str | None:
@@ -156,7 +163,7 @@ class Supervisor(Stateful):
             self.stop(f"stopped because {self.hazard.reason}")
             self._switch(None, world)
             return Motion(posture=Posture.HOLD if world.senses.fallen else Posture.SIT)
-        if response is Response.GET_UP:
+        if response is _GET_UP:
             return self._lie(world)
         if self._fallen_at is not None:
             self._fallen_at = None
@@ -201,7 +208,7 @@ class Supervisor(Stateful):
                 limit_motion(motion, world.body)
         if motion.kick is not None and not (world.game.may_kick and (world.side_known or self.coach)):
             motion.kick = None
-        if skill is self.behaviour and status in (Status.DONE, Status.FAILED):
+        if skill is self.behaviour and status in _ENDS:
             self.stop("the behaviour is done" if status is Status.DONE else "the behaviour gave up")
         return motion
 

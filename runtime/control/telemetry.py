@@ -9,9 +9,10 @@ from touchline.runtime.automata.lesson import LessonReport
 from touchline.runtime.control.agent import Agent
 from touchline.runtime.control.safety import Response
 from touchline.runtime.corrections.decisions import DecisionReport
-from touchline.runtime.data.packing import PartsPacker
+from touchline.runtime.data.packing import PackedParts, PartsPacker, joined
 from touchline.runtime.data.tuples import maker
 from touchline.runtime.errors import locate, printable
+from touchline.runtime.fan import Fan
 from touchline.runtime.recording.writer import Writer
 from touchline.runtime.referee import RefereeReport
 from touchline.runtime.team.status import TeamReport, describe_team
@@ -33,7 +34,6 @@ class _Readings(TypedDict):
 
     tick: int
     walk: Sequence[float]
-    busy: bool
     ball: Sequence[float] | None
     ball_velocity: Sequence[float] | None
     robots: Sequence[Sequence[Any]]
@@ -41,9 +41,15 @@ class _Readings(TypedDict):
     location: LocationReport | None
     lesson: LessonReport | None
     team: TeamReport | None
+    tick_seconds: float
+
+
+class _Health(TypedDict):
+    """A part of its own, since it flickers on some robots."""
+
+    busy: bool
     battery: float
     temperature: float
-    tick_seconds: float
 
 
 class _Play(TypedDict):
@@ -56,6 +62,13 @@ class _Play(TypedDict):
     referee: RefereeReport | None
 
 
+class _Deciding(TypedDict):
+    """The part that changes with a sweep or a decision."""
+
+    fan: FanReport | None
+    decision: DecisionReport | None
+
+
 class _Standing(TypedDict):
     """The part that seldom changes."""
 
@@ -65,8 +78,6 @@ class _Standing(TypedDict):
     fault: str | None
     coach: str | None
     side: str
-    fan: FanReport | None
-    decision: DecisionReport | None
     corrections: int
     bundle: BundleReport | None
     late_ticks: int
@@ -74,7 +85,7 @@ class _Standing(TypedDict):
     recording_problem: str | None
 
 
-class StatusReport(_Readings, _Play, _Standing):
+class StatusReport(_Readings, _Health, _Play, _Deciding, _Standing):
     """See docs/protocol.md."""
 
 
@@ -91,6 +102,11 @@ class TickOutcome(NamedTuple):
 
 
 _outcome = maker(TickOutcome)
+_NO_STATE = object()
+
+
+def _describe_fan(fan: Fan) -> FanReport:
+    return {"slots": tuple(fan.slots), "goal_slot": fan.goal_slot, "goal_flags": tuple(fan.goal_flags)}
 
 
 class Telemetry:
@@ -102,17 +118,25 @@ class Telemetry:
         self.late_ticks = 0
         self._packer = PartsPacker()
         # The tick of the latest packed status, that status, and its activity.
-        self._told_at, self._told = -1, b""
+        self._told_at = -1
+        self._told: PackedParts = b"", ()
         self._told_activity: str | None = None
+        # What is costly to describe, each beside what it was made from.
+        self._activity = "", ""
+        self._decided: tuple[object, _Deciding] = None, {"fan": None, "decision": None}
 
     def activity(self) -> str | None:
         """The running skill's `state`. It is only a label, so a fault in it stops nothing."""
         if (skill := self._agent.supervisor.running) is None:
             return None
         try:
-            return printable(str(getattr(skill, "state", type(skill).__name__)))
+            state = getattr(skill, "state", _NO_STATE)
+            label = type(skill).__name__ if state is _NO_STATE else str(state)
         except (Exception, SystemExit) as error:
             return f"{type(skill).__name__}, whose state failed: {locate(error)}"
+        if label != self._activity[0]:
+            self._activity = label, printable(label)
+        return self._activity[1]
 
     def outcome(self) -> TickOutcome:
         motion = self._agent.motion
@@ -123,37 +147,43 @@ class Telemetry:
         )
 
     def status(self) -> StatusReport:
-        return {**self._readings(), **self._play(), **self._standing()}
+        return {**self._readings(), **self._health(), **self._play(), **self._deciding(), **self._standing()}
+
+    def packed_parts(self) -> PackedParts:
+        play = self._play()
+        parts = self._packer.pack(
+            self._readings(), (self._health(), play, self._deciding(), self._standing())
+        )
+        self._told_at, self._told, self._told_activity = self._agent.ticks, parts, play["activity"]
+        return parts
 
     def packed_status(self) -> bytes:
-        play = self._play()
-        packed = self._packer.pack(self._readings(), play, self._standing())
-        self._told_at, self._told, self._told_activity = self._agent.ticks, packed, play["activity"]
-        return packed
+        return joined(*self.packed_parts())
 
     def status_of_tick(self) -> bytes:
         """As `packed_status`, for the end of a tick, by when a watcher may have had it made."""
-        return self._told if self._told_at == self._agent.ticks else self.packed_status()
+        return joined(*self._told) if self._told_at == self._agent.ticks else self.packed_status()
 
     def _readings(self) -> _Readings:
         agent = self._agent
         world, host, motion = agent.world, agent.host, agent.motion
-        goal, senses, location = world.goal, world.senses, world.location
+        ball, goal, location = world.ball, world.goal, world.location
         return {
             "tick": agent.corrections.tick,
             "walk": (motion.forward, motion.sideways, motion.turn),
-            "busy": senses.busy,
-            "ball": world.ball and world.ball.point,
+            "ball": ball and ball[:2],
             "ball_velocity": world.ball_velocity,
             "robots": world.robots,
-            "goal": goal and goal.point,
+            "goal": goal and goal[:2],
             "location": location and {"pose": location.pose, "confidence": location.confidence},
             "lesson": host.lesson.observe(world) if host.lesson else None,
             "team": describe_team(agent.team),
-            "battery": senses.battery,
-            "temperature": senses.temperature,
             "tick_seconds": self.tick_seconds,
         }
+
+    def _health(self) -> _Health:
+        senses = self._agent.world.senses
+        return {"busy": senses.busy, "battery": senses.battery, "temperature": senses.temperature}
 
     def _play(self) -> _Play:
         agent = self._agent
@@ -167,20 +197,29 @@ class Telemetry:
             "referee": None if referee is None else referee.report(world.now),
         }
 
+    def _deciding(self) -> _Deciding:
+        fan, recent = self._agent.world.fan, self._agent.corrections.recent
+        decision = recent[-1] if recent else None
+        # A coach can overrule a decision, and end its wait.
+        sources = fan, decision and (decision, decision.source, decision.choice, decision.seconds_left)
+        if sources != self._decided[0]:
+            self._decided = (
+                sources,
+                {"fan": fan and _describe_fan(fan), "decision": decision and decision.report()},
+            )
+        return self._decided[1]
+
     def _standing(self) -> _Standing:
         agent = self._agent
         world, supervisor, corrections, host = agent.world, agent.supervisor, agent.corrections, agent.host
-        fan, hazard = world.fan, supervisor.hazard
+        hazard = supervisor.hazard
         return {
             "robot": world.body.name,
-            "driver": supervisor.driver._value_,
+            "driver": supervisor.driver,
             "reason": supervisor.reason,
             "fault": hazard.reason if hazard and hazard.response is Response.PAUSE else None,
             "coach": supervisor.coach,
             "side": world.side,
-            "fan": fan
-            and {"slots": tuple(fan.slots), "goal_slot": fan.goal_slot, "goal_flags": tuple(fan.goal_flags)},
-            "decision": corrections.recent[-1].report() if corrections.recent else None,
             "corrections": sum(map(len, corrections.points.values())),
             "bundle": host.bundle,
             "late_ticks": self.late_ticks,

@@ -6,6 +6,10 @@ from typing import Any
 import msgpack
 
 Pack = Callable[[Any], bytes]
+# One map as several packed ones: the part that always changes, and those that are steady.
+PackedParts = tuple[bytes, tuple[bytes, ...]]
+
+_EMPTY_MAP, _LONG_MAP = 0x80, b"\xde"  # msgpack adds up to 15 entries to the first, and 16 bits to the second
 
 
 def _plain(value: Any) -> Any:
@@ -28,22 +32,31 @@ def make_pack() -> Pack:
 
 
 class PartsPacker:
-    """Packs maps of at most 15 entries as one map, and keeps the bytes of each part that is steady.
+    """Packs maps of at most 15 entries, and keeps the bytes of each part that is steady.
 
     The values of a steady part must be replaced, and never changed in place.
     """
 
     def __init__(self) -> None:
-        self._pack, self._header = make_pack(), msgpack.Packer().pack_map_header
+        self._pack = make_pack()
         self._steady: tuple[Mapping[str, Any], ...] = ()
-        self._kept: dict[int, bytes] = {}  # by place, without their headers
+        self._kept: tuple[bytes, ...] = ()  # the same tuple for as long as no part changes
 
-    def pack(self, changing: Mapping[str, Any], *steady: Mapping[str, Any]) -> bytes:
+    def pack(self, changing: Mapping[str, Any], steady: tuple[Mapping[str, Any], ...]) -> PackedParts:
         if steady != self._steady:
-            before, self._steady = self._steady, ()  # in case packing fails
-            for place, part in enumerate(steady):
-                if not before or part != before[place]:
-                    self._kept[place] = self._pack(part)[1:]
+            self._kept = tuple(
+                self._kept[place] if self._kept and part == self._steady[place] else self._pack(part)
+                for place, part in enumerate(steady)
+            )
             self._steady = steady
-        header: bytes = self._header(sum(map(len, steady), len(changing)))
-        return b"".join((header, self._pack(changing)[1:], *self._kept.values()))
+        return self._pack(changing), self._kept
+
+
+def joined(changing: bytes, steady: tuple[bytes, ...], known: tuple[bytes, ...] = ()) -> bytes:
+    """The parts as one packed map, without those that are `known`."""
+    size, entries = changing[0] - _EMPTY_MAP, [changing[1:]]
+    for part in steady:
+        if part not in known:
+            size += part[0] - _EMPTY_MAP
+            entries.append(part[1:])
+    return b"".join((_LONG_MAP, size.to_bytes(2), *entries))

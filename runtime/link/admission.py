@@ -12,6 +12,7 @@ Value = TypeVar("Value")
 
 CLIENTS_KEPT = 256
 OUTCOMES_KEPT = 256
+_SLICE = 1 / MAX_REQUESTS_PER_SECOND  # s
 
 
 def _remember(recent: OrderedDict[Key, Value], key: Key, value: Value, limit: int) -> None:
@@ -32,11 +33,13 @@ class Admission:
 
     def check_rate(self, connection: bytes) -> None:
         """Limits a connection's rate: each request books a slice of time, at most one second ahead."""
-        now = self._clock.now()
-        booked = max(self._booked_until.get(connection, now), now)
-        if booked - now >= 1.0:
+        now, booked = self._clock.now(), self._booked_until.get(connection)
+        if booked is None:
+            _remember(self._booked_until, connection, now + _SLICE, CLIENTS_KEPT)
+        elif booked - now >= 1.0:
             raise TouchlineError(f"more than {MAX_REQUESTS_PER_SECOND} requests a second", "busy")
-        _remember(self._booked_until, connection, booked + 1 / MAX_REQUESTS_PER_SECOND, CLIENTS_KEPT)
+        else:
+            self._booked_until[connection] = (booked if booked > now else now) + _SLICE
 
     def check_reading(self, connection: bytes) -> None:
         """Limits reading by what it costs, since a rate that suits a laptop would swamp a robot."""

@@ -5,11 +5,14 @@ import os
 import socket
 import threading
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 import zmq
+from zmq.backend import zmq_poll
 
+from touchline.ext.file_dates import dates_of
 from touchline.runtime.errors import describe
 from touchline.runtime.link.keys import Keys, Role
 
@@ -31,7 +34,8 @@ class Authenticator:
         self._keys, self._revoked = keys, revoked
         self._paired: dict[Role, set[str]] = defaultdict(set)
         self._hosts: dict[tuple[Role, str], set[str]] = defaultdict(set)  # that each key has come from
-        self._dates: dict[str, object] = {}  # of the folders and files, when they were last read
+        self._paths: tuple[bytes, ...] = ()  # of the folders and files
+        self._dates = b""  # theirs, when they were last read
         self._last_refused: str | None = None
         self._read_keys()
         # Bound before any socket listens, and closed after them: without it CURVE admits everybody.
@@ -43,11 +47,10 @@ class Authenticator:
 
     def _work(self) -> None:
         with self._questions, suppress(zmq.ContextTerminated):
-            poller = zmq.Poller()
-            poller.register(self._questions, zmq.POLLIN)
+            polled = [(self._questions, int(zmq.POLLIN))]
             while True:
-                asked = poller.poll(CHECK_PERIOD_MS)
-                if asked or [*map(_date, self._dates)] != [*self._dates.values()]:
+                asked = zmq_poll(polled, CHECK_PERIOD_MS)
+                if asked or dates_of(self._paths) != self._dates:
                     self._read_keys()
                 if asked:
                     self._answer()
@@ -66,13 +69,13 @@ class Authenticator:
         self._questions.send_multipart([version, number, *verdict, b""])
 
     def _read_keys(self) -> None:
-        self._dates = {}
+        self._paths, self._dates = (), b""
         for role in Role:
             folder = self._keys.folder / role
             try:
                 # The dates come first, so that a change during the reading is seen next time.
-                self._dates[str(folder)] = _date(str(folder))
-                self._dates |= {path: _date(path) for path in map(str, folder.glob("*.key"))}
+                self._note_dates([folder])
+                self._note_dates(folder.glob("*.key"))
                 paired = {peer.key.hex() for peer in self._keys.peers(role)}
             except Exception as error:
                 log.error("cannot read the paired keys: %s", describe(error))
@@ -84,13 +87,10 @@ class Authenticator:
                 if hosts := self._hosts.pop((role, key), None):
                     _hang_up([endpoint for admitted, endpoint in self.listeners if admitted is role], hosts)
 
-
-def _date(path: str) -> object:
-    try:
-        found = os.stat(path)  # noqa: PTH116, since a Path doubles the cost of ten looks a second
-    except OSError:
-        return None
-    return found.st_ino, found.st_ctime_ns
+    def _note_dates(self, paths: Iterable[Path]) -> None:
+        encoded = tuple(map(bytes, paths))
+        self._paths += encoded
+        self._dates += dates_of(encoded)
 
 
 def _hang_up(endpoints: list[str], hosts: set[str]) -> None:

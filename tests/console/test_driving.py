@@ -108,7 +108,7 @@ def test_one_key_stops_every_robot_even_while_typing(coach, rig, tmp_path, opene
 def test_a_robot_that_plays_by_itself_outlives_the_tab_and_sends_pictures_only_to_a_watcher(coach, rig):
     link, commands = rig.runtime.link, []
     dispatch = link._dispatch
-    link._dispatch = lambda route, request: (commands.append(request.command), dispatch(route, request))
+    link._dispatch = lambda *asked: (commands.append(asked[1].command), dispatch(*asked))
 
     def has_settled_without_pictures():
         commands.clear()

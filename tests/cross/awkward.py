@@ -22,6 +22,7 @@ from touchline.ext import (
     correction_index,
     darwin_cycle,
     decisions,
+    file_dates,
     free_space,
     localisation,
     plane,
@@ -122,6 +123,11 @@ def _splits(test):
             for kind in test.choices(["continuous", "angle", "category"], k=test.randrange(4))
         ]
         test.call(samples_in_leaves, labels, columns)
+
+
+def _file_dates(test):
+    for paths in ((), (b"", b"/", b"x" * 5000, b"a\0b"), ("/",), (None,), None):
+        test.call(lambda paths: len(file_dates.dates_of(paths)), paths)
 
 
 def _thumbnail(test):
@@ -332,6 +338,7 @@ EXERCISES = [
     _ball,
     _correction_index,
     _decisions,
+    _file_dates,
     _free_space,
     _localisation,
     _plane,

@@ -4,16 +4,20 @@ from random import Random
 
 import msgpack
 
-from touchline.runtime.data.packing import PartsPacker, make_pack
+from touchline.runtime.data.packing import PartsPacker, joined, make_pack
 
 
 def test_a_map_reads_as_it_is_now_whichever_parts_changed():
     chance, keys = Random(0), [f"key {number}" for number in range(33)]
-    packer, entries = PartsPacker(), dict.fromkeys(keys)
+    packer, entries, followed, known = PartsPacker(), dict.fromkeys(keys), {}, ()
     for _ in range(200):
         entries[chance.choice(keys)] = chance.choice([None, 2, 0.5, "a", [3, "b"], {"c": [chance.random()]}])
         parts = [{key: entries[key] for key in part} for part in (keys[:15], keys[15:18], keys[18:])]
-        assert msgpack.unpackb(packer.pack(*parts)) == entries
+        changing, steady = packer.pack(parts[0], tuple(parts[1:]))
+        assert msgpack.unpackb(joined(changing, steady)) == entries
+        if chance.random() < 0.5:
+            followed, known = followed | msgpack.unpackb(joined(changing, steady, known)), steady
+            assert followed == entries
 
 
 def test_text_that_is_not_unicode_is_mended_and_leaves_nothing_behind():

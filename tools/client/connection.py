@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from math import ceil
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import msgpack
 import zmq
@@ -27,6 +27,15 @@ STAMP_REUSE = 0.1  # s for which a reply's stamp is still good for a command to 
 def key_folder() -> Path:
     """Where this computer's keys are."""
     return expanded(os.environ.get("TOUCHLINE_KEYS") or "~/.config/touchline/keys")
+
+
+class Following(NamedTuple):
+    """A `follow` request that can be sent again, and what its next reply will build on."""
+
+    id: int
+    data: bytes
+    stamp: float | None = None
+    status: bytes = b""  # packed, so that a caller may change the one that it was given
 
 
 class Connection:
@@ -60,6 +69,8 @@ class Connection:
         self.run: str | None = None  # as of the latest reply; it changes when the robot restarts
         self._stamp: float | None = None
         self._stamped_at = float("-inf")
+        self._following: Following | None = None
+        self._can_follow, self._retried = True, False
         self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
         configure(self._socket)
         self._socket.setsockopt(zmq.IMMEDIATE, 1)  # nothing queues up for a robot that is away
@@ -75,24 +86,52 @@ class Connection:
         """Send a command until it is answered. Retries share an id, so the robot carries it out once."""
         self._last_id += 1
         self._took_over |= command == "take_over"
-        data = self._pack(self._last_id, command, arguments)
+        return self._exchange(self._last_id, command, self._pack(self._last_id, command, arguments))["result"]
+
+    def _follow(self) -> Any:
+        """As `ask("watch")`, but the robot need only send what has changed since the last time."""
+        following, self._following = self._following, None
+        if not self._can_follow:
+            return self.ask("watch")
+        if following is None:
+            self._last_id += 1
+            request = {"version": protocol.VERSION, "client": self.name, "id": self._last_id}
+            following = Following(self._last_id, msgpack.packb(request | {"command": "follow"}))
+        try:
+            reply = self._exchange(following.id, "follow", following.data)
+        except TouchlineError as error:
+            if error.code != "invalid":
+                raise
+            self._can_follow = False  # the command is newer than the robot
+            return self.ask("watch")
+        status = reply["result"]
+        if "since" in reply:
+            if reply["since"] != following.stamp:  # a reply was lost
+                return self.ask("watch")
+            status = msgpack.unpackb(following.status) | status
+        if not self._retried:  # or else a second reply may come, and be taken for the next tick's
+            self._following = following._replace(stamp=reply["stamp"], status=msgpack.packb(status))
+        return status
+
+    def _exchange(self, request_id: int, command: str, data: bytes) -> dict[str, Any]:
         give_up, patience = time.monotonic() + self.timeout, min(FIRST_RETRY, self.timeout / 3)
-        under_way = False
+        under_way = self._retried = False
         while self._send(data, give_up):
             until = min(give_up, time.monotonic() + patience)
-            while (reply := self._await_reply(until)) and reply["id"] == PROBE_ID:
-                under_way = reply.get("result") == {"id": self._last_id}
+            while (reply := self._await_reply(request_id, until)) and reply["id"] == PROBE_ID:
+                under_way = reply.get("result") == {"id": request_id}
                 if under_way and self.patient:
                     give_up = time.monotonic() + self.timeout
             if reply is None:
                 patience = min(2 * patience, self.timeout / 3)
-                self._send(self._pack(PROBE_ID, "under_way", {"id": self._last_id}), give_up)
+                self._send(self._pack(PROBE_ID, "under_way", {"id": request_id}), give_up)
             elif "error" not in reply:
-                return reply["result"]
+                return reply
             elif reply["error"]["code"] == "busy":
                 time.sleep(BUSY_PAUSE)
             else:
                 raise TouchlineError(reply["error"]["message"], reply["error"]["code"])
+            self._retried = True
         if under_way and not self.patient:
             raise TouchlineError(f"the robot has got '{command}' and is still carrying it out", "under_way")
         question = "is touchline running there" + self._locked * ", and still paired with this computer"
@@ -139,14 +178,14 @@ class Connection:
             return time.monotonic() < give_up  # the link dropped just now; the caller retries
         return True
 
-    def _await_reply(self, until: float) -> dict[str, Any] | None:
+    def _await_reply(self, request_id: int, until: float) -> dict[str, Any] | None:
         while self._poll(zmq.POLLIN, until):
             try:
                 reply: dict[str, Any] = msgpack.unpackb(self._socket.recv())
                 if reply["id"] == PROBE_ID:
                     return reply
                 # The robot names no id when it could not read the request at all.
-                if reply["id"] in (self._last_id, None):
+                if reply["id"] in (request_id, None):
                     self.run, self._stamp, self._stamped_at = reply["run"], reply["stamp"], time.monotonic()
                     return reply
             except (ValueError, TypeError, KeyError):

@@ -60,7 +60,7 @@ class Client(Connection):
 
     def watch(self) -> StatusReport:
         """The status after the robot's next tick."""
-        return cast("StatusReport", self.ask("watch"))
+        return cast("StatusReport", self._follow())
 
     def surroundings(self) -> dict[str, Any]:
         """The robot's `player`, its team's `formation`, the `field` and the `attacked` goal's colour."""
