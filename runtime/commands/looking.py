@@ -4,11 +4,13 @@ from collections.abc import Callable
 from sqlite3 import Connection
 
 from touchline.ext.thumbnail import shrink
+from touchline.runtime.bridge import Senses
 from touchline.runtime.data import schema
+from touchline.runtime.data.packing import make_pack
 from touchline.runtime.data.store import Store
 from touchline.runtime.link.handlers import Effect, Result, Steps, command
 from touchline.runtime.link.protocol import Request
-from touchline.runtime.vision import ColourTable, Vision
+from touchline.runtime.vision import ColourTable, Sight, Vision
 from touchline.runtime.vision.taught import BALL, COLOURS, Subject, Taught
 from touchline.runtime.world import World
 
@@ -21,6 +23,9 @@ class Looking:
     def __init__(self, world: World, vision: Vision, store: Store, configured: ColourTable | None) -> None:
         self._world, self._vision, self._store, self._configured = world, vision, store, configured
         self._taught: dict[Subject, Taught] = {}
+        self._pack = make_pack()
+        # The latest picture, for the next client that asks: its tick's sight, its size, and the result.
+        self._pictured: tuple[Sight, int, bytes] | None = None
         for subject in (COLOURS, BALL):
             self._use(subject, *self._read(subject))
 
@@ -30,7 +35,7 @@ class Looking:
         return taught, ColourTable.from_bytes(taught.data) if subject is COLOURS and taught.data else None
 
     def _use(self, subject: Subject, taught: Taught, table: ColourTable | None) -> None:
-        self._taught[subject] = taught
+        self._taught[subject], self._pictured = taught, None
         if subject is BALL:
             self._vision.use_ball(taught.data)
         else:
@@ -38,11 +43,16 @@ class Looking:
             self._vision.use_colours(self._table)
 
     @command(Effect.READS, {"size": schema.integer(16, LONGEST_SIDE)})
-    def picture(self, request: Request, size: int = LONGEST_SIDE // 2) -> Result:
+    def picture(self, request: Request, size: int = LONGEST_SIDE // 2) -> Result | bytes:
         """The latest frame. Running vision here would cost time, and change what it holds for carpet."""
         senses, sight = self._world.senses, self._world.sight
         if sight is None or senses.frame is None:
             return {"picture": None}
+        if self._pictured is None or self._pictured[0] is not sight or self._pictured[1] != size:
+            self._pictured = sight, size, self._pack(self._describe(senses, sight, size))
+        return self._pictured[2]
+
+    def _describe(self, senses: Senses, sight: Sight, size: int) -> Result:
         step, width, height, pixels = shrink(senses.frame, size)
         return {
             "picture": {

@@ -3,7 +3,7 @@
 import os
 import time
 from contextlib import suppress
-from math import ceil
+from math import ceil, inf
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -21,6 +21,7 @@ FIRST_RETRY = 0.25  # s; doubles with each further one, up to a third of the tim
 PROBE_ID = 0  # of `under_way`, which is asked while another request waits for its reply
 PARTING_TIME = 0.5  # s
 BUSY_PAUSE = 0.01  # s
+DRIFT = 1e-4  # s in each second by which two computers' clocks may differ
 STAMP_REUSE = 0.1  # s for which a reply's stamp is still good for a command to move
 
 
@@ -68,7 +69,8 @@ class Connection:
         self._last_id, self._took_over = 0, False
         self.run: str | None = None  # as of the latest reply; it changes when the robot restarts
         self._stamp: float | None = None
-        self._stamped_at = float("-inf")
+        self._stamped_at = -inf
+        self._ahead = 0.0  # s by which the robot's clock is ahead of this computer's
         self._following: Following | None = None
         self._can_follow, self._retried = True, False
         self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
@@ -151,6 +153,13 @@ class Connection:
             self.ask("ping")
         return self.ask(command, **arguments)
 
+    def until_multiple(self, period: float) -> float:
+        """Seconds until the robot's clock next reaches a multiple of `period`.
+
+        Observers that ask at such moments ask together, so the robot wakes once for them all.
+        """
+        return period - (time.monotonic() + self._ahead) % period
+
     def _pack(self, request_id: int, command: str, arguments: dict[str, object]) -> bytes:
         request = {
             "version": protocol.VERSION,
@@ -186,11 +195,18 @@ class Connection:
                     return reply
                 # The robot names no id when it could not read the request at all.
                 if reply["id"] in (request_id, None):
-                    self.run, self._stamp, self._stamped_at = reply["run"], reply["stamp"], time.monotonic()
+                    self._note_stamp(reply["run"], reply["stamp"])
                     return reply
             except (ValueError, TypeError, KeyError):
                 raise TouchlineError(f"what answers at {self.endpoint} is not a touchline robot") from None
         return None
+
+    def _note_stamp(self, run: str, stamp: float) -> None:
+        now = time.monotonic()
+        # The quickest reply tells the robot's time best, until the clocks have drifted apart.
+        known = self._ahead - DRIFT * (now - self._stamped_at) if run == self.run else -inf
+        self._ahead = max(known, stamp - now)
+        self.run, self._stamp, self._stamped_at = run, stamp, now
 
     def _poll(self, event: int, until: float) -> bool:
         remaining = until - time.monotonic()

@@ -123,7 +123,7 @@ class RemoteRobot:
             except TouchlineError as error:
                 self.problem = str(error).replace(client.endpoint, self.name)
             on_status()
-            self._wanted.wait(period)
+            self._wanted.wait(client.until_multiple(period))
             self._wanted.clear()
 
     def close(self) -> None:

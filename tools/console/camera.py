@@ -17,6 +17,7 @@ from touchline.tools.coaching.threads import Threaded
 from touchline.tools.frames.findings import PALETTE
 from touchline.tools.frames.pictures import to_picture
 
+LIVE_PERIOD = 0.2  # s between the pictures of a live view
 SHARED_FOR = 0.15  # s in which other tabs get the same picture
 TRIES = 4  # not every tick has a frame
 TRY_GAP = 0.02  # s
@@ -61,10 +62,17 @@ class PictureSource:
         self.colours = Colours(0, None, b"")  # the robot's, as of the latest picture
         self._colours: tuple[str | None, int] | None = None
         self._latest: dict[int, tuple[float, Picture]] = {}  # by size
+        self._asked_at = float("-inf")
+
+    def until_due(self) -> float:
+        """Seconds until a live view's next picture. All consoles ask at once, so the robot makes one."""
+        is_overdue = time.monotonic() - self._asked_at >= LIVE_PERIOD
+        return 0.0 if is_overdue else self.client.resource.until_multiple(LIVE_PERIOD)
 
     def fetch(self, client: Client, size: int) -> Picture | None:
         if size in self._latest and time.monotonic() - self._latest[size][0] < SHARED_FOR:
             return self._latest[size][1]
+        self._asked_at = time.monotonic()
         for _ in range(TRIES):
             if (picture := client.picture(size)) is not None:
                 self._follow_colours(client, picture.colours)

@@ -46,8 +46,10 @@ async def see(request: PageRequest) -> dict[str, Any]:
     }
 
 
-async def picture(request: PageRequest, size: Literal[160, 320]) -> dict[str, Any] | None:
+async def picture(request: PageRequest, size: Literal[160, 320], live: bool = False) -> dict[str, Any] | None:
     camera, pictures = request.console.cameras[request.robot.name], request.tab.pictures
+    if live:
+        await asyncio.sleep(camera.until_due())
     fetched = await camera.client.run(lambda client: camera.fetch(client, size))
     if fetched is None:
         return None

@@ -15,7 +15,7 @@ whileWatched(
   () => VIEWS.includes(state.view) && $("camera-on").checked,
   async () => {
     const robot = state.robot.name;
-    const picture = await ask("picture", { size: $("sharp").checked ? 320 : 160 });
+    const picture = await ask("picture", { size: $("sharp").checked ? 320 : 160, live: true });
     if (!picture) return;
     drawPicture($("camera-picture"), picture);
     shown = { robot, at: performance.now() };

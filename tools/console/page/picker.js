@@ -29,7 +29,7 @@ export class Picker {
     );
     whileWatched(
       () => state.view === view && !this.#frozen,
-      async () => this.#show(await ask("picture", { size: 320 })),
+      async () => this.#show(await ask("picture", { size: 320, live: true })),
     );
     paints(null, () => {
       if (isAnotherRobot(state.robot?.name)) this.shown = null;

@@ -3,7 +3,7 @@
 import { nextFrame, pause, rebuild, set, svg } from "./dom.js";
 import { isLive, state } from "./state.js";
 
-const PERIOD = 200; // ms between pictures
+const PERIOD = 100; // ms between requests at the least; the console holds a live picture until it is due
 
 export function drawPicture(element, { photo, classes, width, height, free, ball, posts, robots }) {
   rebuild(element, null, () => [svg("image", { class: "photo" }), svg("image", { class: "classes" }), svg("g")]);
