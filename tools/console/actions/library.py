@@ -1,12 +1,12 @@
 """Inspecting, keeping and sending automata. None of it moves a robot."""
 
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from touchline.ext.automata import OWN_STATES
 from touchline.runtime.automata.calls import parse_call, plain_name
 from touchline.runtime.automata.table import checksum
+from touchline.runtime.data.files import expanded
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.team.formation import players_in
 from touchline.tools.client import Client
@@ -59,11 +59,7 @@ def merge(library: Library, path: str) -> str:
     """Takes in a file or folder on this computer that another library was exported to."""
     if not (path := path.strip().strip("\"'")):
         raise TouchlineError("type the path of a file or folder from `touchline library export`")
-    try:
-        source = Path(path).expanduser()
-    except RuntimeError:
-        raise TouchlineError(f"{path} starts with no user's home folder; your own is ~/") from None
-    names, notes = import_file(library, source)
+    names, notes = import_file(library, expanded(path))
     return "\n".join([f"Merged {', '.join(names) or 'nothing'}.", *notes])
 
 

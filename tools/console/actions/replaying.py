@@ -8,6 +8,7 @@ from typing import Any
 
 from touchline.runtime.corrections import Choice
 from touchline.runtime.data import schema
+from touchline.runtime.data.files import expanded
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.vision import Vision
 from touchline.tools.client import Client
@@ -22,7 +23,7 @@ DATED_AT_ONCE = 5  # recordings on a robot, for each listing; a date costs one p
 
 
 def _on_laptop(request: PageRequest) -> dict[str, Path]:
-    return {path.name: path for path in request.console.setup.recordings.expanduser().glob("*.rec")}
+    return {path.name: path for path in expanded(request.console.setup.recordings).glob("*.rec")}
 
 
 async def _on_robot(request: PageRequest) -> dict[str, int]:
@@ -91,7 +92,7 @@ async def open_recording(request: PageRequest, name: str) -> dict[str, Any]:
 
     def copy() -> Path:
         with request.robot.connect() as client:  # its own, because a long copy must not hold corrections up
-            return fetch(client, request.console.setup.recordings.expanduser(), name)
+            return fetch(client, expanded(request.console.setup.recordings), name)
 
     if name in await _on_robot(request):
         path = await asyncio.to_thread(copy)
