@@ -9,7 +9,7 @@ import pytest
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.process.manifest import FORMAT, MANIFEST, Manifest
 from touchline.runtime.settings import read_settings
-from touchline.tools.deployment.packing import Release, RobotBundle
+from touchline.tools.deployment.packing import Release, RobotBundle, require_own_numbers
 
 
 @pytest.fixture
@@ -62,6 +62,17 @@ def test_the_colour_table_travels_with_the_settings(folder, tmp_path):
 def test_settings_that_cannot_work_on_a_robot_are_refused(folder, settings, cause):
     with pytest.raises(TouchlineError, match=cause):
         release(folder, settings)
+
+
+def test_two_robots_of_a_team_cannot_have_one_number(folder):
+    def robots(*texts):
+        return {f"nao{n}": release(folder, f'robot = "nao"\n{text}') for n, text in enumerate(texts)}
+
+    require_own_numbers(
+        robots("", "", "referee.team = 5", "referee.team = 6", "player = 2\nreferee.team = 5")
+    )
+    with pytest.raises(TouchlineError, match="nao0 and nao2 would both be player 1"):
+        require_own_numbers(robots("referee.team = 5", "", "referee.team = 5"))
 
 
 def test_a_file_of_the_users_cannot_replace_the_service(folder, tmp_path):

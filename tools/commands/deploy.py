@@ -8,7 +8,7 @@ from touchline.tools.client.connection import key_folder
 from touchline.tools.deployment import installing
 from touchline.tools.deployment.fleet import Fleet, Report
 from touchline.tools.deployment.options import finish, port_option, robots_argument, ssh_config_option
-from touchline.tools.deployment.packing import Release, RobotBundle
+from touchline.tools.deployment.packing import Release, RobotBundle, require_own_numbers
 from touchline.tools.deployment.targets import open_targets
 
 
@@ -62,6 +62,7 @@ def command(
             bundle = RobotBundle(folder)
             for name, *_ in targets:
                 releases[name] = Release(bundle, Path(config.replace("{name}", name)), extras, port)
+            require_own_numbers(releases)
         click.echo("Pairing...", err=True)
         fleet = Fleet(targets)
         fleet.each(installing.require_ordinary_user)

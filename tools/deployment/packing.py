@@ -8,14 +8,14 @@ import tarfile
 import threading
 import time
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import resources
 from pathlib import Path
 
 from touchline.runtime.data.files import read_text
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.process.manifest import read_manifest
-from touchline.runtime.settings import MAX_FILE_BYTES, read_settings
+from touchline.runtime.settings import MAX_FILE_BYTES, Settings, read_settings
 
 BOOT_FILES = "run", "restore", "touchline.service", "touchline.init"
 _OWN_NAMES = {*BOOT_FILES, "robot.toml", "listen", "bundle"}
@@ -67,15 +67,15 @@ class Release:
     def __init__(self, bundle: RobotBundle, config: Path, extras: Sequence[Path], port: int) -> None:
         self.bundle, self._port = bundle, port
         self.name = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
-        self._settings = read_text(config, MAX_FILE_BYTES)
-        self._files = _files_beside(config, self._settings, extras)
+        self.settings, self._text = read_settings(config), read_text(config, MAX_FILE_BYTES)
+        self._files = _files_beside(config, self.settings, self._text, extras)
 
     def archive(self, account: str) -> bytes:
         boot = resources.files("touchline.runtime") / "boot"
         texts = {
             name: (boot / name).read_text().replace("@ACCOUNT@", shlex.quote(account)) for name in BOOT_FILES
         }
-        texts |= {"robot.toml": self._settings, "listen": f"tcp://0.0.0.0:{self._port}\n"}
+        texts |= {"robot.toml": self._text, "listen": f"tcp://0.0.0.0:{self._port}\n"}
         buffer = io.BytesIO()
         with _open_archive(buffer) as archive:
             for name, text in texts.items():
@@ -91,9 +91,23 @@ class Release:
         return buffer.getvalue()
 
 
-def _files_beside(config: Path, text: str, extras: Sequence[Path]) -> dict[Path, Path]:
+def require_own_numbers(releases: Mapping[str, Release]) -> None:
+    """Two robots with one number would obey each other's penalties and orders."""
+    wearers: dict[tuple[int | None, int], str] = {}
+    for name, release in releases.items():
+        referee, player = release.settings.referee, release.settings.player
+        if not (referee or release.settings.team):
+            continue
+        if (first := wearers.setdefault((referee and referee.team, player), name)) != name:
+            raise TouchlineError(
+                f"{first} and {name} would both be player {player}: give each its own settings, "
+                "with {name} in the path of --config"
+            )
+
+
+def _files_beside(config: Path, settings: Settings, text: str, extras: Sequence[Path]) -> dict[Path, Path]:
     """Each file's path here, by its place in the release."""
-    settings, written = read_settings(config), tomllib.loads(text)
+    written = tomllib.loads(text)
     for key, instead in _SET_BY_DEPLOY.items():
         if key in written:
             raise TouchlineError(f"{config}: leave out '{key}'; {instead}")
