@@ -4,6 +4,8 @@
 #include <string.h>
 
 #define ALWAYS static inline __attribute__((always_inline))
+/* Out of line, a loop keeps the few registers of a 32-bit CPU to itself. */
+#define APART __attribute__((noinline))
 
 #if defined(__SSE2__) && !defined(TOUCHLINE_SCALAR)
 #include <emmintrin.h>

@@ -23,6 +23,11 @@ typedef struct {
 typedef struct { Circle circle; int score; } Guess; /* a score is log odds, and over 0 for a ball */
 typedef int32_t __attribute__((aligned(2), may_alias)) InputPair;
 
+ALWAYS Lanes finish(Lanes sums, Lanes next_sums, int rectify) {
+    Lanes value = narrow(shift_pairs_down(sums, WEIGHT_BITS), shift_pairs_down(next_sums, WEIGHT_BITS));
+    return rectify ? both(value, exceeds(value, every(0))) : value;
+}
+
 /* One place of a layer, whose inputs are `runs` runs of `length`, `pitch` apart. */
 ALWAYS void weigh(
     const int32_t *biases, const int16_t *weights, int outputs, const int16_t *in, int runs, int length, int pitch,
@@ -43,13 +48,57 @@ ALWAYS void weigh(
                     KEEP_IN_REGISTER(sums[i]);
                 }
             }
-        for (int i = 0; i < vectors; i += 2) {
-            Lanes value = narrow(shift_pairs_down(sums[i], WEIGHT_BITS), shift_pairs_down(sums[i + 1], WEIGHT_BITS));
-            store(out + first + i * LANES / 2, rectify ? both(value, exceeds(value, every(0))) : value);
-        }
+        for (int i = 0; i < vectors; i += 2) store(out + first + i * LANES / 2, finish(sums[i], sums[i + 1], rectify));
     }
 }
-#define WEIGH(layer, ...) weigh((layer).biases, **(layer).weights, sizeof (layer).biases / 4, __VA_ARGS__)
+
+/* A 64-bit PC weighs with AVX2 if it has that. `LAYER_AT` defines the function for one place of a layer. */
+#define OF_LAYER(layer) weights->layer.biases, **weights->layer.weights, sizeof weights->layer.biases / 4
+#if defined(OP) && defined(__x86_64__)
+#include <immintrin.h>
+#define AVX2 __attribute__((target("avx2")))
+AVX2 ALWAYS void weigh_by_avx2(
+    const int32_t *biases, const int16_t *weights, int outputs, const int16_t *in, int runs, int length, int pitch,
+    int rectify, int16_t *out
+) {
+    const __m256i *w = (const __m256i *)weights;
+    __m256i sums[FEATURES / 8];
+    for (int i = 0; i < outputs / 8; i++) sums[i] = _mm256_loadu_si256((const __m256i *)biases + i);
+#pragma GCC unroll 1
+    for (int run = 0; run < runs; run++)
+#pragma GCC unroll 12
+        for (int at = 0; at < length; at += 2) {
+            __m256i pair = _mm256_set1_epi32(*(const InputPair *)(in + run * pitch + at));
+            for (int i = 0; i < outputs / 8; i++) {
+                sums[i] = _mm256_add_epi32(sums[i], _mm256_madd_epi16(_mm256_loadu_si256(w++), pair));
+                KEEP_IN_REGISTER(sums[i]);
+            }
+        }
+    for (int i = 0; i < outputs / 8; i++)
+        store(out + 8 * i, finish(_mm256_castsi256_si128(sums[i]), _mm256_extracti128_si256(sums[i], 1), rectify));
+}
+#define LAYER_AT(layer, ...) \
+    AVX2 static void layer##_by_avx2(const Weights *weights, const int16_t *in, int16_t *out) { \
+        weigh_by_avx2(OF_LAYER(layer), in, __VA_ARGS__, out); \
+    } \
+    ALWAYS void layer##_at(const Weights *weights, const int16_t *in, int16_t *out) { \
+        if (__builtin_cpu_supports("avx2")) layer##_by_avx2(weights, in, out); \
+        else weigh(OF_LAYER(layer), in, __VA_ARGS__, out); \
+    }
+#else
+#define LAYER_AT(layer, ...) \
+    ALWAYS void layer##_at(const Weights *weights, const int16_t *in, int16_t *out) { \
+        weigh(OF_LAYER(layer), in, __VA_ARGS__, out); \
+    }
+#endif
+/* The runs, their length and pitch, and whether it rectifies. */
+LAYER_AT(sieve1, 1, WINDOW, 0, 1)
+LAYER_AT(sieve2, 1, 16, 0, 1)
+LAYER_AT(sieve3, 1, 16, 0, 0)
+LAYER_AT(judge1, 3, 18, 66, 1)
+LAYER_AT(judge2, 3, 72, 120, 1)
+LAYER_AT(judge3, 1, 216, 0, 1)
+LAYER_AT(judge4, 1, FEATURES, 0, 0)
 
 ALWAYS Guess corrected(Circle circle, const int16_t *out, int mirrored) {
     int across = between(out[1], -ONE, ONE), radius = circle.radius;
@@ -62,9 +111,9 @@ ALWAYS Guess corrected(Circle circle, const int16_t *out, int mirrored) {
 static Guess sieve(const Weights *weights, const Pyramid *pyramid, uint32_t blob) {
     int16_t window[WINDOW], first[16], second[16], out[OUTPUTS];
     read_window(pyramid, blob, window);
-    WEIGH(weights->sieve1, window, 1, WINDOW, 0, 1, first);
-    WEIGH(weights->sieve2, first, 1, 16, 0, 1, second);
-    WEIGH(weights->sieve3, second, 1, 16, 0, 0, out);
+    sieve1_at(weights, window, first);
+    sieve2_at(weights, first, second);
+    sieve3_at(weights, second, out);
     leave_lanes();
     return corrected(blob_circle(pyramid, blob), out, 0);
 }
@@ -78,6 +127,8 @@ static void read_patch(const Picture *picture, Circle circle, int mirrored, int1
         columns[i] = 2 * between((circle.column + (mirrored ? -away : away)) >> 4, 0, picture->width - 1);
         rows[i] = picture->pixels + between((circle.row + away) >> 4, 0, picture->height - 1) * picture->stride;
     }
+    for (int i = 0; !ONLY_MMX && i < SAMPLES; i++) /* half of these rows are in no cache yet */
+        for (int at = 0; at < SAMPLES; at += 7) __builtin_prefetch(rows[i] + columns[at]);
     int16_t *out = patch;
     for (int row = 0; row < SAMPLES; row += 2)
         for (int column = 0; column < SAMPLES; column += 2, out += 6) {
@@ -106,12 +157,12 @@ static Guess judge(const Weights *weights, const Picture *picture, Circle circle
     read_patch(picture, circle, mirrored, patch);
 #pragma GCC unroll 1
     for (int at = 0; at < 25; at++)
-        WEIGH(weights->judge1, patch + at / 5 * 132 + at % 5 * 12, 3, 18, 66, 1, first[at / 5][at % 5]);
+        judge1_at(weights, patch + at / 5 * 132 + at % 5 * 12, first[at / 5][at % 5]);
 #pragma GCC unroll 1
     for (int at = 0; at < 9; at++)
-        WEIGH(weights->judge2, (int16_t *)first + at / 3 * 120 + at % 3 * 24, 3, 72, 120, 1, second[at / 3][at % 3]);
-    WEIGH(weights->judge3, (int16_t *)second, 1, 216, 0, 1, features);
-    WEIGH(weights->judge4, features, 1, FEATURES, 0, 0, out);
+        judge2_at(weights, (int16_t *)first + at / 3 * 120 + at % 3 * 24, second[at / 3][at % 3]);
+    judge3_at(weights, (int16_t *)second, features);
+    judge4_at(weights, features, out);
     leave_lanes();
     return corrected(circle, out, mirrored);
 }

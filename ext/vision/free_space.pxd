@@ -18,52 +18,19 @@ from vision.pixels cimport COLUMN_STEP, FIELD, MAX_WORDS, lowest_bit
 from vision.projection cimport Spot, View, at_depth, nearness
 from vision.second_look cimport pass_flat_things, stop_at_pale_things
 
-cdef extern from "vision/sums.h" nogil:
+cdef extern from "vision/debts.h" nogil:
     enum: DEBT_BITS
 
-    void add_debt(
-        uint64_t *debt, const uint64_t *solid, const uint64_t *white, const uint64_t *field, int allowance,
-        uint64_t *owing, uint64_t *blocked,
+    ctypedef struct Climb:
+        uint64_t debts[MAX_WORDS][DEBT_BITS]
+        uint64_t owing[MAX_WORDS]
+        uint64_t blocked[MAX_WORDS]
+        uint64_t used[MAX_WORDS]
+
+    bint climb_level(
+        Climb *climb, int words, const uint64_t *field, const uint64_t *white, int carpet, int stripe, int allowance,
+        uint64_t *doubted,
     )
-
-
-cdef inline void _keep_wide(uint64_t *bits, int words, int width) noexcept nogil:
-    """Clears every run of fewer than `width` bits. bits[-1] and bits[words] must be zero."""
-    cdef int word, shift, done = 1
-    while done < width:
-        shift = min(done, width - done, 32)
-        for word in range(words):
-            bits[word] &= bits[word] >> shift | bits[word + 1] << (64 - shift)
-        done += shift
-    done = 1
-    while done < width:
-        shift = min(done, width - done, 32)
-        for word in range(words - 1, -1, -1):
-            bits[word] |= bits[word] << shift | bits[word - 1] >> (64 - shift)
-        done += shift
-
-
-cdef inline void _find_solid(
-    const Grid *grid, int words, int level, double stripe, uint64_t *solid
-) noexcept nogil:
-    """Marks what is neither carpet nor a white stripe with carpet on both sides, `stripe` scanlines wide."""
-    cdef uint64_t padded[MAX_WORDS + 2]
-    cdef uint64_t *wide = padded + 1
-    cdef uint64_t white = 0
-    cdef int word
-    for word in range(words):
-        wide[word] = grid.field[level][word]
-        solid[word] = grid.used[word] & ~(grid.field[level][word] | grid.white[level][word])
-        white |= grid.white[level][word]
-    if not white:
-        return
-    padded[0] = wide[words] = 0
-    _keep_wide(wide, words, min(<int>(stripe * (1 / 3.0) + 1.5), grid.columns))
-    for word in range(words):
-        wide[word] = grid.used[word] & ~wide[word]
-    _keep_wide(wide, words, min(<int>(stripe + 2), grid.columns))
-    for word in range(words):
-        solid[word] |= wide[word] & grid.white[level][word]
 
 
 cdef inline int _last_free_row(const Grid *grid, const Image *image, int scanline, int level) noexcept nogil:
@@ -76,36 +43,25 @@ cdef inline int _last_free_row(const Grid *grid, const Image *image, int scanlin
     return row
 
 
-cdef inline void _climb(
-    Grid *grid, int words, const Image *image, const View *view, uint64_t *blocked
-) noexcept nogil:
+cdef inline void _climb(Grid *grid, const Image *image, const View *view, Climb *climb) noexcept nogil:
     """Fills `doubted` until every scanline is blocked."""
-    cdef uint64_t debts[MAX_WORDS][DEBT_BITS]
-    cdef uint64_t solid[MAX_WORDS]
-    cdef uint64_t climbing, owing
-    cdef int word, level, allowance
-    cdef double scale, stripe = view.sizes.stripe_width / COLUMN_STEP
-    cdef double flat = view.sizes.flat_height / grid.step
-    memset(debts, 0, words * sizeof(debts[0]))
-    memset(blocked, 0, words * sizeof(blocked[0]))
+    cdef int word, level, carpet, stripe, allowance
+    cdef double scale, width = view.sizes.stripe_width / COLUMN_STEP, flat = view.sizes.flat_height / grid.step
+    memset(climb.debts, 0, grid.words * sizeof(climb.debts[0]))
+    for word in range(grid.words):
+        climb.owing[word], climb.blocked[word], climb.used[word] = 0, 0, grid.used[word]
+    grid.climbed = grid.levels
     for level in range(grid.levels):
-        scale = pixels_per_metre(grid, view, row_of(grid, image, level))
-        _find_solid(grid, words, level, stripe * scale, solid)
+        scale, carpet, stripe = pixels_per_metre(grid, view, row_of(grid, image, level)), 0, 0
+        if grid.words > 1 or grid.white[level][0]:
+            carpet = min(<int>(width * scale * (1 / 3.0) + 1.5), grid.columns)
+            stripe = min(<int>(width * scale + 2), grid.columns)
         allowance = min(<int>(2 * (flat * scale + 2)), (1 << DEBT_BITS) - 4)
-        climbing = 0
-        for word in range(words):
-            owing = grid.doubted[level - 1][word] if level else 0
-            if (owing | solid[word]) & ~blocked[word]:
-                add_debt(
-                    debts[word], &solid[word], &grid.white[level][word], &grid.field[level][word], allowance,
-                    &owing, &blocked[word],
-                )
-            grid.doubted[level][word] = owing | blocked[word]
-            climbing |= grid.used[word] & ~blocked[word]
-        if not climbing:
+        if not climb_level(
+            climb, grid.words, grid.field[level], grid.white[level], carpet, stripe, allowance, grid.doubted[level]
+        ):
             grid.climbed = level + 1
             return
-    grid.climbed = grid.levels
 
 
 cdef inline void _note_resumptions(
@@ -136,7 +92,7 @@ cdef inline void find_free_rows(
     Grid *grid, const Image *image, const View *view, int *rows, bint plain
 ) noexcept nogil:
     """A scanline ends where the debt that it never paid off began. `plain` leaves out all corrections."""
-    cdef uint64_t blocked[MAX_WORDS]
+    cdef Climb climb
     cdef uint64_t falling, landed
     cdef int word, level, bit
     cdef int fewest = 1 if image.shows_carpet else 8  # levels; without carpet, a few green samples are noise
@@ -145,10 +101,7 @@ cdef inline void find_free_rows(
         hide_own_body(grid, image, view)
     if not view.known:
         grid.horizon = guess_horizon(grid, image)
-    if grid.words == 1:  # up to 320 columns: the compiler makes a copy without the loops over words
-        _climb(grid, 1, image, view, blocked)
-    else:
-        _climb(grid, grid.words, image, view, blocked)
+    _climb(grid, image, view, &climb)
     for word in range(grid.words):
         falling, level = grid.used[word], grid.climbed
         while falling:
@@ -161,7 +114,7 @@ cdef inline void find_free_rows(
                 rows[64 * word + bit] = _last_free_row(grid, image, 64 * word + bit, level)
                 grid.starts[64 * word + bit], grid.resumes[64 * word + bit] = level, 0
                 grid.kinds[64 * word + bit] = (
-                    BLOCKED if blocked[word] >> bit & 1 else OPEN if level else UNKNOWN
+                    BLOCKED if climb.blocked[word] >> bit & 1 else OPEN if level else UNKNOWN
                 )
             level -= 1
         _note_resumptions(grid, image, view, word)
@@ -177,10 +130,14 @@ cdef inline void project_boundary(
     cdef int scanline, column, kind
     cdef double row, near
     cdef Spot spot
+    # Nearness is linear along the bottom row too, so its ends usually speak for all of it.
+    cdef bint all_near = view.known and MAX_RANGE * min(
+        nearness(view, 0, image.height - 0.5, 0), nearness(view, image.width, image.height - 0.5, 0)
+    ) >= 1
     for scanline in range(grid.columns):
         column, row, kind = scanline * COLUMN_STEP, rows[scanline] - 0.5, grid.kinds[scanline]
         spot = Spot(0, 0, 0)
-        if not view.known or nearness(view, column, image.height - 0.5, 0) * MAX_RANGE < 1:
+        if not all_near and (not view.known or nearness(view, column, image.height - 0.5, 0) * MAX_RANGE < 1):
             kind = UNKNOWN
         if kind != UNKNOWN:
             near = nearness(view, column, row, 0)

@@ -4,7 +4,7 @@ from libc.stdint cimport uint64_t, uint8_t
 
 from vision.image cimport Image, pair_at, prefetch
 from vision.pixels cimport MAX_WORDS, ROWS_AHEAD, Scan, count_bits, prepare_scan, scan_row
-from vision.projection cimport View, nearness, top_ground_row
+from vision.projection cimport View, top_ground_row
 
 cdef enum:
     MAX_LEVELS = 256  # rows of the grid; level 0 is the picture's bottom row
@@ -74,5 +74,5 @@ cdef inline double guess_horizon(const Grid *grid, const Image *image) noexcept 
 
 cdef inline double pixels_per_metre(const Grid *grid, const View *view, int row) noexcept nogil:
     if view.known:
-        return min(max(view.focal_y * nearness(view, view.centre_x, row, 0), 0.0), 1e5)
+        return min(max(view.focal_y * (-(view.middle_rise + row * view.down[2]) / view.height), 0.0), 1e5)
     return max(row - grid.horizon, 0.0) / USUAL_CAMERA_HEIGHT

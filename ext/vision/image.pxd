@@ -3,7 +3,7 @@
 from libc.stdint cimport int16_t, uint8_t
 from libc.string cimport strlen
 
-from vision.pixels cimport MAX_SIDE, Palette, pair_class, pair_is, prefetch_row
+from vision.pixels cimport MAX_SIDE, Palette, Way, pair_class, pair_is, prefetch_row, reach_along
 
 
 cdef struct Image:
@@ -55,13 +55,16 @@ cdef inline bint has_colour(const Image *image, int column, int row, int colour)
 cdef inline int reach(
     const Image *image, int column, int row, int right, int down, int colour, int most
 ) noexcept nogil:
-    """How many steps of (right, down) a colour goes on for, up to about `most`, despite single strays."""
-    cdef int steps = 0, tried = 0
-    while steps < most and tried < steps + 2:
-        tried += 1
-        if has_colour(image, column + tried * right, row + tried * down, colour):
-            steps = tried
-    return steps
+    """How many steps a colour goes on for from a pixel of the picture, up to about `most`, despite single strays.
+
+    A step is either two columns `right` or left, or one row `down` or up."""
+    cdef int pair = column >> 1, pairs = right >> 1
+    cdef Way way = Way(
+        pair_at(image, column, row), 4 * pairs + down * image.stride, &image.limits[pair], &image.fades[row],
+        pairs, down,
+        (image.width >> 1) - 1 - pair if right > 0 else pair if right else image.height - 1 - row if down > 0 else row,
+    )
+    return reach_along(&image.palette, &way, colour, most)
 
 
 cdef inline int check_frame(const Py_buffer *buffer) except -1:

@@ -3,7 +3,7 @@
 from libc.math cimport sqrt
 from libc.stdint cimport uint64_t
 
-from vision.grid cimport MAX_LEVELS, UNKNOWN, Grid, marked, row_of
+from vision.grid cimport UNKNOWN, Grid, marked, row_of
 from vision.image cimport Image
 from vision.pixels cimport COLUMN_STEP, count_bits
 from vision.projection cimport View
@@ -14,9 +14,27 @@ cdef extern from *:  # m
     const double LENS_AHEAD "0.05", LENS_ABOVE "0.035"  # of the neck
 
 
+cdef struct Sphere:
+    double ahead, left, up  # of the lens
+    double tangent, square  # the squared length of a tangent from the lens; the same without `left`
+
+
 cdef inline uint64_t _between(int first, int last, int word) noexcept nogil:
     first, last = max(first - 64 * word, 0), min(last - 64 * word, 63)
     return ~<uint64_t>0 << first & ~<uint64_t>0 >> (63 - last) if first <= last else 0
+
+
+cdef inline (int, int) _cut_sphere(const Grid *grid, const View *view, const Sphere *sphere, int row) noexcept nogil:
+    """The first and the last scanline on which a row shows it."""
+    # The rays (1, a, rise) that meet the sphere lie between the roots of a quadratic in a.
+    cdef double rise = (view.centre_y - row) / view.focal_y, along = sphere.ahead + sphere.up * rise
+    cdef double left = sphere.left, square = sphere.square, last_column = grid.columns
+    cdef double root = left * left * along * along + square * (along * along - sphere.tangent * (1 + rise * rise))
+    if not (root > 0 and along > 0):
+        return 0, -1
+    cdef double middle = (view.centre_x - view.focal_x * left * along / square) / COLUMN_STEP
+    cdef double half = view.focal_x * sqrt(root) / (square * COLUMN_STEP)
+    return <int>min(max(middle - half, 0.0), last_column), <int>min(max(middle + half + 2, 0.0), last_column) - 1
 
 
 cdef inline void _hide_sphere(
@@ -28,32 +46,23 @@ cdef inline void _hide_sphere(
     cdef double left = view.left[0] * x + view.left[1] * y + view.left[2] * z
     cdef double up = view.up[0] * x + view.up[1] * y + view.up[2] * z
     cdef double tangent = x * x + y * y + z * z - radius * radius  # its length, squared
-    cdef double slope = (view.centre_y + 1) / view.focal_y, rise, along, root, middle, half
+    cdef double slope = (view.centre_y + 1) / view.focal_y
     if tangent <= 0 or -up - slope * ahead > radius * sqrt(1 + slope * slope) or ahead < -radius:
         return
-    cdef double square = max(tangent - left * left, 1e-3 * tangent), last_column = grid.columns
-    cdef int[MAX_LEVELS] firsts, lasts
-    cdef int level, word, inside = 0, solid = 0
+    cdef Sphere sphere = Sphere(ahead, left, up, tangent, max(tangent - left * left, 1e-3 * tangent))
+    cdef int level, word, first, last, inside = 0, solid = 0
     cdef uint64_t bits
-    for level in range(grid.levels):
-        # The rays (1, a, rise) that meet the sphere lie between the roots of a quadratic in a.
-        rise = (view.centre_y - row_of(grid, image, level)) / view.focal_y
-        along = ahead + up * rise
-        root = left * left * along * along + square * (along * along - tangent * (1 + rise * rise))
-        firsts[level], lasts[level] = 0, -1
-        if root > 0 and along > 0:
-            middle = (view.centre_x - view.focal_x * left * along / square) / COLUMN_STEP
-            half = view.focal_x * sqrt(root) / (square * COLUMN_STEP)
-            firsts[level] = <int>min(max(middle - half, 0.0), last_column)
-            lasts[level] = <int>min(max(middle + half + 2, 0.0), last_column) - 1
-            for word in range(grid.words if level % 4 == 0 else 0):
-                bits = _between(firsts[level], lasts[level], word)
-                inside, solid = inside + count_bits(bits), solid + count_bits(bits & ~grid.field[level][word])
+    for level in range(0, grid.levels, 4):
+        first, last = _cut_sphere(grid, view, &sphere, row_of(grid, image, level))
+        for word in range(grid.words if first <= last else 0):
+            bits = _between(first, last, word)
+            inside, solid = inside + count_bits(bits), solid + count_bits(bits & ~grid.field[level][word])
     if (3 if high else 4) * solid <= inside:
         return
     for level in range(grid.levels):
+        first, last = _cut_sphere(grid, view, &sphere, row_of(grid, image, level))
         for word in range(grid.words):
-            bits = _between(firsts[level], lasts[level], word)
+            bits = _between(first, last, word)
             grid.field[level][word] |= bits
             grid.white[level][word] &= ~bits
             if bits and not high:

@@ -88,6 +88,11 @@ INLINE int pair_class(const Palette *p, const uint8_t *pair, int16_t limit) {
     return p->taught ? with_table(p, c, colour) : colour;
 }
 
+/* Paint seldom has any greenness, which spares the rest of `is_field`. */
+INLINE int is_no_field(const Palette *p, Pixel c, int16_t limit) {
+    return greenness(p, c) <= 0 || !is_field(p, c, limit);
+}
+
 /* Whether a pair can belong to a patch of one colour. Warm light turns yellow towards orange and blue
  * towards turquoise, so their patches spread a little further that way than their classes do. */
 INLINE int pair_is(const Palette *p, const uint8_t *pair, int16_t limit, int colour) {
@@ -99,9 +104,9 @@ INLINE int pair_is(const Palette *p, const uint8_t *pair, int16_t limit, int col
     if (colour == FIELD) return is_field(p, c, limit) != 0;
     if (colour == DULL) return is_dull(c) != 0;
     if (colour == WHITE) return c.y > p->white && !is_vivid(c) && !is_field(p, c, limit);
-    if (colour == BLUE) return is_blue(c) && 4 * c.u - c.v > 4 * least_paint(c) && !is_field(p, c, limit);
+    if (colour == BLUE) return is_blue(c) && 4 * c.u - c.v > 4 * least_paint(c) && is_no_field(p, c, limit);
     int hue = colour == ORANGE  ? is_orange(c)
               : colour == AMBER ? is_orange(c) || is_yellow(c)
                                 : 10 * c.v < -7 * c.u && 3 * c.v > c.u;
-    return hue && is_vivid(c) && !is_field(p, c, limit);
+    return hue && is_vivid(c) && is_no_field(p, c, limit);
 }

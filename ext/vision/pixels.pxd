@@ -17,6 +17,13 @@ cdef extern from "vision/rows.h" nogil:
     ctypedef struct Scan:
         int columns
 
+    ctypedef struct Way:
+        const uint8_t *pair
+        Py_ssize_t stride
+        const int16_t *limit
+        const int16_t *fade
+        int right, down, room
+
     Pixel pixel_of(const uint8_t *pair)
     int16_t greenness(const Palette *palette, Pixel pixel)
     int16_t colourfulness(Pixel pixel)
@@ -31,8 +38,9 @@ cdef extern from "vision/rows.h" nogil:
     )
     void prepare_scan(Scan *scan, const Palette *palette, const int16_t *limits, int width)
     void scan_row(Scan *scan, const uint8_t *row, int16_t fade, uint64_t *field, uint64_t *white)
+    int reach_along(const Palette *palette, const Way *way, int colour, int most)
     int next_reddish(const Palette *palette, const uint8_t *row, int column, int step, int width, bint dull)
-    int next_goal_coloured(const Palette *palette, const uint8_t *row, int column, int step, int width)
+    int next_goal_coloured(const Palette *palette, const uint8_t *row, int column, int width)
     void prefetch_row(const uint8_t *row, int bytes)
-    int lowest_bit "__builtin_ctzll"(uint64_t bits)
+    int lowest_bit(uint64_t bits)
     int count_bits "__builtin_popcountll"(uint64_t bits)

@@ -202,7 +202,7 @@ cdef inline int find_posts(
     while row >= 0:
         pixels, column = pair_at(image, 0, row), -4
         while True:
-            column = next_goal_coloured(&image.palette, pixels, column + 4, 4, image.width)
+            column = next_goal_coloured(&image.palette, pixels, column + 4, image.width)
             if column >= image.width:
                 break
             colour = colour_at(image, column, row)

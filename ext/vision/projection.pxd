@@ -27,6 +27,7 @@ cdef struct View:
     double corner[3]  # the ray of pixel (0, 0), and what each column and each row adds to it
     double across[3]
     double down[3]
+    double middle_rise  # of the ray of the top row's middle
 
 
 cdef struct Spot:
@@ -85,6 +86,7 @@ cdef inline int read_camera(View *view, camera, int width, int height) except -1
         view.corner[index] = (
             view.forward[index] - view.centre_x * view.across[index] - view.centre_y * view.down[index]
         )
+    view.middle_rise = view.corner[2] + view.centre_x * view.across[2]
     return 0
 
 

@@ -1,5 +1,6 @@
 /* The loops that read many pixels. The field's limit at a pixel is its column's less its row's fade. */
 #pragma once
+#include <stddef.h>
 #include <string.h>
 
 #include "../ball/lanes.h"
@@ -70,13 +71,21 @@ INLINE const uint8_t *scanline_pair(const uint8_t *row, unsigned scanline) {
     return row + 4 * (scanline * COLUMN_STEP / 2);
 }
 
+/* A 32-bit compiler would call its library for this. */
+INLINE int lowest_bit(uint64_t bits) {
+    if (sizeof(long) == 8) return __builtin_ctzll(bits);
+    return (uint32_t)bits ? __builtin_ctz(bits) : 32 + __builtin_ctz(bits >> 32);
+}
+
 /* What `scan_row` needs of one frame. */
 typedef struct {
     Palette palette;
     int columns;
     int16_t limits[64 * MAX_WORDS];
 #if ONLY_MMX
-    Lanes warm_u, warm_v, warm_grey, cold_u, cold_v, cold_grey, shade, luma, tint, white, fade;
+    int16_t fade; /* which `limits` are already less by */
+    Lanes warm_u, warm_v, warm_grey, cold_u, cold_v, cold_grey, shade, luma, tint, white;
+    Lanes low_byte, shadow_start, light_start;
 #endif
 } Scan;
 
@@ -88,8 +97,9 @@ static void prepare_scan(Scan *scan, const Palette *palette, const int16_t *limi
     scan->warm_u = every(p.warm_u), scan->warm_v = every(p.warm_v);
     scan->cold_u = every(p.cold_u), scan->cold_v = every(p.cold_v);
     scan->warm_grey = every(128 * (p.warm_u + p.warm_v)), scan->cold_grey = every(128 * (p.cold_u + p.cold_v));
-    scan->shade = every(p.shade), scan->luma = every(p.luma), scan->tint = every(p.tint);
-    scan->white = every(257 * p.white);
+    scan->shade = every(p.shade << 9), scan->luma = every(p.luma), scan->tint = every(p.tint);
+    scan->white = every(257 * p.white), scan->low_byte = every(255), scan->fade = 0;
+    scan->shadow_start = every(24), scan->light_start = every(38 << 4); /* as in `response` */
     leave_lanes();
 #endif
 }
@@ -145,8 +155,31 @@ CLONED static void scan_row(Scan *scan, const uint8_t *row, int16_t fade, uint64
 #endif
 }
 
-/* Out of line, a loop keeps the few registers of a 32-bit CPU to itself. */
-#define APART __attribute__((noinline))
+/* A straight way through a picture, from the pair at its start. A step is a pair sideways, or a row. */
+typedef struct {
+    const uint8_t *pair;
+    ptrdiff_t stride;
+    const int16_t *limit, *fade;
+    int right, down, room; /* pairs and rows in a step, and steps to the picture's edge */
+} Way;
+
+INLINE int reach_of(const Palette *p, const Way *way, int colour, int most) {
+    int steps = 0, tried = 0;
+    const uint8_t *pair = way->pair;
+    while (steps < most && tried < steps + 2 && tried < way->room) {
+        tried++, pair += way->stride;
+        if (pair_is(p, pair, way->limit[tried * way->right] - way->fade[tried * way->down], colour)) steps = tried;
+    }
+    return steps;
+}
+
+/* Each colour that is followed far has a loop of its own, without the others' tests. */
+static APART int reach_along(const Palette *p, const Way *way, int colour, int most) {
+    if (p->taught) return reach_of(p, way, colour, most);
+    if (colour == YELLOW) return reach_of(p, way, YELLOW, most);
+    if (colour == BLUE) return reach_of(p, way, BLUE, most);
+    return colour == ORANGE ? reach_of(p, way, ORANGE, most) : reach_of(p, way, colour, most);
+}
 
 /* The next even column, in even steps, that may be orange or a reddish yellow; `width` or more if none is. */
 static APART int next_reddish(const Palette *p, const uint8_t *row, int column, int step, int width, int dull) {
@@ -164,11 +197,14 @@ static APART int next_reddish(const Palette *p, const uint8_t *row, int column, 
     return (pair - row) / 2;
 }
 
-/* The same for yellow and blue. */
-static APART int next_goal_coloured(const Palette *p, const uint8_t *row, int column, int step, int width) {
+/* The same for yellow and blue, in steps of four columns. */
+static APART int next_goal_coloured(const Palette *p, const uint8_t *row, int column, int width) {
     if (p->taught & (1 << YELLOW | 1 << BLUE)) return column;
     const uint8_t *pair = row + 2 * column, *end = row + 2 * width;
-    for (; pair < end; pair += 2 * step) {
+    for (; pair < end; pair += 8) {
+#if ONLY_MMX
+        if ((pair = pass_plain_pairs(pair, end)) >= end) break;
+#endif
         int u = pair[1], v = pair[3];
         if (__builtin_expect(u <= 128 + 16 && 3 * v - u <= 2 * 128, 1)) continue; /* carpet */
         int hue = u < 128 - 16 ? 2 * v + u <= 3 * 128 : u > 128 + 16 && v < 128;

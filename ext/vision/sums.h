@@ -2,7 +2,35 @@
 #pragma once
 #include "../ball/lanes.h"
 
-enum { DEBT_BITS = 8, STEP_MARGIN = 8 };
+enum { STEP_MARGIN = 8, SAMPLE_COLUMNS = 16 };
+
+typedef struct { int16_t y[SAMPLE_COLUMNS], u[SAMPLE_COLUMNS], v[SAMPLE_COLUMNS]; } SampleRow;
+
+/* The means of two rows' pairs of pixels, which start at these bytes. Returns every second bit, set for those that
+ * could be carpet: hues from olive to turquoise, with more chroma than grey has under a slight cast. */
+static APART uint32_t sample_row(const uint8_t *first, const uint8_t *second, const int *starts, SampleRow *out) {
+    uint32_t pairs[2][SAMPLE_COLUMNS], green = 0;
+    for (int at = 0; at < SAMPLE_COLUMNS; at++)
+        memcpy(&pairs[0][at], first + starts[at], 4), memcpy(&pairs[1][at], second + starts[at], 4);
+    for (int at = 0; at < SAMPLE_COLUMNS; at += LANES) {
+        Lanes a[2], b[2], y = every(0);
+        for (int row = 0; row < 2; row++) {
+            a[row] = load(&pairs[row][at]), b[row] = load(&pairs[row][at + LANES / 2]);
+            y = add(y, shift_down(fold(both(a[row], every(255)), both(b[row], every(255))), 1));
+        }
+        Lanes left = add(shift_down(a[0], 8), shift_down(a[1], 8));
+        Lanes right = add(shift_down(b[0], 8), shift_down(b[1], 8));
+        Lanes u = narrow(both(left, every_pair(0xffff)), both(right, every_pair(0xffff)));
+        Lanes v = narrow(shift_pairs_down(left, 16), shift_pairs_down(right, 16));
+        y = shift_down(y, 1), u = subtract(shift_down(u, 1), every(128)), v = subtract(shift_down(v, 1), every(128));
+        store(out->y + at, y), store(out->u + at, u), store(out->v + at, v);
+        Lanes hue = both(add(shift_up(v, 3), u), add(shift_up(u, 1), v)); /* all three must be negative */
+        Lanes chroma = add(add(add(shift_up(v, 1), u), shift_down(y, 3)), every(6));
+        green |= (uint32_t)any_set(both(hue, chroma)) << 2 * at;
+    }
+    leave_lanes();
+    return green >> 1 & 0x55555555;
+}
 
 /* Writes the sum of products of `values` with each of `count` rows, `pitch` apart. `length` is whole vectors. */
 ALWAYS void multiply_rows(
@@ -37,48 +65,4 @@ ALWAYS int next_step(const int16_t *path, int at, int end) {
     }
     leave_lanes();
     return at;
-}
-
-/* One bit for each of 64 scanlines. */
-#if ONLY_MMX
-typedef Lanes Bits;
-ALWAYS Bits bits_at(const uint64_t *from) { return load(from); }
-ALWAYS Bits in_both(Bits a, Bits b) { return _mm_and_si64(a, b); }
-ALWAYS Bits in_either(Bits a, Bits b) { return _mm_or_si64(a, b); }
-ALWAYS Bits in_one(Bits a, Bits b) { return _mm_xor_si64(a, b); }
-#define put_bits store
-#else
-typedef uint64_t Bits;
-ALWAYS Bits bits_at(const uint64_t *from) { return *from; }
-ALWAYS Bits in_both(Bits a, Bits b) { return a & b; }
-ALWAYS Bits in_either(Bits a, Bits b) { return a | b; }
-ALWAYS Bits in_one(Bits a, Bits b) { return a ^ b; }
-ALWAYS void put_bits(uint64_t *to, Bits a) { *to = a; }
-#endif
-
-/* Adds 2 for solid white, 3 for other solids, -2 for a stripe and -4 for carpet, and stops at zero.
- * `debt[n]` holds bit n of 64 counters. Marks those that are not zero, and blocks those over the allowance. */
-static __attribute__((noinline)) void add_debt(
-    uint64_t *debt, const uint64_t *solid, const uint64_t *white, const uint64_t *field, int allowance,
-    uint64_t *owing, uint64_t *blocked
-) {
-    static const uint64_t ALL = ~(uint64_t)0;
-    const Bits all = bits_at(&ALL), rising = bits_at(solid), falling = in_one(rising, all);
-    Bits term = in_both(rising, in_one(bits_at(white), all)), carry = in_both(bits_at(debt), term);
-    put_bits(debt, in_one(bits_at(debt), term));
-    for (int place = 1; place < DEBT_BITS; place++) {
-        term = place == 1 ? in_one(bits_at(field), all) : falling;
-        Bits old = bits_at(debt + place), half = in_one(old, term);
-        put_bits(debt + place, in_one(half, carry));
-        carry = in_either(in_both(old, term), in_both(half, carry));
-    }
-    Bits kept = in_either(rising, carry), any = in_one(all, all), more = any;
-    for (int place = 0; place < DEBT_BITS; place++) {
-        Bits bit = in_both(bits_at(debt + place), kept);
-        put_bits(debt + place, bit);
-        any = in_either(any, bit);
-        more = allowance >> place & 1 ? in_both(more, bit) : in_either(more, bit);
-    }
-    put_bits(owing, any), put_bits(blocked, in_either(bits_at(blocked), more));
-    leave_lanes();
 }

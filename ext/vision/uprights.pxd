@@ -17,7 +17,7 @@ cdef extern from "vision/sums.h" nogil:
     int next_step(const int16_t *path, int at, int end)
 
 cdef enum:
-    MAX_SEEDS = 160
+    MAX_SEEDS = 160  # under 256
     PATH_LENGTH = 640  # samples, at most
     COARSE = 4  # samples in one of the second pass, which finds wide and blurred bars
     MOST_SLICES = 14  # in each direction
@@ -25,13 +25,13 @@ cdef enum:
 
 cdef struct Seed:
     int left, right, row
-    int promise  # the most promising is followed first; 0 once it has been
 
 
 cdef struct Seeds:
     int count
     int brightest  # luma among them, which shows how bright white is here
     Seed items[MAX_SEEDS]
+    int ranks[MAX_SEEDS]  # each one's promise, over a byte that counts down from 255; 0 once it is dealt with
 
 
 cdef struct Trace:
@@ -49,14 +49,14 @@ cdef struct Upright:
     Trace up, down
 
 
-cdef inline void _add_seed(Seeds *seeds, const Image *image, Seed seed) noexcept nogil:
+cdef inline void _add_seed(Seeds *seeds, const Image *image, Seed seed, int promise) noexcept nogil:
     cdef int middle = (seed.left + seed.right) >> 1
     cdef Pixel pixel = pixel_of(pair_at(image, middle, seed.row))
     if 8 * pixel.y < 7 * image.palette.luma or seeds.count == MAX_SEEDS:
         return
-    if seed.promise > 10 + (pixel.y >> 2) or not has_colour(image, middle, seed.row, FIELD):
-        seed.promise = max(seed.promise + pixel.y - (abs(pixel.u) + abs(pixel.v) >> 1), 1)
-        seeds.items[seeds.count] = seed
+    if promise > 10 + (pixel.y >> 2) or not has_colour(image, middle, seed.row, FIELD):
+        promise = max(promise + pixel.y - (abs(pixel.u) + abs(pixel.v) >> 1), 1)
+        seeds.items[seeds.count], seeds.ranks[seeds.count] = seed, promise << 8 | 255 - seeds.count
         seeds.count += 1
         seeds.brightest = max(seeds.brightest, pixel.y)
 
@@ -67,6 +67,7 @@ cdef inline void _pair_sides(
     """`path` holds four times the luma, every `step` pixels. A fall pairs with the last rise, and with a
     stronger one before that, since a round post brightens in stages."""
     cdef int at = 1, column, before, here, after, rise = 0, rise_at = 0, best = 0, best_at = 0
+    cdef Seed seed
     while True:
         at = next_step(path, at + 1, length - 2)
         if at >= length - 2:
@@ -79,15 +80,11 @@ cdef inline void _pair_sides(
             rise, rise_at = here, at
         elif here < 0 and here <= before and here < after and best:
             if rise and rise_at != best_at and 1 < at - rise_at <= widest and 3 * rise > best:
-                _add_seed(seeds, image, Seed(
-                    column - (at - rise_at) * step, column, rows[column // COLUMN_STEP],
-                    min(rise, -here) >> 2
-                ))
+                seed = Seed(column - (at - rise_at) * step, column, rows[column // COLUMN_STEP])
+                _add_seed(seeds, image, seed, min(rise, -here) >> 2)
             if 1 < at - best_at <= widest:
-                _add_seed(seeds, image, Seed(
-                    column - (at - best_at) * step, column, rows[column // COLUMN_STEP],
-                    min(best, -here) >> 2
-                ))
+                seed = Seed(column - (at - best_at) * step, column, rows[column // COLUMN_STEP])
+                _add_seed(seeds, image, seed, min(best, -here) >> 2)
             rise = 0
             if -2 * here > best:
                 best = 0
@@ -123,25 +120,25 @@ cdef inline void sow(
     _pair_sides(seeds, image, path, length // COARSE, COARSE * step, length // (5 * COARSE), rows)
 
 
-cdef inline Seed *best_seed(Seeds *seeds) noexcept nogil:
-    cdef Seed *best = NULL
-    cdef int index, promise = 0
+cdef inline Seed *take_best_seed(Seeds *seeds) noexcept nogil:
+    cdef int index, best = 0
     for index in range(seeds.count):
-        if seeds.items[index].promise > promise:
-            best, promise = &seeds.items[index], seeds.items[index].promise
-    return best
+        best = max(best, seeds.ranks[index])
+    if not best:
+        return NULL
+    seeds.ranks[255 - (best & 255)] = 0
+    return &seeds.items[255 - (best & 255)]
 
 
 cdef inline int _find_side(const uint8_t *row, int *column, int span, int unit, int sign) noexcept nogil:
     """Moves `column` by up to two units, to where luma changes most in the sense of `sign`. Returns that."""
     cdef const uint8_t *at = row + 2 * column[0]
-    cdef int shift, change, best = -256, best_shift = 0
+    cdef int shift, change, best = -256 * 8  # the change, and under it 5 down to 1 for the shift
     for shift in range(-2, 3):
         change = sign * (at[2 * (shift * unit + span)] - at[2 * (shift * unit - span)]) - 2 * abs(shift)
-        if change > best:
-            best, best_shift = change, shift
-    column[0] += best_shift * unit
-    return best
+        best = max(best, 8 * change + 3 - shift)
+    column[0] += (3 - (best & 7)) * unit
+    return best >> 3
 
 
 cdef inline Trace _follow(const Image *image, const Seed *seed, int down, int lean) noexcept nogil:

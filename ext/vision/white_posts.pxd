@@ -10,7 +10,7 @@ from vision.image cimport Image, has_colour, luma_at, pair_at
 from vision.pixels cimport COLUMN_STEP, FIELD, WHITE, Pixel
 from vision.posts cimport MAX_POSTS, Post
 from vision.projection cimport Spot, View, at_depth, nearness, ray
-from vision.uprights cimport Seed, Seeds, Upright, best_seed, follow_upright, sow
+from vision.uprights cimport Seed, Seeds, Upright, follow_upright, sow, take_best_seed
 
 cdef enum:
     MAX_CANDIDATES = 32
@@ -214,7 +214,7 @@ cdef inline void _drop_seeds_on(Seeds *seeds, const Upright *bar) noexcept nogil
         if <unsigned>(seed.left - nearest) < span and bar.up.row <= seed.row <= bar.down.row:
             shift = lean * (seed.row - bar.seed.row) >> 8
             if abs(seed.left - bar.seed.left - shift) + abs(seed.right - bar.seed.right - shift) <= slack:
-                seed.promise = 0
+                seeds.ranks[index] = 0
 
 
 cdef inline void find_candidates(
@@ -233,10 +233,9 @@ cdef inline void find_candidates(
     sow(&seeds, image, grid, -unit // 28, 0)
     found.brightest = seeds.brightest
     while slices > 0 and found.count < most:
-        seed, candidate = best_seed(&seeds), &found.items[found.count]
+        seed, candidate = take_best_seed(&seeds), &found.items[found.count]
         if seed == NULL:
             return
-        seed.promise = 0
         if follow_upright(image, seed, &candidate.bar):
             _drop_seeds_on(&seeds, &candidate.bar)
             if candidate.bar.down.row >= grid.edge[seed.left // COLUMN_STEP] - unit // 24:
