@@ -15,6 +15,12 @@ cdef inline int read(values, double *numbers, int count) except -1:
     return 0
 
 
+def clamp(value, limit, /):
+    """The nearest value between -limit and limit."""
+    cdef double number = value, most = limit
+    return limit if number > most else -limit if number < -most else value
+
+
 def to_outer(pose, point, /):
     cdef double[3] frame
     cdef double[2] inner
@@ -31,6 +37,18 @@ def to_local(pose, point, /):
     read(point, outer, 2)
     cdef double cosine = cos(frame[2]), sine = sin(frame[2]), x = outer[0] - frame[0], y = outer[1] - frame[1]
     return cosine * x + sine * y, cosine * y - sine * x
+
+
+def within(points, centre, double reach, /):
+    """The indices of the points that lie less than `reach` from the centre."""
+    cdef double[2] middle, other
+    read(centre, middle, 2)
+    found = []
+    for index, point in enumerate(points):
+        read(point, other, 2)
+        if (other[0] - middle[0]) ** 2 + (other[1] - middle[1]) ** 2 < reach * reach:
+            found.append(index)
+    return found
 
 
 cdef double MIDDLE_OF_VIEW = 0.4  # share of the field of view, to each side

@@ -27,7 +27,7 @@ class Renderer:
         self,
         frame: Any,
         camera: Any,
-        figures: Iterable[tuple[Figure, float, float, float]],
+        figures: Iterable[tuple[Figure, Sequence[float]]],
         backdrop: Sequence[int],
         pattern: Pattern | None = None,
     ) -> None:

@@ -478,7 +478,7 @@ cdef class Renderer:
                 and vertical_view > 0 and fabs(pitch) + vertical_view / 2 < 1.57):
             raise ValueError("the camera must be above the ground, without roll, and see only ahead")
 
-        cdef double cosine = cos(yaw), sine = sin(yaw), at_x, at_y, heading
+        cdef double cosine = cos(yaw), sine = sin(yaw)
         cdef View view = View(
             x, y, height, cosine, sine, tan(horizontal_view / 2), cos(pitch), sin(pitch),
             2 * tan(vertical_view / 2) / self.height, self.height,
@@ -488,8 +488,8 @@ cdef class Renderer:
         cdef int index
         cdef Scene scene
         scene.count = scene.flat_count = scene.solid_count = 0
-        for figure, at_x, at_y, heading in figures:
-            gather(&scene, figure, at_x, at_y, heading, &view)
+        for figure, pose in figures:
+            gather(&scene, figure, pose[0], pose[1], pose[2], &view)
         paint.colours = NULL
         if pattern is not None:
             paint.colours = pattern.colours

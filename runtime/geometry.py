@@ -6,16 +6,12 @@ from typing import NamedTuple
 from touchline.ext import plane
 
 Point = tuple[float, float]
+clamp = plane.clamp
 
 
 def wrap_angle(angle: float) -> float:
     """The same direction, between -pi and pi."""
     return remainder(angle, tau)
-
-
-def clamp(value: float, limit: float) -> float:
-    """The nearest value between -limit and limit."""
-    return limit if value > limit else -limit if value < -limit else value
 
 
 class Pose(NamedTuple):

@@ -52,7 +52,7 @@ class FixedScene:
         frame = memoryview(bytearray(240 * 320 * 2)).cast("B", (240, 320, 2))
         numbers = memoryview(array("d", [number for shape in SHAPES for number in shape])).cast("B")
         figure = Figure(numbers.cast("d", (len(SHAPES), 10)))
-        Renderer(320, 240, 6.0, 0).render(frame, camera, [(figure, 0, 0, 0)], (140, 128, 128))
+        Renderer(320, 240, 6.0, 0).render(frame, camera, [(figure, Pose())], (140, 128, 128))
         self._senses = Senses(frame, camera, Pose())
 
     def sense(self) -> Senses:

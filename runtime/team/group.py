@@ -129,7 +129,7 @@ class Group(Stateful):
             if now - each.time < self._patience(each.report, penalised)
         }
         company = self.company
-        rival = _strongest(company)
+        rival = _strongest(company) if company else None
         if not self.directed or self.joined is None:
             self.term = None
         elif rival is not None:

@@ -6,6 +6,7 @@ from math import dist, hypot, inf, tau
 from typing import Annotated, Any, NamedTuple
 
 from touchline.ext.localisation import Localiser
+from touchline.ext.plane import within
 from touchline.runtime.data.state import Stateful
 from touchline.runtime.field import ENDS, Field
 from touchline.runtime.geometry import Point, Pose, wrap_angle
@@ -121,7 +122,7 @@ class Side(Stateful):
         pose, posts = _carried(self._last[0], self._last[1].odometry, odometry), self._field.posts(*ENDS)
         if self._fell:  # its heading is unknown
             return is_free and any(abs(dist(pose[:2], post) - hypot(*point)) < reach for post in posts)
-        return any(dist(pose.to_outer(point), post) < reach for post in posts)
+        return bool(within(posts, pose.to_outer(point), reach))
 
     def ends_changed(self) -> None:
         self._last = None

@@ -232,7 +232,7 @@ def _render(test):
             ]
             view, given = test.spoil(camera(0.4), 0.05), test.choice([frame] * 9 + [frame[:, ::-1]])
             figure = test.attempt(render.Figure, np.array(rows).reshape(-1, 10))
-            figures = [(figure, *test.numbers(3, -0.5, 0.5, 0.03))]
+            figures = [(figure, test.numbers(3, -0.5, 0.5, 0.03))]
             test.call(pattern.roll_to, *test.numbers(3, 0.1, 2))
             test.call(renderer.render, given, view, figures, (0, 128, 255), pattern)
             test.call(frame.tobytes)
@@ -297,6 +297,9 @@ def _plane(test):
         test.call(
             function, kind(test.numbers(test.choice([0, 2, 3, 3, 8]))), test.numbers(test.choice([1, 2, 2]))
         )
+    for _ in range(100):
+        test.call(plane.clamp, *test.numbers(2))
+        test.call(plane.within, [test.numbers(test.choice([1, 2, 3]))], test.numbers(2), *test.numbers(1))
     for function in (plane.direction_from, plane.in_plain_view) * 300:
         test.call(function, test.spoil(camera()), test.numbers(test.choice([1, 2, 2])))
 

@@ -2,15 +2,15 @@
 
 import cmath
 from array import array
-from math import dist
+from math import dist, inf, isnan, nan
 from random import Random
 
 import pytest
 
 from tests.vision.scenes import camera
 from touchline.ext.automata import any_within
-from touchline.ext.plane import direction_from, in_plain_view
-from touchline.runtime.geometry import Pose
+from touchline.ext.plane import direction_from, in_plain_view, within
+from touchline.runtime.geometry import Pose, clamp
 from touchline.runtime.vision import project, unproject
 
 
@@ -21,6 +21,19 @@ def test_frames_of_reference():
         outer = complex(x, y) + complex(*point) * cmath.rect(1, heading)
         assert Pose(x, y, heading).to_outer(point) == pytest.approx((outer.real, outer.imag))
         assert Pose(x, y, heading).to_local((outer.real, outer.imag)) == pytest.approx(point)
+
+
+def test_clamping():
+    assert [clamp(value, 2) for value in (-inf, -2.5, -2, 0.5, 2, 3)] == [-2, -2, -2, 0.5, 2, 2]
+    assert isnan(clamp(nan, 2))
+
+
+def test_the_points_within_reach():
+    random = Random(0)
+    for _ in range(50):
+        centre, *poses = (Pose(*(random.uniform(-1, 1) for _ in range(3))) for _ in range(9))
+        expected = [index for index, pose in enumerate(poses) if dist(pose[:2], centre[:2]) < 0.8]
+        assert within(poses, centre, 0.8) == expected
 
 
 @pytest.mark.parametrize("point", [(1.0, 0.2), (-0.6, 0.01), (0.3, -0.5)])

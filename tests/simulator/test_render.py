@@ -66,7 +66,7 @@ SHAPES = np.array(
     ],
     float,
 )
-FIGURES = [(Figure(SHAPES), 0, 0, 0)]
+FIGURES = [(Figure(SHAPES), Pose())]
 
 
 @pytest.mark.parametrize(("width", "height"), [(WIDTH, HEIGHT), (2048, 11), (6, 2048)])
@@ -109,7 +109,7 @@ def test_a_figure_is_drawn_where_it_is_placed():
     for shape in moved:
         for at in (1, 3) if shape[0] == Shape.WALL else (1,):
             shape[at : at + 2] = place.to_outer(shape[at : at + 2])
-    Renderer(WIDTH, HEIGHT, 0, 0).render(frame, camera, [(Figure(SHAPES[2:]), *place)], BACKDROP)
+    Renderer(WIDTH, HEIGHT, 0, 0).render(frame, camera, [(Figure(SHAPES[2:]), place)], BACKDROP)
     assert np.count_nonzero(frame[..., 0] != cast_rays(camera, moved)) <= 2
     assert len(np.unique(frame[..., 0])) > 4
 
@@ -124,7 +124,7 @@ def test_a_pattern_turns_as_its_ball_rolls_away(quarters, dark_share):
     pattern.roll_to(quarters * 0.1 * pi / 2, 0, 0.1)
     ball = Figure(np.array([(Shape.BALL, 0, 0, 0.1, 0, 0, 0.2, 0, 0, 0)], float))
     frame, camera = np.zeros((HEIGHT, WIDTH, 2), np.uint8), Camera(-3, 0, 3.1, 0, pi / 4, 0, 0.08, 0.06)
-    Renderer(WIDTH, HEIGHT, 0, 0).render(frame, camera, [(ball, 0, 0, 0)], BACKDROP, pattern)
+    Renderer(WIDTH, HEIGHT, 0, 0).render(frame, camera, [(ball, Pose())], BACKDROP, pattern)
     luma = frame[..., 0][frame[..., 0] != BACKDROP[0]]
     assert np.mean(luma < 100) == pytest.approx(dark_share, abs=0.03)
 

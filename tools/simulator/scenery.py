@@ -1,6 +1,7 @@
 """The field, the robots and the clutter around them, as shapes for the renderer."""
 
 from collections.abc import Sequence
+from itertools import chain, repeat
 from math import copysign, cos, pi, sin
 from random import Random
 from typing import Any
@@ -19,6 +20,7 @@ Colour = tuple[int, int, int]  # red, green, blue at a gain of 1
 Row = tuple[float, ...]
 
 PIXEL_NOISE = 6.0
+ORIGIN = 0.0, 0.0, 0.0
 CARPET, FLOOR, HALL = (48, 125, 58), (112, 102, 96), (140, 138, 145)
 WHITE, GREY, PINK = (215, 215, 215), (120, 122, 128), (215, 85, 135)
 ORANGE, YELLOW, SKY_BLUE = (235, 105, 25), (220, 195, 40), (35, 115, 190)
@@ -139,13 +141,12 @@ class Scenery:
         blockers' jersey.
         """
         venue = self._venue
-        figures = [(venue.ground, 0.0, 0.0, 0.0), (venue.ball, *ball, 0.0), (venue.standing, 0.0, 0.0, 0.0)]
+        players = list(zip(chain(venue.players, repeat(venue.blocker)), robots, strict=False))
+        del players[self._index : self._index + 1]
+        figures = [(venue.ground, ORIGIN), (venue.ball, (*ball, 0.0)), (venue.standing, ORIGIN)]
         for x, y in blockers:
-            figures.append((venue.blocker, x, y, pi))
-        for index, pose in enumerate(robots):
-            if index != self._index:
-                figure = venue.players[index] if index < len(venue.players) else venue.blocker
-                figures.append((figure, pose[0], pose[1], pose[2]))
+            figures.append((venue.blocker, (x, y, pi)))
+        figures += players
         if venue.pattern:
             venue.pattern.roll_to(*ball, venue.field.ball_radius)
         self._renderer.render(self._frame, camera, figures, venue.backdrop, venue.pattern)

@@ -5,6 +5,7 @@ from math import atan2, cos, dist, hypot, inf, sin, sqrt
 from random import Random
 from typing import NamedTuple
 
+from touchline.ext.plane import within
 from touchline.runtime.field import ENDS, Field
 from touchline.runtime.geometry import Point, Pose
 from touchline.tools.simulator.bodies import BLOCKER_RADIUS, BODY_RADIUS, FEET_RADIUS
@@ -13,6 +14,7 @@ from touchline.tools.simulator.rough import COLLISION_FALL_CHANCE, PUSH_LENGTH
 ROLLING_DECELERATION = 0.4  # m/s², so a 5 m shot leaves the foot at 2 m/s
 RESTITUTION = 0.5  # of posts, and in the rough world of robots too
 PARTED = 0.05  # m between two robots, from which their next contact is a new collision
+OUT_OF_REACH = 1.0  # m at which a robot meets no other, even if two more push it aside
 ROLL_STEP = 0.01  # m between checks for contact
 
 
@@ -139,7 +141,8 @@ class Truth:
     def move_robot(self, pose: Pose, player: int = 0) -> None:
         """Blockers, posts and other robots are solid, and the feet push the ball."""
         before, place = self.robots[player][:2], (pose.x, pose.y)
-        for other, (x, y, _) in enumerate(self.robots):
+        for other in within(self.robots, place, inf if self._contacts else OUT_OF_REACH):
+            x, y, _ = self.robots[other]
             distance = dist(place, (x, y))
             is_news = other != player and (distance < BODY_RADIUS + BLOCKER_RADIUS or self._contacts)
             if is_news and self._meets(player, other, distance):
