@@ -8,6 +8,7 @@ from random import Random
 
 from touchline.tools.bench.processes import command, console_of
 from touchline.tools.bench.timing import Case
+from touchline.tools.experiments.workers import quieten
 from touchline.tools.match import LEAGUES, Event, Match, MatchResult
 from touchline.tools.match.leagues import LONGEST_HALF
 from touchline.tools.match.referee import LOOK_PERIOD
@@ -60,6 +61,7 @@ def _lasting(result: MatchResult, seconds: int) -> MatchResult:
 
 
 def cases(folder: Path) -> Iterator[Case]:
+    quieten()
     for players in (1, 7):
         with _kicked_off(players) as match:
             yield from _playing(match)

@@ -77,7 +77,7 @@ def _refereeing(size: int) -> Iterator[Case]:
                     sender.sendto(packet, address)
                 referee.update(world)
 
-            yield Case("obey the referee", "socket", f"{size} packets a tick", obey)
+            yield Case("obey the referee", "socket", f"{size} in a tick", obey)
 
 
 def cases(folder: Path) -> Iterator[Case]:

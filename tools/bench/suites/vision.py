@@ -45,7 +45,7 @@ def _on_todays_field(folder: Path) -> Iterator[Case]:
         eyes, senses = Vision(field=robot.truth.field), robot.held_towards((0.0, 0.3))
         see = partial(eyes.see, senses.frame, senses.camera)
         yield Case("see white posts and robots", "python", f"{others} others in view", see)
-    for size in (1, 50):
+    for size in (2, 50):
         (place := folder / f"{size} frames").mkdir()
         for number in range(size):
             frame = robot.held_towards((number / 50, 0.3)).frame

@@ -89,8 +89,8 @@ def _through_a_socket(folder: Path, what: str, sightings: Sightings) -> Iterator
 def cases(folder: Path) -> Iterator[Case]:
     for name, others in (("spl-2010", 0), ("spl", 0), ("spl", 9)):
         yield _localising(name, others)
-    for size in ((2, 2, 1), (MAX_POSTS, MAX_ROBOTS, MAX_SECTORS)):
-        sightings, what = _sightings(*size), "{1} robots, {2} sectors".format(*size)
+    for size in ((2, 2, 15), (MAX_POSTS, MAX_ROBOTS, MAX_SECTORS)):
+        sightings, what = _sightings(*size), f"{size[1]} robots, {size[2]} sectors"
         agents = inputs.Agents(sightings)
         agents.add(Settings(field=Field.named("spl")))
         yield Case("tick on sightings", "python", what, agents.tick)
