@@ -51,7 +51,10 @@ ACTIONS = {
 @cache
 def _signature(name: str) -> tuple[str, type[msgspec.Struct]]:
     first, *others = inspect.signature(ACTIONS[name]).parameters.values()
-    fields = [(each.name, each.annotation) for each in others]
+    fields = [
+        (each.name, each.annotation, msgspec.NODEFAULT if each.default is each.empty else each.default)
+        for each in others
+    ]
     return first.name, msgspec.defstruct(name, fields, forbid_unknown_fields=True)
 
 
