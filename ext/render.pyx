@@ -47,7 +47,6 @@ cdef struct Item:
     uint32_t colour
     # Patches are in field coordinates. The rest are relative to the lens: x along its yaw, y left, z up.
     double x, y, x2, y2, radius, inner, bottom, top
-    double distance
     double least_slope, most_slope  # of the rows that can show it
     int first_row, end_row  # the same rows, and perhaps one more at each end
     # Rows between these slopes cut an upright shape's whole outline, which spans these leftward tangents.
@@ -59,7 +58,8 @@ cdef struct Scene:
     int count, flat_count, solid_count
     Item[MAX_SHAPES] items
     int[MAX_SHAPES] flats  # in the given order
-    int[MAX_SHAPES] solids  # farthest first
+    int[MAX_SHAPES] solids
+    double[MAX_SHAPES + BATCH] distances  # of those
 
 cdef struct Band:
     uint8_t* pixels
@@ -355,26 +355,41 @@ cdef inline void draw_item(const Band* band, int top, int end, const Item* item,
         top += BATCH
 
 
+cdef inline void put_in_order(Scene* scene, int* order) noexcept nogil:
+    """Flat shapes as they were given, then solid ones farthest first. Counting is quicker here than sorting."""
+    cdef Py_ssize_t index, other, before, count = scene.solid_count
+    memcpy(order, scene.flats, scene.flat_count * sizeof(int))
+    for index in range(count, count + BATCH):
+        scene.distances[index] = -1
+    for index in range(count):
+        before = scene.flat_count
+        for other in range((count + BATCH - 1) & -BATCH):
+            before += (scene.distances[other] > scene.distances[index]) | (
+                (scene.distances[other] == scene.distances[index]) & (other < index)
+            )
+        order[before] = scene.solids[index]
+
+
 cdef widest_int draw_frame(
-    Renderer renderer, uint8_t* frame, const Scene* scene, const View* view, const Paint* paint
+    Renderer renderer, uint8_t* frame, Scene* scene, const View* view, const Paint* paint
 ) noexcept:
     cdef const int8_t* noise = <const int8_t*><const char*>renderer.noise
     cdef uint8_t[CANVAS_BYTES + STROKE] canvas
-    cdef int[MAX_SHAPES] shown
+    cdef int[MAX_SHAPES] order, shown
     cdef Band band
     cdef const Item* item
     cdef int width = renderer.width, top = 0, end, index, place, count
     band.pixels = canvas + (-<size_t>canvas & (STROKE - 1))
     band.width, band.pitch, band.focal = width, (2 * width + 2 * STROKE - 1) & -STROKE, 0.5 * width / view.half_width
     with nogil:
+        put_in_order(scene, order)
         while top < view.rows:
             end, count = min(top + min(<int>BAND, CANVAS_BYTES // band.pitch), view.rows), 0
             aim(&band, view, top)
             for index in range(end - top):
                 fill(band.pixels + index * band.pitch, 0, width, view.background)
             for index in range(scene.count):
-                place = scene.flats[index] if index < scene.flat_count else scene.solids[index - scene.flat_count]
-                shown[count] = place
+                place = shown[count] = order[index]
                 count += (scene.items[place].first_row < end) & (scene.items[place].end_row > top)
             for index in range(count):
                 item = &scene.items[shown[index]]
@@ -515,7 +530,7 @@ cdef int gather(Scene* scene, Figure figure, double at_x, double at_y, double he
     cdef const double* shape
     cdef double near, far, reach, middle, x, y
     cdef double cosine = view.cosine, sine = view.sine
-    cdef int index, place
+    cdef int index
     x, y = at_x - view.x, at_y - view.y
     far, middle = cosine * x + sine * y + figure.reach, cosine * y - sine * x
     if far < 0 or (figure.reach < FAR and fabs(middle) > figure.reach + view.half_width * (far + view.height)):
@@ -560,15 +575,11 @@ cdef int gather(Scene* scene, Figure figure, double at_x, double at_y, double he
             scene.flats[scene.flat_count] = scene.count - 1
             scene.flat_count += 1
             continue
-        item.distance = (item.x + item.x2) ** 2 + (item.y + item.y2) ** 2
+        scene.distances[scene.solid_count] = greater((item.x + item.x2) ** 2 + (item.y + item.y2) ** 2, 0)
         item.least_whole = greater(-item.top / near, -item.top / far)
         item.most_whole = lesser(-item.bottom / near, -item.bottom / far)
         prepare_outline(item)
         item.least, item.most = outline(item, item.kind == WALL, near, far)
-        place = scene.solid_count
-        while place and scene.items[scene.solids[place - 1]].distance < item.distance:
-            scene.solids[place] = scene.solids[place - 1]
-            place -= 1
-        scene.solids[place] = scene.count - 1
+        scene.solids[scene.solid_count] = scene.count - 1
         scene.solid_count += 1
     return 0
