@@ -1,6 +1,7 @@
 """The bundle that carries automata to a robot: its format, its limits, and the checks of its shape."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import isfinite
 from typing import Any, NotRequired, TypedDict, cast
 
@@ -181,6 +182,9 @@ _check_bundle = schema.record(
         "automata": schema.list_of(check_automaton, MAX_AUTOMATA),
     }
 )
+# msgpack interns the keys that it reads. Were the same states interned and freed with each bundle, the gaps
+# that they leave would make Python double its table of such strings, for good.
+_keep = lru_cache(maxsize=1024)(str)
 
 
 def read_bundle(data: bytes) -> Bundle:
@@ -189,7 +193,8 @@ def read_bundle(data: bytes) -> Bundle:
     schema.check_format(document, FORMAT, VERSION, "the bundle")
     bundle = cast(Bundle, _check_bundle(document, "bundle"))
     while document["automata"]:  # freeing them all in one step would keep the deciding thread waiting
-        document["automata"].pop()
+        for state in document["automata"].pop()["trees"]:
+            _keep(state)
     return bundle
 
 

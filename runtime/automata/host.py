@@ -53,6 +53,8 @@ class Host:
 
     def swap(self, installed: Installed, behaviour: Skill) -> None:
         """Between ticks. A robot that is playing starts the new behaviour; one that is stopped stays so."""
+        if isinstance(before := self._supervisor.behaviour, TaughtBehaviour) and before is not behaviour:
+            before.program.retire()
         self.installed, self._supervisor.behaviour = installed, behaviour
         if isinstance(behaviour, TaughtBehaviour):
             program = behaviour.program
@@ -67,6 +69,7 @@ class Host:
         before, self.lesson = self.lesson, lesson
         if before is not None:
             self._supervisor.withdraw(before)
+            before.program.retire()
 
     def restore(self, installed: Installed) -> None:
         """At start-up. The link must come up even so, for a coach to roll back or send another."""

@@ -66,11 +66,19 @@ class Program:
                 automaton["trees"].popitem()
         self._behaviours: dict[Call, Machine | Skill] = {}
         self._readings: dict[Call, Reading] = {}
-        root = parse_call(self.bundle["root"])
-        self.root = cast(Machine, self.behaviour(root))
+        root = self._root = parse_call(self.bundle["root"])
+        self.behaviour(root)
         self._bind_top(root)
         self.solo = self._orders(root).get(SOLO, {})
         self.phrases = Phrases(self._phrases(root) if self.team.league else ())
+
+    @property
+    def root(self) -> Machine:
+        return cast(Machine, self.behaviour(self._root))
+
+    def retire(self) -> None:
+        """Forgets its machines. They refer back to it, so otherwise only the collector could free it."""
+        self._behaviours = {}
 
     def _bind_top(self, root: Call) -> None:
         """Spares the tick that first enters them. Skills wait, as they are for the deciding thread."""
@@ -109,6 +117,7 @@ class Program:
         self.trees, self.familiarity, self.untaught = newer.trees, newer.familiarity, newer.untaught
         for call, machine in self.machines.items():
             machine.retrain(self.trees[call.name])
+        newer.retire()
         return True
 
     @property

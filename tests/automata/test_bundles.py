@@ -1,5 +1,7 @@
 """Sending automata to a robot."""
 
+import gc
+from contextlib import ExitStack
 from random import Random
 
 import msgpack
@@ -129,3 +131,21 @@ def test_a_damaged_bundle_is_refused_or_runs(seed):
         for tick in range(12):
             player.step(random_world(random, tick), Motion())
     assert 0 < accepted < 250
+
+
+def test_bundles_and_lessons_are_freed_as_they_go_out_of_force(opened, tmp_path):
+    def programs():
+        return sum(type(each) is Program for each in gc.get_objects())
+
+    rig = opened(Rig(tmp_path))
+    gc.collect(), gc.disable(), opened(ExitStack()).callback(gc.enable)
+    before = programs()
+    rig.client.go()
+    for bundle in (TURN, BACK, BACK):
+        rig.client.install(bundle)
+        rig.client.change("open_lesson", bundle=bundle, keep=True)
+        rig.tick()
+    rig.client.roll_back(0)
+    rig.client.change("open_lesson", bundle=None)
+    rig.tick()
+    wait_until(lambda: programs() == before)
