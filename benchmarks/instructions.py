@@ -2,7 +2,7 @@
 
 Callgrind counts the whole runtime on recorded 320x240 frames, under a ten-level automaton, while a coach
 watches every tick over an encrypted link. `--only match` counts a player of a match, with its referee and
-team. The counts leave out the Linux kernel and a real robot's bridge.
+team, and with `--data` adds the DARwIn-OP's bridge. The counts leave out the Linux kernel.
 """
 
 import json
@@ -13,16 +13,20 @@ import subprocess
 import tempfile
 from collections import Counter, defaultdict
 from contextlib import contextmanager
+from math import ceil
 from pathlib import Path
 from statistics import mean, quantiles
 
 import click
 
 from benchmarks import callgrind
+from benchmarks.darwin_cycle import count_bridge
 from benchmarks.match_footage import film_match
 from tests.cross.filming import film_real_frames, film_simulation, ten_levels
 from tests.support.rigs import ROOT, Rig
+from touchline.ext import darwin_cycle
 from touchline.runtime.automata.bundle import pack_bundle
+from touchline.runtime.clock import PERIOD
 from touchline.runtime.link.keys import Keys, Peer, Role
 from touchline.tools.bench.inputs import random_corrections
 from touchline.tools.client import Client, connection
@@ -97,6 +101,21 @@ def print_ticks(cpu, bundle, footage, length, taught, keep):
     for stage, counts in stages.items():
         high = quantiles(counts, n=20, method="inclusive")[-1]
         print(f"  {stage:34}{mean(counts):11,.0f}{high:11,.0f}{max(counts):11,.0f}", flush=True)
+    return stages["whole tick"]
+
+
+def print_with_bridge(bundle, files, ticks):
+    """The bridge is counted by itself, so the last sum is of worst cases that need not come together."""
+    counts, per_tick = (
+        count_bridge(bundle, files / "darwin_op.xml", files / "motion_4096.bin"),
+        PERIOD / darwin_cycle.PERIOD,
+    )
+    rows = {f"DARwIn-OP: {call}": (mean(counts[call]), max(counts[call])) for call in ("sense", "act")}
+    walking = counts["cycle, walking"]
+    rows["its motion cycles, walking"] = mean(walking) * per_tick, max(walking) * ceil(per_tick)
+    rows["in all"] = tuple(map(sum, zip((mean(ticks), max(ticks)), *rows.values(), strict=True)))
+    for name, (usual, most) in rows.items():
+        print(f"  {name:34}{usual:11,.0f}{most:22,.0f}", flush=True)
 
 
 def large_bundle(automata, states):
@@ -177,7 +196,12 @@ def print_memory(cpu, bundle, footage, length, taught):
 @click.option("--cpu", "cpus", multiple=True, default=list(CPUS), type=click.Choice(list(CPUS)))
 @click.option("--only", type=click.Choice(["memory", "ticks", "match", "edits"]))
 @click.option("--ticks", default=900, help="Simulated frames to record.")
-@click.option("--data", envvar="TOUCHLINE_TEST_DATA", type=Path, help="The folder of real frames.")
+@click.option(
+    "--data",
+    envvar="TOUCHLINE_TEST_DATA",
+    type=Path,
+    help="The folder of real frames and the DARwIn-OP's files.",
+)
 @click.option("--keep", type=Path, help="A folder for callgrind's files.")
 def main(cpus, only, ticks, data, keep):
     with tempfile.TemporaryDirectory() as scratch:
@@ -202,7 +226,9 @@ def main(cpus, only, ticks, data, keep):
                 )
             if only in (None, "match"):
                 match, corrected = folder / "match", folder / "corrected"
-                print_ticks(cpu, bundle, match, ticks, corrected, keep and keep / f"{cpu}-match")
+                counts = print_ticks(cpu, bundle, match, ticks, corrected, keep and keep / f"{cpu}-match")
+                if data:
+                    print_with_bridge(bundle, data / "darwin", counts)
                 print_match_memory(cpu, bundle, match, corrected)
             if only in (None, "edits"):
                 teach(folder / f"large-{cpu}", 10_000)

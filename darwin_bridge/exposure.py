@@ -78,7 +78,7 @@ def _search(stream: Stream, control: int, least: int, most: int) -> int:
 
 
 def _mean_luma(shot: Shot) -> float:
-    samples = shot.frame.cast("B")[::202]
+    samples = shot.frame.cast("B")[::202].tobytes()
     return int(sum(samples)) / len(samples)
 
 

@@ -20,6 +20,7 @@ from touchline.ext.darwin_cycle import Motor, Trouble, Wish, top_speeds
 from touchline.runtime.bridge import Body, Camera, Driver, Kick, Motion, Posture, Senses
 from touchline.runtime.checkup.findings import Finding
 from touchline.runtime.clock import Clock
+from touchline.runtime.data.tuples import maker
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import Pose
 
@@ -30,6 +31,7 @@ HANDOVER_TIME = 8.0  # s for the cycle of an earlier run to end its motion
 STALL_TIME = 0.25  # s without a report
 
 _WISHES = {posture: getattr(Wish, posture.name) for posture in Posture}
+_camera, _pose = maker(Camera), maker(Pose)
 _RED, _GREEN, _BLUE = 31, 31 << 5, 31 << 10
 _EYES = {Driver.SAFETY: _RED, Driver.REFEREE: _RED | _GREEN, Driver.COACH: _BLUE, Driver.BEHAVIOUR: _GREEN}
 
@@ -68,23 +70,24 @@ class Darwin:
         frame = None
         if shot is not None and (pose := self._motor.camera_at(shot.time)):
             frame = v4l2.turn(shot.frame) if self._options.upside_down else shot.frame
-            self._camera = Camera(*pose, *self._view)
+            self._camera = _camera((*pose, *self._view))
         if (cycles := report.cycles) != self._cycles:
             self._cycles, self._reported_at = cycles, now
         fault = describe_trouble(report, self._options.device) if report.troubled else self._source.fault
         if now - self._reported_at > STALL_TIME:
             fault = "the motion cycle has stopped: restart touchline"
         earlier_presses, self._presses = self._presses, report.start_presses
+        charge = (report.voltage - EMPTY) / (FULL - EMPTY)
         return Senses(
             frame,
             self._camera,
-            odometry=Pose(report.x, report.y, report.heading),
-            busy=report.busy,
-            fallen=report.fallen,
-            battery=min(max((report.voltage - EMPTY) / (FULL - EMPTY), 0.0), 1.0),
-            temperature=report.temperature,
-            button=self._presses != earlier_presses,
-            fault=fault,
+            _pose((report.x, report.y, report.heading)),
+            report.busy,
+            report.fallen,
+            0.0 if charge < 0 else 1.0 if charge > 1 else charge,
+            report.temperature,
+            self._presses != earlier_presses,
+            fault,
         )
 
     def act(self, motion: Motion) -> None:

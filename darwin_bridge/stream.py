@@ -27,6 +27,7 @@ class Stream:
     def __init__(self, path: Path, width: int, height: int) -> None:
         self.file = os.open(path, os.O_RDWR | os.O_NONBLOCK)
         self._buffers: list[memoryview] = []
+        self._frames: list[Frame] = []  # the same buffers, unless their rows are padded
         self._lent: int | None = None
         try:
             self._start(width, height)
@@ -47,6 +48,8 @@ class Stream:
         for index, (offset, length) in enumerate(v4l2.request_buffers(self.file, BUFFERS)):
             self._buffers.append(memoryview(mmap.mmap(self.file, length, offset=offset)))
             v4l2.give_back(self.file, index)
+        if self._stride == 2 * width:
+            self._frames = list(map(self._pixels, self._buffers))
         v4l2.start(self.file)
 
     def newest(self) -> Shot | None:
@@ -65,11 +68,13 @@ class Stream:
         if self._lent is None:
             return None
         now = time.monotonic()
-        taken = min(stamp, now) if abs(now - stamp) < SAME_CLOCK else now - 1 / FRAME_RATE
-        return Shot(self._pixels(self._buffers[self._lent]), taken)
+        taken = (stamp if stamp < now else now) if abs(now - stamp) < SAME_CLOCK else now - 1 / FRAME_RATE
+        frame = self._frames[self._lent] if self._frames else self._pixels(self._buffers[self._lent])
+        return Shot(frame, taken)
 
     def close(self) -> None:
         self._buffers.clear()
+        self._frames.clear()
         os.close(self.file)
 
     def _give_back(self) -> None:
