@@ -49,7 +49,8 @@ class Admission:
             )
 
     def note_reading(self, connection: bytes, seconds: float) -> None:
-        booked = max(self._read_until.get(connection, 0.0), self._clock.now())
+        now, booked = self._clock.now(), self._read_until.get(connection, 0.0)
+        booked = booked if booked > now else now
         _remember(self._read_until, connection, booked + seconds / MAX_READING_SHARE, CLIENTS_KEPT)
 
     def check_new(self, request: Request) -> None:

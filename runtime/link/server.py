@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import partial
 from math import ceil
 from time import thread_time
 from types import GeneratorType
@@ -29,8 +30,12 @@ MAX_WAITING = 64  # requests that wait for the disk
 MAX_WAITING_READS = 8  # of those, so that observers cannot crowd out what a coach teaches
 MESSAGES_PER_TURN = 4  # read for a caller that has no time to wait; one that has will call again
 OVERTIME = 0.002  # s past the caller's deadline after which no further message is read
+REPEATS_KEPT, LONGEST_REPEAT = 64, 1024  # requests, bytes
+_POLLED = {"status", "picture"}
 _FREE_READS = {"ping", "watch", "follow"}  # a coach needs a stamp to drive, and watchers share one status
 _READS, _STOPS, _MOVES = Effect.READS, Effect.STOPS, Effect.MOVES  # an enum's member is slow to look up
+
+Call = Callable[[], Result | bytes | Steps | None]  # a handler with its arguments
 
 
 class Caller(NamedTuple):
@@ -57,6 +62,8 @@ class Link:
         replies = Replies(listener.socket, self.run, clock)
         self._send, self.watchers = replies.send, Watchers(replies)
         self._waiting: deque[tuple[Caller, Steps]] = deque()  # only the first is under way
+        # Requests that need not be read and checked if they come again, by their frames.
+        self._repeats: dict[tuple[bytes, ...], tuple[Caller, Callable[[], None]]] = {}
         self.sources = listener.socket, self._worker.descriptor  # `serve` has work when one is readable
         self._polled = [(source, int(zmq.POLLIN)) for source in self.sources]
 
@@ -89,13 +96,13 @@ class Link:
         return {"id": id if any(caller.request.key == key for caller, _ in self._waiting) else None}
 
     def _receive(self, frames: list[bytes]) -> None:
-        follower = self.watchers.followers.get(frames[0])
-        if follower is not None and follower.frames == frames:  # so they have been read and checked
+        if repeat := self._repeats.get(tuple(frames)):
+            caller, serve_again = repeat
             try:
                 self._admission.check_rate(frames[0])
-                self.watchers.wait(follower)
+                serve_again()
             except TouchlineError as error:
-                self._send(follower.route, follower.id, failure(error))
+                self._finish(caller, failure(error))
             return
         route = frames[: 2 if len(frames) > 2 and not frames[1] else 1]  # a REQ socket adds an empty frame
         request_id = None
@@ -123,15 +130,27 @@ class Link:
             ):
                 self._waiting[place] = caller, steps  # a retry, which may have come over a new connection
                 return
+        call = partial(function, request, **arguments)
         if effect is _READS and request.command not in _FREE_READS:
-            self._admission.check_reading(route[0])
-            started = thread_time()
-            self._carry_out(caller, lambda: function(request, **arguments))
-            self._admission.note_reading(route[0], thread_time() - started)
+            if request.command in _POLLED and request.stamp is None:  # with a stamp, no two are the same
+                self._expect_again(caller, partial(self._read, caller, call))
+            self._read(caller, call)
         elif not caller.remembered or self._admit(caller, effect):
-            self._carry_out(caller, lambda: function(request, **arguments))
+            self._carry_out(caller, call)
         if effect is _STOPS:
             self._admission.note_stop()
+
+    def _read(self, caller: Caller, call: Call) -> None:
+        self._admission.check_reading(caller.route[0])
+        started = thread_time()
+        self._carry_out(caller, call)
+        self._admission.note_reading(caller.route[0], thread_time() - started)
+
+    def _expect_again(self, caller: Caller, serve_again: Callable[[], None]) -> None:
+        if len(caller.frames[-1]) <= LONGEST_REPEAT:
+            self._repeats[tuple(caller.frames)] = caller, serve_again
+            if len(self._repeats) > REPEATS_KEPT:
+                del self._repeats[next(iter(self._repeats))]
 
     def _admit(self, caller: Caller, effect: Effect) -> bool:
         """Whether to call the handler. If not, the request is answered in another way."""
@@ -156,11 +175,13 @@ class Link:
             raise TouchlineError("the robot has restarted, and did not carry this out", "restarted")
         return result
 
-    def _carry_out(self, caller: Caller, call: Callable[[], Result | bytes | Steps | None]) -> None:
+    def _carry_out(self, caller: Caller, call: Call) -> None:
         try:
             result = call()
             if result is None:
-                self.watchers.add(caller.route, caller.frames, caller.request)
+                watcher = self.watchers.add(caller.route, caller.request.id)
+                if caller.request.command == "follow":
+                    self._expect_again(caller, partial(self.watchers.wait, watcher))
             elif isinstance(result, GeneratorType):
                 reads = sum(not waiting.remembered for waiting, _ in self._waiting)
                 if not caller.remembered and reads >= MAX_WAITING_READS:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from touchline.runtime.data.packing import PackedParts, joined
 from touchline.runtime.errors import TouchlineError
-from touchline.runtime.link.protocol import Request
 from touchline.runtime.link.replies import Replies, failure
 
 MAX_WATCHERS = 32
@@ -13,28 +12,22 @@ MAX_WATCHERS = 32
 class Watcher:
     """One request for a status, and what it was last answered with."""
 
-    def __init__(self, route: list[bytes], frames: list[bytes], request_id: int, head: bytes) -> None:
-        self.route, self.frames, self.id, self.head = route, frames, request_id, head
+    def __init__(self, route: list[bytes], request_id: int, head: bytes) -> None:
+        self.route, self.id, self.head = route, request_id, head
         self.steady: tuple[bytes, ...] = ()
         self.stamp: bytes | None = None
 
 
 class Watchers:
-    """Answers `watch` and `follow`. A follower that sends the same frames again is told what has changed."""
+    """Answers `watch` and `follow`. A watcher that waits again is told only what has changed."""
 
     def __init__(self, replies: Replies) -> None:
         self._replies = replies
-        # Both by connection.
-        self.waiting: dict[bytes, Watcher] = {}
-        self.followers: dict[bytes, Watcher] = {}
+        self.waiting: dict[bytes, Watcher] = {}  # by connection
 
-    def add(self, route: list[bytes], frames: list[bytes], request: Request) -> None:
-        watcher = Watcher(route, frames, request.id, self._replies.head(request.id))
-        self.wait(watcher)
-        if request.command == "follow":
-            self.followers[route[0]] = watcher
-            if len(self.followers) > MAX_WATCHERS:  # it starts afresh if it is still there
-                del self.followers[next(iter(self.followers))]
+    def add(self, route: list[bytes], request_id: int) -> Watcher:
+        self.wait(watcher := Watcher(route, request_id, self._replies.head(request_id)))
+        return watcher
 
     def wait(self, watcher: Watcher) -> None:
         if len(self.waiting) >= MAX_WATCHERS:

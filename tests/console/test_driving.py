@@ -2,6 +2,7 @@
 
 import re
 
+import msgpack
 import pytest
 from playwright.sync_api import expect
 
@@ -107,8 +108,8 @@ def test_one_key_stops_every_robot_even_while_typing(coach, rig, tmp_path, opene
 
 def test_a_robot_that_plays_by_itself_outlives_the_tab_and_sends_pictures_only_to_a_watcher(coach, rig):
     link, commands = rig.runtime.link, []
-    dispatch = link._dispatch
-    link._dispatch = lambda *asked: (commands.append(asked[1].command), dispatch(*asked))
+    receive = link._receive
+    link._receive = lambda frames: (commands.append(msgpack.unpackb(frames[-1])["command"]), receive(frames))
 
     def has_settled_without_pictures():
         commands.clear()

@@ -90,6 +90,8 @@ def test_costly_reading_is_rationed_and_still_lets_the_reader_drive_and_stop(ope
     reader = opened(Wire(rig.endpoint))
     assert "result" in reader.ask("status")
     assert reader.ask("status")["error"]["code"] == "busy"
+    repeater = opened(Wire(rig.endpoint))
+    assert ["result" in repeater.exchange(message("status")) for _ in range(2)] == [True, False]
     assert all("result" in reader.ask(command) for command in ("take_over", "drive", "stop"))
 
 

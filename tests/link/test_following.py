@@ -27,6 +27,13 @@ def after_a_tick(rig, request):
         return reply.result()
 
 
+def follower_of(rig):
+    """The robot's record of the rig's client, after one `watch`."""
+    waiting = rig.runtime.link.watchers.waiting
+    after_a_tick(rig, rig.client.watch)
+    return next(iter(waiting.values()))
+
+
 def timeless(status):
     return msgpack.unpackb(msgpack.packb(status | {"tick_seconds": 0}))
 
@@ -72,9 +79,8 @@ def test_a_watching_client_has_the_whole_status_whatever_happens_between_its_tic
 
 
 def test_a_client_does_not_build_on_a_reply_that_it_never_got(rig):
-    after_a_tick(rig, rig.client.watch)
+    follower = follower_of(rig)
     rig.bridge.set(battery=0.5)
-    (follower,) = rig.runtime.link.watchers.followers.values()
     route, follower.route = follower.route, [b"nobody"]
     rig.between_ticks(lambda: rig.runtime.link.watchers.wait(follower))
     rig.tick()
@@ -83,11 +89,10 @@ def test_a_client_does_not_build_on_a_reply_that_it_never_got(rig):
 
 
 def test_a_retry_leaves_no_old_status_for_the_next_watch(rig, monkeypatch):
-    after_a_tick(rig, rig.client.watch)
+    follower = follower_of(rig)
     monkeypatch.setattr("touchline.tools.client.connection.FIRST_RETRY", 0.01)
     watchers, sent, send = rig.runtime.link.watchers, [], rig.client._send
     monkeypatch.setattr(rig.client, "_send", lambda *what: sent.append(what) or send(*what))
-    (follower,) = watchers.followers.values()
 
     def answer_twice():
         wait_until(lambda: len(sent) >= 3)  # the request, the question whether it is under way, the retry
@@ -99,6 +104,15 @@ def test_a_retry_leaves_no_old_status_for_the_next_watch(rig, monkeypatch):
         answered.result()
     rig.ticking = True
     assert rig.client.watch()["tick"] > 4
+
+
+def test_a_repeated_request_gets_the_present_answer(rig):
+    for battery, size in ((0.5, 32), (0.6, 32), (0.7, 64)):
+        rig.bridge.set(battery=battery, camera=rig.bridge.senses.camera._replace(height=battery))
+        rig.tick()
+        picture = rig.client.picture(size)
+        assert rig.client.status()["battery"] == picture.camera[2] == battery
+        assert picture.width == size and rig.connect().picture(16).width == 16
 
 
 def test_a_client_watches_a_robot_that_cannot_be_followed(rig):

@@ -30,13 +30,12 @@ def key_folder() -> Path:
     return expanded(os.environ.get("TOUCHLINE_KEYS") or "~/.config/touchline/keys")
 
 
-class Following(NamedTuple):
-    """A `follow` request that can be sent again, and what its next reply will build on."""
+class Repeatable(NamedTuple):
+    """A request that only reads. It has had exactly one reply each time, so it can be sent again."""
 
+    arguments: dict[str, object]
     id: int
     data: bytes
-    stamp: float | None = None
-    status: bytes = b""  # packed, so that a caller may change the one that it was given
 
 
 class Connection:
@@ -71,7 +70,9 @@ class Connection:
         self._stamp: float | None = None
         self._stamped_at = -inf
         self._ahead = 0.0  # s by which the robot's clock is ahead of this computer's
-        self._following: Following | None = None
+        self._repeatable: dict[str, Repeatable] = {}  # by command
+        # The stamp and status that `follow` builds on. That is packed, so a caller may change its own.
+        self._followed: tuple[float | None, bytes] = None, b""
         self._can_follow, self._retried = True, False
         self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
         configure(self._socket)
@@ -90,29 +91,37 @@ class Connection:
         self._took_over |= command == "take_over"
         return self._exchange(self._last_id, command, self._pack(self._last_id, command, arguments))["result"]
 
+    def _repeat(self, command: str, **arguments: object) -> dict[str, Any]:
+        """The whole reply to a command that only reads. The robot is spared reading the same bytes twice."""
+        request = self._repeatable.pop(command, None)
+        if request is None or request.arguments != arguments:
+            self._last_id += 1
+            request = Repeatable(
+                arguments, self._last_id, self._pack(self._last_id, command, arguments, stamped=False)
+            )
+        reply = self._exchange(request.id, command, request.data)
+        if not self._retried:  # or else a second reply may come, and be taken for the next one
+            self._repeatable[command] = request
+        return reply
+
     def _follow(self) -> Any:
         """As `ask("watch")`, but the robot need only send what has changed since the last time."""
-        following, self._following = self._following, None
         if not self._can_follow:
             return self.ask("watch")
-        if following is None:
-            self._last_id += 1
-            request = {"version": protocol.VERSION, "client": self.name, "id": self._last_id}
-            following = Following(self._last_id, msgpack.packb(request | {"command": "follow"}))
         try:
-            reply = self._exchange(following.id, "follow", following.data)
+            reply = self._repeat("follow")
         except TouchlineError as error:
             if error.code != "invalid":
                 raise
             self._can_follow = False  # the command is newer than the robot
             return self.ask("watch")
-        status = reply["result"]
+        status, (stamp, before) = reply["result"], self._followed
         if "since" in reply:
-            if reply["since"] != following.stamp:  # a reply was lost
+            if reply["since"] != stamp:  # a reply was lost
+                self._repeatable.pop("follow", None)
                 return self.ask("watch")
-            status = msgpack.unpackb(following.status) | status
-        if not self._retried:  # or else a second reply may come, and be taken for the next tick's
-            self._following = following._replace(stamp=reply["stamp"], status=msgpack.packb(status))
+            status = msgpack.unpackb(before) | status
+        self._followed = reply["stamp"], msgpack.packb(status)
         return status
 
     def _exchange(self, request_id: int, command: str, data: bytes) -> dict[str, Any]:
@@ -160,16 +169,19 @@ class Connection:
         """
         return period - (time.monotonic() + self._ahead) % period
 
-    def _pack(self, request_id: int, command: str, arguments: dict[str, object]) -> bytes:
-        request = {
+    def _pack(
+        self, request_id: int, command: str, arguments: dict[str, object], stamped: bool = True
+    ) -> bytes:
+        request: dict[str, object] = {
             "version": protocol.VERSION,
             "client": self.name,
             "id": request_id,
-            "run": self.run,
-            "stamp": self._stamp,
             "command": command,
-            "arguments": arguments,
         }
+        if stamped:
+            request |= {"run": self.run, "stamp": self._stamp}
+        if stamped or arguments:
+            request["arguments"] = arguments
         try:
             data: bytes = msgpack.packb(request, default=_plain)
         except (TypeError, ValueError, OverflowError) as error:

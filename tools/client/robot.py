@@ -56,7 +56,7 @@ class Client(Connection):
     """A robot's commands as methods: `with Client("tcp://127.0.0.1:5750") as robot: ...`"""
 
     def status(self) -> StatusReport:
-        return cast("StatusReport", self.ask("status"))
+        return cast("StatusReport", self._repeat("status")["result"])
 
     def watch(self) -> StatusReport:
         """The status after the robot's next tick."""
@@ -197,7 +197,7 @@ class Client(Connection):
 
     def picture(self, size: int = 160) -> Picture | None:
         """The latest tick's frame, if it had one, with no side over `size` pixels (at most 320)."""
-        fields = self.ask("picture", size=size)["picture"]
+        fields = self._repeat("picture", size=size)["result"]["picture"]
         return (
             None if fields is None else Picture(*(fields[name] for name in Picture._fields if name in fields))
         )
