@@ -37,6 +37,7 @@ cdef extern from "ball/search.h" nogil:
         Weights weights
         Pyramid pyramid
 
+    bint is_alike(Circle a, Circle b)
     void find_blobs(Pyramid *pyramid, const Picture *picture, const Sizing *sizing, int wanted)
     Circle blob_circle(const Pyramid *pyramid, uint32_t blob)
     void read_window(const Pyramid *pyramid, uint32_t blob, int16_t *window)
@@ -47,6 +48,7 @@ cdef extern from "ball/search.h" nogil:
 
 WEIGHT_BYTES = sizeof(Weights)
 cdef double MAX_RANGE = 12.0  # m
+cdef double FADING = 0.05  # of a score, in each frame
 
 
 @cython.final
@@ -104,6 +106,7 @@ cdef class BallFinder:
     cdef Circle last  # its radius is 0 if the last frame had no ball
     cdef Spot spot  # its depth is 0 if the last frame had no camera
     cdef int right, down  # how far the ball moved in the last frame, beyond what the head explains
+    cdef readonly double trust  # the best score of late for the ball that was last found
     cdef cython.pymutex lock
 
     def __init__(self, bytes weights not None, double real_radius):
@@ -159,6 +162,8 @@ cdef class BallFinder:
             self.last.radius, self.spot.depth = 0, 0
             if guess.score <= 0:
                 return None
+            self.trust = self.trust - FADING if is_alike(guess.circle, last) else 0
+            self.trust = max(self.trust, <double>guess.score / ONE)
             self.right, self.down = guess.circle.column - still.column, guess.circle.row - still.row
             if abs(self.right) + abs(self.down) >= 4 * still.radius:
                 self.right = self.down = 0

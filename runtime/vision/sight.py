@@ -11,6 +11,7 @@ from touchline.runtime.field import DEFAULT_FIELD, Field
 from touchline.runtime.geometry import Point
 from touchline.runtime.vision.ball_weights import numbers, shipped
 from touchline.runtime.vision.colours import ColourTable
+from touchline.runtime.vision.feet import CLEARLY_A_BALL, has_leg
 from touchline.runtime.vision.own_detector import BallDetector, detect_ball
 
 COLUMN_STEP = 5  # pixels between scanlines
@@ -96,6 +97,8 @@ class Vision(Scanner):
         """The robot's path: reads a small share of the pixels, and allocates no buffer."""
         finder = self._patterned if self.ball_detector is None else None
         patterned = None if finder is None else finder.find(frame, camera)
+        if finder and patterned and finder.trust < CLEARLY_A_BALL and has_leg(frame, camera, patterned):
+            patterned = None
         ball, posts, rows, boundary, lines, robots = self.scan(frame, camera, patterned)
         if self.ball_detector is not None:
             ball = detect_ball(self.ball_detector, frame, camera)
