@@ -40,7 +40,9 @@ class FallibleCoach:
     `tally` counts its keys, slips, tries and questions, and the seconds that all that took.
     """
 
-    def __init__(self, seed: int, aids: Collection[str] = AIDS) -> None:
+    def __init__(self, seed: int, aids: Collection[str] = AIDS, whole_round: bool = False) -> None:
+        """With `whole_round` it goes through all drills again after each correction, as before a match."""
+        self._whole_round = whole_round
         self.aids, self.random = aids, Random(f"coach {seed}")
         self.tally: Counter[str] = Counter()
         self.seconds = 0.0
@@ -52,13 +54,14 @@ class FallibleCoach:
         sitting.drill(course.drills[0], showing=True)
         sitting.answer_questions()
         passed = in_a_row = 0
+        enough = max(GOOD_TRIES, len(course.drills) * self._whole_round)
         for _ in range(MOST_TRIES):
             if sitting.drill(course.drills[(passed + 1) % len(course.drills)], showing=False):
                 passed, in_a_row = passed + 1, in_a_row + 1
             else:
                 in_a_row = 0
                 sitting.answer_questions()
-            if in_a_row >= GOOD_TRIES and passed >= len(course.drills) - 1 and sitting.saves_cleanly():
+            if in_a_row >= enough and passed >= len(course.drills) - 1 and sitting.saves_cleanly():
                 break
         else:
             self.tally["gave up"] += 1

@@ -39,7 +39,7 @@ class MatchReport(NamedTuple):
 
 def teach(library: Library, data_dir: Path, seed: int, progress: Stages) -> FallibleCoach:
     """The roles on one robot, and then the controller on all four. Returns the coach, with its tally."""
-    coach, field_seed = FallibleCoach(seed), seed * SEEDS_PER_RUN - 1
+    coach, field_seed = FallibleCoach(seed, whole_round=True), seed * SEEDS_PER_RUN - 1
     with PracticeField(data_dir / "pair", PAIR, field_seed) as field:
         courses = list(player_courses(MatchDrills(field, coach.random)))
 

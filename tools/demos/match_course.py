@@ -1,10 +1,10 @@
 """What the scripted coach teaches a team for a match. docs/match-day.md gives the reasons."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
-from touchline.tools.demos.coach import Course, Features, Wish, sequence, wishing
-from touchline.tools.demos.match_drills import THEM, US, MatchDrills
+from touchline.tools.demos.coach import Course, Drill, Features, Wish, sequence, wishing
+from touchline.tools.demos.match_drills import THEM, US, Event, MatchDrills
 from touchline.tools.demos.striker_course import FLAGS
 
 ROOT = "line-up"
@@ -23,6 +23,7 @@ LANES = [
     ("try the right", "shoot at", "goal right", (4.5, -0.55)),
     ("try the left", "shoot at", "goal left", (4.5, 0.55)),
 ]
+KICKING = 35.0  # s after which a drill that should end in a kick is cut short
 SPOT = {"X": "centre"}
 
 
@@ -58,23 +59,32 @@ def _guard(state: str, features: Features) -> str | None:
     return "chase or keep goal" if (features["distance(ball)"] or 9) < reach else "keep goal sideways"
 
 
+def _both_ways(
+    drill: MatchDrills, low: Callable[..., Drill], high: Callable[..., Drill], lower: Event, raise_: Event
+) -> list[Drill]:
+    """For a limit on the ball's place: from each side the ball crosses it, and is taken away."""
+    events = (low, raise_), (high, lower), (low, drill.hide_ball), (high, drill.hide_ball)
+    return [scene(then={0.5: event}, seconds=3.5) for scene, event in events]
+
+
 def _kicking_courses(drill: MatchDrills) -> Iterator[Course]:
-    kick = partial(drill, away=(0.3, 0.5), seconds=20)
+    kick = partial(drill, away=(0.3, 0.5), seconds=KICKING)
     lost = drill(then={1.0: drill.hide_ball}, seconds=10)
     otherwise = "pass to(at 270 -170 cm)"
     for name, skill, target, point in LANES:
         blocked = partial(drill.blocked, point)
-        drills = [kick(x=(-1.0, 0.5)), blocked(seconds=20), blocked(then=lost.events), lost]
+        drills = [kick(x=(-1.0, 0.5)), blocked(seconds=KICKING), blocked(then=lost.events), lost]
         yield Course(name, *if_lane_is_open(target, skill, otherwise), drills)
         otherwise = name
     steps = sequence("walk to(ball)", otherwise, "done", on_failure="done")
     yield Course("take a shot", FLAGS, steps, [kick(), lost])
     steps = sequence("find(ball)", "pass to(X)", "done", on_failure="done")
     yield Course("play to(X)", FLAGS, steps, [kick(), lost], {"X": "goal"})
-    deep, taken = (3.9, 4.3), {0.5: drill.hide_ball}
-    drills = [drill(deep, (-0.6, 0.6)), drill(deep, (1.7, 2.6)), drill(deep, (-2.6, -1.7), then=taken)]
+    central, wide = partial(drill, (3.8, 4.0), (-0.4, 0.4)), partial(drill, (3.9, 4.1), (1.9, 2.4))
+    drills = _both_ways(drill, central, wide, drill.roll_to(4.0, 0.6), drill.roll_to(4.2, 2.1))
     yield Course("shoot or cross", *by_limit("gap(ball, goal)", 1.5, "take a shot", CROSS), drills)
-    drills = [drill((2.5, 3.3), then={0.5: drill.roll(1.0)}), drill(deep, then=taken)]
+    short, deep = partial(drill, (2.6, 3.1), (0.3, 1.5)), partial(drill, (4.2, 4.4), (1.2, 1.6))
+    drills = _both_ways(drill, short, deep, drill.roll_to(3.0, 2.3), drill.roll_to(4.4))
     yield Course("finish", *by_limit("x of(ball)", 3.7, "take a shot", "shoot or cross"), drills)
     throw_in = partial(drill.free_kick, US, "throw-in")
     drills = [drill(then={1.0: throw_in}), drill(call=throw_in, then={1.0: partial(drill.free_kick, US)})]
@@ -111,21 +121,20 @@ def _role_courses(drill: MatchDrills) -> Iterator[Course]:
     taking = by_value("game state", "ready", "stand at(at -30 -45 cm)", "play to(at 15 100 cm)")
     yield Course("kick off", *taking, drills)
 
-    drills = [
-        centre(call=first, then={1.5: second, 3.0: third})
-        for first, second, third in [(over, ours, over), (ours, theirs, ours), (theirs, over, theirs)]
-    ]
+    dropped = drill.dropped_ball
+    calls = (over, ours, over), (ours, theirs, ours), (theirs, over, theirs), (dropped, ours, dropped)
+    drills = [centre(call=first, then={1.5: second, 3.0: third}) for first, second, third in calls]
     yield Course("striker", *by_value("kick-off", "ours", "kick off", "field player(support spot)"), drills)
     wing = by_value("kick-off", "ours", "stand at(at -50 120 cm)", "field player(at 190 100 cm)")
     yield Course("winger", *wing, drills)
 
-    taken = {0.5: drill.hide_ball}
-    drills = [drill((-2.7, -1.0)), drill((-3.6, -3.2), away=(0.5, 0.7), then={0.5: drill.roll(1.5)})]
-    drills += [drill((-3.6, -3.2), away=(0.5, 0.7), then=taken), drill((-2.7, -1.0), then=taken)]
+    deep, far = partial(drill, (-3.7, -3.5), away=(0.5, 0.7)), partial(drill, (-2.4, -2.0), (0.5, 1.0))
+    drills = _both_ways(drill, deep, far, drill.roll_to(-3.7, -1.2), drill.roll_to(-2.0))
     yield Course("defender", *by_limit("x of(ball)", -3.0, "play ball", "field player(at -240 0 cm)"), drills)
-    drills = [drill.in_goal((1.8, 2.4), then={1.0: drill.roll(-1.5), 4.0: drill.roll(2.0)}, seconds=3)]
-    drills += [drill.in_goal((0.6, 1.0), then=taken), drill.in_goal((2.0, 3.0), then=taken)]
-    yield Course("guard", ["distance(ball)"], _guard, drills)
+    near, far = partial(drill.in_goal, (0.6, 0.9)), partial(drill.in_goal, (2.0, 2.6))
+    yield Course(
+        "guard", ["distance(ball)"], _guard, _both_ways(drill, near, far, drill.roll(-2.0), drill.roll(2.0))
+    )
     drills = [drill.in_goal((2.5, 3.5), then={1.0: drill.roll(-3.0)}, seconds=6)]
     yield Course("keeper", *by_value("shot coming", True, "keep goal sideways", "guard"), drills)
 

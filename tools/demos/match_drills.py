@@ -179,6 +179,16 @@ class MatchDrills:
 
         return push
 
+    def roll_to(self, x: float, y: float | None = None) -> Event:
+        """Roll the ball to a place on the field, or along the field to an x."""
+
+        def push() -> None:
+            truth = self._field.robot.truth
+            start, end = truth.ball, (x, truth.ball[1] if y is None else y)
+            truth.kick_ball("push", atan2(end[1] - start[1], end[0] - start[0]), dist(start, end))
+
+        return push
+
     # And on the GameController.
 
     def open_play(self) -> None:
@@ -202,6 +212,11 @@ class MatchDrills:
         """Call Ready."""
         self.open_play()
         self._controller.goal(1 - team)
+
+    def dropped_ball(self) -> None:
+        """Call Ready, for a kick-off that is nobody's."""
+        self.open_play()
+        self._controller.dropped_ball()
 
     def _penalise_only(self, player: int | None) -> None:
         for number in range(1, len(self._field.robots) + 1):
