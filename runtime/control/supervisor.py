@@ -168,6 +168,8 @@ class Supervisor(Stateful):
         if self._fallen_at is not None:
             self._fallen_at = None
             world.forget()
+            if self._conduct:
+                self._conduct.fell(world)
             if not self._asked_to_get_up:
                 self._switch(None, world)  # it never noticed the fall, so it starts afresh
         return self._run(None if response else self._allowed(world), world)

@@ -120,6 +120,8 @@ class RestartWatch(Stateful):
         now, rest, restart = world.now, self._rest, self._restart
         point, error = pose.to_outer(seen), MOVED + MOVED_GROWTH * hypot(*seen)
         rolls = any(world.ball_velocity or ())
+        if rolls and rest is not None and now - rest.since < AT_REST:
+            rest = None  # it has yet to come to rest
         if rest is not None and dist(point, rest.point) < max(error, rest.error):
             if hypot(*seen) < AT_MY_FEET:
                 self._at_my_feet = now

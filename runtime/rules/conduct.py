@@ -9,7 +9,9 @@ from touchline.runtime.geometry import Point, Pose
 from touchline.runtime.referee.packets import PLAYERS
 from touchline.runtime.referee.restarts import PENALTY_KICK
 from touchline.runtime.rules import fouls, places
+from touchline.runtime.rules.neighbours import Clearance, glance_aside
 from touchline.runtime.rules.places import FREE_KICK_DISTANCE, Zone, nearest_legal, with_circle
+from touchline.runtime.rules.stuck import StuckWatch, nudge
 from touchline.runtime.skills import Search, Skill, Status
 from touchline.runtime.skills.orienting import FindSide
 from touchline.runtime.skills.passing import PlayTo, inside_post
@@ -26,8 +28,10 @@ INTERRUPTED = 1.0  # s between two motions, as after a fall
 BLIND_IN_READY = 0.4  # m that it may walk backwards or sideways, among robots that are all on the move
 TURNING_TIME = 8.0  # s of Ready kept for turning round
 AT_KICK_OFF = 0.7  # m from the ball, within which a robot counts as the one that kicks off
-LEAVE_BALL, LEAVE_TIME = 0.35, 20.0  # m; s after which a free kick against us is better than no play
+STEP_BACK, WAIT_BACK = 0.56, 0.75  # m from a stuck ball, before the margin
+LEAVE_BALL, LEAVE_TIME = 0.45, 20.0  # m; s after which a free kick against us is better than no play
 MOST_IN_GOAL_AREA, WELL_OUTSIDE = 3, 0.5  # robots; m
+OLD_NEWS = 6.0  # s for which a teammate may have walked on since it told its place
 
 
 class Conduct:
@@ -39,10 +43,18 @@ class Conduct:
     def __init__(self, team: Team) -> None:
         self._team = team
         self.rule: str | None = None
+        self._stuck, self._rose = StuckWatch(), -inf
+
+    def fell(self, world: World) -> None:
+        """The robot has just got up. The ball has lain no less long for that."""
+        self._rose = world.now
+        self._stuck.fell(world.now)
 
     def enter(self, world: World) -> None:
         self.rule = None
-        self._station, self._stuck = Station(BLIND_IN_READY), fouls.StuckWatch()
+        self._station, self._clearance = Station(BLIND_IN_READY), Clearance()
+        if self._rose != world.now:
+            self._stuck = StuckWatch()
         self._skill: Skill | None = None  # that runs in the behaviour's place
         self._located = self._could_touch = self._free_kick_began = world.now
         self._ball: Point | None = None  # where a free kick was last seen to lie, for the odometry
@@ -58,6 +70,9 @@ class Conduct:
         else:
             zones, here = self._zones(world, pose), pose or world.senses.odometry
             rule = self._leave(world, own, here, zones) or self._stand_in(world, own, pose, before)
+            if rule is None and self._nudges and not (motion.kick or world.senses.busy):
+                nudge(world, own)
+                rule = "free the ball"
             self.rule = self._slide(world, own if rule else motion, here, zones)
         if rule is not None:
             motion.forward, motion.sideways, motion.turn = own.forward, own.sideways, own.turn
@@ -68,9 +83,11 @@ class Conduct:
                 Posture.STAND,
             )
         walks = motion.forward or motion.sideways
+        if walks:
+            glance_aside(world, motion)
         if (walks or motion.kick) and fouls.drop_own_goal(world, motion):
             self.rule = "protect our goal"
-        if walks and fouls.avoid_pushing(world, motion):
+        if walks and self._clearance.brake(world, motion):
             self.rule = "do not push"
         self.rule = rule or self.rule
 
@@ -107,8 +124,8 @@ class Conduct:
 
     def _zones(self, world: World, pose: Pose | None) -> list[Zone]:
         """On the field. With no pose there are only those round the ball, in the odometry's frame."""
-        field, game, ball = world.field, world.game, world.ball
-        zones = []
+        field, game = world.field, world.game
+        zones, self._nudges = [], False
         if pose is not None:
             edge = (
                 places.inside_lines(field, "re-enter the field") if game.returning else places.carpet(field)
@@ -126,19 +143,24 @@ class Conduct:
         self._ball, self._free_kick_began = None, world.now
         if game.may_touch:
             self._could_touch = world.now
-        seen = ball.point if ball else world.last_ball  # at its feet, a robot may have lost sight of it
-        if seen is None or (ball is None and hypot(*seen) > 2 * fouls.AT_THE_BALL):
+        return self._ball_zones(world, pose, zones)
+
+    def _ball_zones(self, world: World, pose: Pose | None, zones: list[Zone]) -> list[Zone]:
+        game, stuck, odometry = world.game, self._stuck, world.senses.odometry
+        stuck.update(world)
+        if game.set_play != "none" or game.phase == "shoot-out":
+            stuck.excuse()
+        self._nudges = stuck.nudges
+        leaves = not game.may_touch and world.now - self._could_touch < LEAVE_TIME
+        if stuck.ball is None or not (leaves or stuck.yields):
             return zones
-        point = (pose or world.senses.odometry).to_outer(seen)
-        if not game.may_touch and world.now - self._could_touch < LEAVE_TIME:
-            return with_circle(zones, "leave the ball to another robot", point, LEAVE_BALL)
-        if (
-            game.set_play == "none"
-            and game.phase != "shoot-out"
-            and self._stuck.must_yield(world, seen, point)
-        ):
-            return with_circle(zones, "avoid a stuck game", point, fouls.AT_THE_BALL)
-        return zones
+        point = pose.to_outer(odometry.to_local(stuck.ball)) if pose else stuck.ball
+        if stuck.yields:
+            # It cannot see behind it, so it steps back no further than it must.
+            away = dist(stuck.ball, odometry[:2]) - places.MARGIN
+            radius = min(max(away, STEP_BACK), WAIT_BACK)
+            return with_circle(zones, "avoid a stuck game", point, radius)
+        return with_circle(zones, "leave the ball to another robot", point, LEAVE_BALL)
 
     def _free_kick_zones(self, world: World, pose: Pose | None, zones: list[Zone]) -> list[Zone]:
         field, game, odometry = world.field, world.game, world.senses.odometry
@@ -171,8 +193,10 @@ class Conduct:
         ):
             return []
         depth, width = field.areas[-1]
-        points = (pose.to_outer(mate.point) for mate in self._team.teammates().values())
-        outside = sum(max(x + field.length / 2 - depth, abs(y) - width / 2) > WELL_OUTSIDE for x, y in points)
+        outside = 0
+        for mate in self._team.teammates().values():
+            (x, y), walked = pose.to_outer(mate.point), world.body.max_forward * min(mate.age, OLD_NEWS)
+            outside += max(x + field.length / 2 - depth, abs(y) - width / 2) > WELL_OUTSIDE + walked
         return [] if playing - outside <= MOST_IN_GOAL_AREA else [places.goal_area(field)]
 
     def _leave(self, world: World, motion: Motion, pose: Pose, zones: list[Zone]) -> str | None:

@@ -1,11 +1,12 @@
 """A keeper that stands side-on to the ball, since a robot walks much faster than it sidesteps."""
 
+from functools import partial
 from math import atan2, cos, sin
 
 from touchline.runtime.bridge import Motion
 from touchline.runtime.skills.positioning import (
+    Lookout,
     StandAt,
-    ball_or_upfield,
     before_the_goal,
     in_the_path,
     watch_ball,
@@ -18,11 +19,12 @@ COMING_OUT = 0.9  # m from the middle of the goal
 HURRY = 10.0  # 1/s; a shot is over before a gentle step would count
 
 
-def _side_on(world: World) -> Place | None:
+def _side_on(lookout: Lookout, world: World) -> Place | None:
     """What to face, so as to have the ball over the nearer shoulder."""
     ball, place = world.ball, before_the_goal(world, COMING_OUT)
+    faced = lookout(world)
     if ball is None or place is None:
-        return ball_or_upfield(world)  # side-on, it could not search the whole field
+        return faced
     bearing = atan2(ball.y - place.y, ball.x - place.x)
     heading = bearing - SIDE_ON if bearing > 0 else bearing + SIDE_ON
     return Place(place.x + cos(heading), place.y + sin(heading))
@@ -31,10 +33,9 @@ def _side_on(world: World) -> Place | None:
 class KeepSideways(Skill):
     """Stand between the ball and the own goal, and walk forwards or back into a shot's path. Never ends."""
 
-    def __init__(self) -> None:
-        self._stand = StandAt(lambda world: before_the_goal(world, COMING_OUT), _side_on)
-
     def enter(self, world: World) -> None:
+        place = partial(before_the_goal, distance=COMING_OUT)
+        self._stand = StandAt(place, partial(_side_on, Lookout(world.now)))
         self._stand.enter(world)
 
     def step(self, world: World, motion: Motion) -> Status:

@@ -23,6 +23,7 @@ PASSING_TIME = 3.0  # s to wait for a robot that is just beyond the ball
 SCREEN_DEPTH, SCREEN_HALF_WIDTH = 0.25, 0.06  # m of ground beyond the ball
 NEARLY_AIMED = 0.2  # rad
 ORBIT_MARGIN = 0.02  # m further from the ball while circling it
+SMALL_BALL = 0.05  # m of radius
 OUT_OF_REACH = 0.5  # m
 DRIFTING_TURN = 0.15  # rad of turning after which odometry's idea of the target is worth checking
 GLANCE_TIME = 3.5  # s
@@ -110,6 +111,8 @@ class LineUp(Skill):
         self._checked, self._way_left = world.now, inf
         self._kick_by = inf
         self._reach = OUT_OF_REACH * size_of(world.body)
+        # A large ball is kept a little further off, or the toes would push it away.
+        self._ahead = world.body.kick_spot[0] + max(world.field.ball_radius - SMALL_BALL, 0.0) / 2
         self._lenience = 1.0 if world.body.kick_lengths else PUSH_LENIENCE
         self.blocked = 0
 
@@ -123,7 +126,7 @@ class LineUp(Skill):
         error = atan2(aim[1] - ball[1], aim[0] - ball[0])
         # Turning left carries the robot to the ball's right, so the left foot is the shorter way.
         self._side = self._side or copysign(1.0, ball[1] + ball[0] * error)
-        x, y = world.body.kick_spot[0], self._side * world.body.kick_spot[1]
+        x, y = self._ahead, self._side * world.body.kick_spot[1]
         if not world.body.kick_lengths:
             y = 0.0  # it pushes with both feet
         circling = abs(error) > NEARLY_AIMED

@@ -17,6 +17,12 @@ SWEEP_YAW, SWEEP_RATE = 1.2, 1.1  # rad, and rad/s of the sine that the head fol
 LOW_PITCH = 0.7  # rad; shows what lies nearer than FAR_PITCH does
 CLOSE_BALL = 1.5  # m within which the ball is never let out of sight
 GUARD_DISTANCE = 0.6  # m from the middle of the own goal
+OVER_THE_SHOULDER = 1.35  # rad of turning, after which a sweep shows what lies behind
+LOST_TIME, SWEEP_TIME, UPFIELD_TIME = (
+    3.0,
+    5.0,
+    25.0,
+)  # s until it turns; on each side; and until the next time
 SHOT_SPEED = 0.25  # m/s from which a ball is worth stepping into the path of
 
 
@@ -112,6 +118,24 @@ def ball_or_upfield(world: World) -> Place | None:
     return Place(*pose.to_local((world.field.length, pose.y / 2)))
 
 
+class Lookout:
+    """What a robot that guards its goal faces. A lost ball may lie behind it, so it turns to each side."""
+
+    def __init__(self, now: float) -> None:
+        self._known = now
+
+    def __call__(self, world: World) -> Place | None:
+        if world.ball is not None or (pose := known_pose(world)) is None:
+            self._known = world.now
+            return world.ball
+        quarter_turn = OVER_THE_SHOULDER / world.body.max_turn
+        seconds = (world.now - self._known - LOST_TIME) % (4 * quarter_turn + 2 * SWEEP_TIME + UPFIELD_TIME)
+        if seconds > 3 * quarter_turn + 2 * SWEEP_TIME:
+            return ball_or_upfield(world)
+        heading = OVER_THE_SHOULDER if seconds < quarter_turn + SWEEP_TIME else -OVER_THE_SHOULDER
+        return Place(*pose.to_local(Pose(pose.x, pose.y, heading).to_outer((world.field.length, 0.0))))
+
+
 class StandAt(Skill):
     """Walk to a place and stand there, facing a target. It never ends, even if the place is unknown."""
 
@@ -171,10 +195,12 @@ class Block(Skill):
 
     def __init__(self, distance: float | None = None) -> None:
         self._wanted = distance
-        self._stand = StandAt(lambda world: before_the_goal(world, self._distance or GUARD_DISTANCE))
 
     def enter(self, world: World) -> None:
         self._distance = self._wanted
+        self._stand = StandAt(
+            lambda world: before_the_goal(world, self._distance or GUARD_DISTANCE), Lookout(world.now)
+        )
         self._stand.enter(world)
 
     def step(self, world: World, motion: Motion) -> Status:

@@ -1,7 +1,7 @@
 """The world model: all that skills and features may read."""
 
 from collections.abc import Iterable, Mapping
-from math import hypot
+from math import dist, hypot
 from typing import Annotated, Any, get_args
 
 from touchline.ext.free_space import Obstacles
@@ -16,7 +16,7 @@ from touchline.runtime.fan import Fan
 from touchline.runtime.field import ATTACKED_END, ENDS, OTHER_GOAL, OWN_END, Field
 from touchline.runtime.geometry import Point, Pose
 from touchline.runtime.vision import Sight
-from touchline.runtime.vision.sight import Jersey
+from touchline.runtime.vision.sight import Jersey, Robot
 from touchline.runtime.world.ball import BallMemory
 from touchline.runtime.world.game import Game
 from touchline.runtime.world.goal import GoalMemory
@@ -30,6 +30,7 @@ SURE = 0.8  # confidence from which the location places the goals
 TOLD_ERROR = 0.02  # m and rad: the standard deviation of a pose that a bridge reports
 SAME_POST = 0.25  # share of its distance by which a white post may miss a goal's, and still show that goal
 OFF_FIELD, OFF_FIELD_GROWTH = 0.4, 0.08  # m beyond the lines, and share of a ball's distance
+AT_BALL, BARE = 0.15, (None, "white", "gray")  # m; what shows no jersey
 # For each colour that may be attacked: the end at which a post's colour hints.
 _HINTS = {colour: {colour: ATTACKED_END, other: OWN_END} for colour, other in OTHER_GOAL.items()}
 _location, _pose, _place, _other_robot = maker(Location), maker(Pose), maker(Place), maker(OtherRobot)
@@ -129,7 +130,7 @@ class World(Stateful):
         self.now, self.senses, self.sight = now, senses, sight
         if sight is not None:
             self._ball.update(now, senses, self._plausible(sight.ball and sight.ball.position))
-            self._robots.update(now, senses, sight.robots)
+            self._robots.update(now, senses, sight.robots and self._besides_ball(sight.robots))
             if self._side:
                 for post in sight.posts:
                     if position := post.position:
@@ -160,6 +161,20 @@ class World(Stateful):
             if (point := post.position) and side.may_be_post(now, point, odometry, robots)
         ]
         return sight._replace(posts=tuple(posts))
+
+    def _besides_ball(self, robots: Iterable[Robot]) -> list[Robot]:
+        """A white ball that a frame misses looks like a robot's feet, if a post or a line is behind it."""
+        ball = self.ball if self._patterned else None
+        return [
+            robot
+            for robot in robots
+            if not (
+                ball
+                and robot.position
+                and robot.jersey in BARE
+                and dist(robot.position, ball.point) < AT_BALL
+            )
+        ]
 
     def soon(self, place: Place) -> Place:
         """Where a place will be once the walk has obeyed the orders so far. Steer by this."""

@@ -4,84 +4,26 @@ from math import dist, hypot, pi
 
 import pytest
 
-from tests.field.controller import PLAYER, PLAYING, READY, SET, THEM, US, control
+from tests.field.controller import PLAYER, READY, SET, THEM, US
+from tests.field.situation import (
+    DIRECT,
+    FIELD,
+    GOAL_KICK,
+    GOAL_LINE,
+    MARK,
+    PENALTY_KICK,
+    PUSHING,
+    THROW_IN,
+    Reckless,
+    Situation,
+)
 from touchline.runtime import skills
-from touchline.runtime.assembly import make_agent
 from touchline.runtime.bridge import Kick
-from touchline.runtime.clock import SteppedClock
-from touchline.runtime.control.loop import Runtime
-from touchline.runtime.control.telemetry import Telemetry
-from touchline.runtime.field import Field
 from touchline.runtime.geometry import Pose
-from touchline.runtime.referee import RefereeSettings
-from touchline.runtime.settings import Settings
-from touchline.runtime.skills.head import look_at
 from touchline.runtime.skills.passing import PlayTo
 from touchline.runtime.skills.positioning import StandAt
 from touchline.runtime.skills.skill import on_field
 from touchline.tools.client import describing
-from touchline.tools.simulator import SimulatedRobot
-
-FIELD = Field.named("hsl-small")
-GOAL_LINE, MARK = FIELD.length / 2, FIELD.length / 2 - FIELD.cross_distance
-DIRECT, PENALTY_KICK, THROW_IN, GOAL_KICK = 1, 3, 4, 5
-PUSHING, SUBSTITUTE, FAR_AWAY = 10, 13, (0.0, 50.0)
-
-
-class Reckless(skills.Skill):
-    def __init__(self, kick=None):
-        self.kick = kick
-
-    def step(self, world, motion):
-        motion.forward, motion.kick = 0.0 if self.kick else 1.0, self.kick
-        motion.look = look_at(world.senses.camera, world.ball.point) if world.ball else (0.0, 0.5)
-
-
-class Situation:
-    """It is also the robot's channel to the GameController. `rules` are those that the status has named."""
-
-    def __init__(self, pose, ball=FAR_AWAY, behaviour=None, team=(1, 2, PLAYER), keeper=1, keep_rules=True):
-        clock, self._packets, self._team, self._keeper = SteppedClock(), [], team, keeper
-        self.robot = SimulatedRobot(clock, layout="open", field=FIELD, body="darwin", rough=True)
-        settings = Settings(player=PLAYER, field=FIELD, referee=RefereeSettings(US, keep_rules=keep_rules))
-        agent = make_agent(settings, clock, lambda: self.robot, channel=self)
-        self.runtime, self.world, self.truth = Runtime(agent, Telemetry(agent)), agent.world, self.robot.truth
-        self.rules, self.trail = set(), []
-        self.call(0.1)
-        self.put(pose)
-        self.truth.place_ball(ball)
-        agent.supervisor.behaviour = behaviour or Reckless()
-        agent.supervisor.go()
-        self.rules, self.trail = set(), []
-
-    def put(self, pose):
-        self.robot.put(Pose(*pose))
-        self.world.put(Pose(*pose))
-
-    def receive(self):
-        return self._packets.pop() if self._packets else None
-
-    def send(self, packet, address):
-        pass
-
-    def call(self, seconds, state=PLAYING, penalty=0, until=lambda: False, **fields):
-        packet = control(state, penalty, 20, **fields)
-        packet.teams[1].goalkeeper = self._keeper
-        for number, player in enumerate(packet.teams[1].players, 1):
-            player.penalty = player.penalty if number in self._team else SUBSTITUTE
-        self._packets.append((bytes(packet), "127.0.0.1"))
-        for tick in range(round(30 * seconds)):
-            self.runtime.tick()
-            self.runtime.wait()
-            if tick % 10 == 0:
-                self.rules.add(self.runtime.telemetry.status()["rule"])
-                self.trail.append(self.robot.pose)
-            if until():
-                return True
-        return False
-
-    def roll(self, heading, speed):
-        self.truth.ball_speed, self.truth._ball_heading = speed, heading
 
 
 @pytest.mark.parametrize(
@@ -150,7 +92,7 @@ def test_it_re_enters_and_then_stays_on_the_field():
 
 def test_it_does_not_walk_into_a_robot():
     situation = Situation((-3, 0.5, 0))
-    SimulatedRobot(SteppedClock(), beside=situation.robot, jersey="red").put(Pose(-2, 0.5, pi))
+    situation.add_robot((-2, 0.5, pi))
     situation.call(9)
     assert min(dist(each[:2], (-2, 0.5)) for each in situation.trail) > 0.3
     assert "do not push" in situation.rules
@@ -179,7 +121,7 @@ def test_it_does_not_walk_the_ball_into_its_own_goal():
 
 def test_it_leaves_the_ball_to_an_opponent_who_was_first():
     situation = Situation((-3, 0.5, 0), (-1.6, 0.5))
-    SimulatedRobot(SteppedClock(), beside=situation.robot, jersey="red").put(Pose(-1.55, 0.9, -pi / 2))
+    situation.add_robot((-1.55, 0.72, -pi / 2))
     situation.call(6)
     assert min(dist(each[:2], (-1.6, 0.5)) for each in situation.trail) > 0.7
 
