@@ -25,6 +25,22 @@ def test_a_moved_file_is_still_followed(train, library, tmp_path, moved):
     assert (firsts(library, "wait"), firsts(library, "wait", retired=True)) == ([1, 3, 5], [2])
 
 
+def test_a_file_follows_its_automaton_through_a_rename(train, library):
+    train(rows(1, 2, 3), "wait.csv")
+    library.retire("wait", [1])
+    library.rename("wait", "linger")
+    assert train(rows(1, 5, 3), "wait.csv")["name"] == "linger"
+    assert (library.names(), firsts(library, "linger")) == (["linger"], [3, 5])
+    assert train(rows(7), "wait.csv", "--name", "wait")["name"] == "wait"
+    assert train(rows(8), "wait.csv")["name"] == "wait"
+
+
+def test_an_automaton_in_another_letter_case_does_not_take_a_skills_rows(train, library):
+    train(rows(1), "Shoot.csv")
+    train(rows(1, state="shoot") + "shoot,Shoot,2\nShoot,SHOOT,3\n", "attack.csv")
+    assert [each.to for each in library.samples("attack")] == ["shoot", "Shoot", "shoot"]
+
+
 def test_a_teammates_copy_of_a_file_is_followed(train, libraries, tmp_path):
     train(rows(1, 2, 3), "wait.csv")
     give(*libraries[:2], tmp_path / "shared")

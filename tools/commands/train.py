@@ -29,7 +29,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Learn an automaton from a JSON or CSV file of samples, and save it in the library."""
-    name = plain_name(name or file.stem.replace(".", " "))
+    name = plain_name(name) if name else library.present_name(plain_name(file.stem.replace(".", " ")))
     schema.name(name, "the automaton's name, which --name can give,")
     notes = library.train(read_samples(file, name, library, parameters), file, seed)
     model, affected = library.model(name), library.users(name)

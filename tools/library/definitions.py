@@ -3,6 +3,7 @@
 from typing import NamedTuple, NotRequired, TypedDict
 
 from touchline.runtime.automata.bundle import Automaton, FeatureSpec, Orders, check_automaton
+from touchline.runtime.automata.calls import Call, parse_call
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.learn import Model, Sample
 
@@ -32,6 +33,14 @@ class Taught(NamedTuple):
     samples: list[Sample]
     saved: Automaton | None = None
     unsaved: bool = False
+
+
+def parse_title(text: str, where: str = "the name") -> Call:
+    """An automaton's name, with its parameters in brackets."""
+    call = parse_call(text, where)
+    if call.tag:
+        raise TouchlineError(f"a name cannot hold #, which tells states apart. Try '{call.name} {call.tag}'")
+    return call
 
 
 def same_shape(definition: Definition, saved: Automaton) -> bool:

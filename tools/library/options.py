@@ -7,14 +7,14 @@ from typing import Any
 
 import click
 
-from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.errors import printable
 from touchline.tools.cli.options import library_option
 from touchline.tools.learn.rules import Rule
+from touchline.tools.library.definitions import parse_title
 from touchline.tools.library.library import Library
 
 name_argument = click.argument(
-    "name", callback=lambda context, parameter, text: text and parse_call(text).name
+    "name", callback=lambda context, parameter, text: text and parse_title(text).name
 )
 
 

@@ -20,8 +20,9 @@ from touchline.tools.library.spreadsheets import read_spreadsheet
 class Spelling:
     """Gives names that differ only in letter case and spacing one spelling: the known one, or the first."""
 
-    def __init__(self, names: Iterable[str], targets: Iterable[str]) -> None:
-        self._names = {name.casefold(): name for name in names}
+    def __init__(self, names: Sequence[str], targets: Iterable[str]) -> None:
+        self._exact = set(names)  # an automaton may differ from a skill only in its letter case
+        self._names = {name.casefold(): name for name in reversed(names)}
         self._targets = {target.casefold(): target for target in targets}
         self.parameters: dict[str, None] = {}
 
@@ -32,9 +33,9 @@ class Spelling:
             for each in call.targets
         )
         self.parameters |= dict.fromkeys(each for each in targets if len(each) == 1)
-        return str(
-            call._replace(name=self._names.setdefault(call.name.casefold(), call.name), targets=targets)
-        )
+        if (name := call.name) not in self._exact:
+            name = self._names.setdefault(name.casefold(), name)
+        return str(call._replace(name=name, targets=targets))
 
 
 def _read_json(path: Path) -> tuple[Any, Any]:
@@ -55,7 +56,7 @@ def read_samples(path: Path, name: str, library: Library, parameters: Sequence[s
         features, records = read_spreadsheet(path, offer)
     targets = [*offer["targets"], *parameters]
     spell_feature, spell_state = (
-        Spelling(offer["features"], targets),
+        Spelling(list(offer["features"]), targets),
         Spelling([*offer["skills"], *entries], targets),
     )
     try:

@@ -16,7 +16,7 @@ from touchline.tools.learn.tree_learner import Learner
 from touchline.tools.library.checking import check_family, require_sendable
 from touchline.tools.library.definitions import Taught, as_automaton
 from touchline.tools.library.editing import TRAIN, Edit, children, parents
-from touchline.tools.library.history import History
+from touchline.tools.library.history import History, first_name
 from touchline.tools.library.reading import Reading
 from touchline.tools.library.rows import follow_file
 from touchline.tools.library.tables import ReadSamples
@@ -61,6 +61,15 @@ class Training(Reading):
         name = automaton["name"]
         require_sendable(name, self._saved_family(name, automaton, whole=False))
         edit.save(history, automaton)
+
+    def present_name(self, name: str) -> str:
+        """The name of a sample file's automaton, which may have been renamed since it was trained as this."""
+        with self._tables() as tables:
+            if not tables.keys(name):
+                for key, present in tables.names().items():
+                    if first_name(key) == name and tables.summary(key).history.each("file"):
+                        return present
+        return name
 
     def train(self, taught: Taught, path: Path, seed: int | None = None) -> list[str]:
         """Follow the sample file that `taught` was read from, learn and save, as one step to undo."""

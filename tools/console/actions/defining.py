@@ -5,10 +5,11 @@ from typing import Any
 from uuid import uuid4
 
 from touchline.runtime.automata.bundle import Orders
-from touchline.runtime.automata.calls import Call, parse_call
+from touchline.runtime.automata.calls import Call
 from touchline.runtime.automata.linking import reserved_names
 from touchline.runtime.errors import TouchlineError
 from touchline.tools.library import Library
+from touchline.tools.library.definitions import parse_title
 
 
 class _RollBack(Exception):
@@ -18,9 +19,7 @@ class _RollBack(Exception):
 def _title(library: Library, title: str, new: bool) -> Call:
     if not title.strip():
         raise TouchlineError("give it a name, such as go to(X)")
-    call = parse_call(title, "the name")
-    if call.tag:
-        raise TouchlineError(f"a name cannot hold #, which tells states apart. Try '{call.name} {call.tag}'")
+    call = parse_title(title)
     if len(set(call.targets)) < len(call.targets):
         raise TouchlineError("each target in the brackets needs a name of its own")
     if new and call.name in library.names():

@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
-from touchline.runtime.automata.calls import Call, parse_call
-from touchline.runtime.errors import printable
+from touchline.runtime.automata.calls import Call
+from touchline.runtime.errors import TouchlineError, printable
 from touchline.tools.cli.options import json_option, print_result, with_robot
 from touchline.tools.client import Client
 from touchline.tools.library import Library
+from touchline.tools.library.definitions import parse_title
 from touchline.tools.library.options import name_argument, with_library
 
 group = click.Group()
@@ -59,7 +60,7 @@ def define(
     library: Library, name: str, orders: Iterable[tuple[str, str, str]], as_json: bool, **options: Any
 ) -> None:
     """Make or change an automaton. NAME has its parameters in brackets: 'go to(X)'."""
-    call = parse_call(name, "the name")
+    call = parse_title(name)
     if not orders and not options["states"]:
         raise click.UsageError("give at least one --state or --order")
     by_state: dict[str, dict[str, str]] = {}
@@ -79,7 +80,9 @@ def define(
 @json_option
 def rename(library: Library, name: str, new_name: str, as_json: bool) -> None:
     """Rename an automaton. Its samples and the automata that use it follow."""
-    new_name = parse_call(new_name, "the new name").name
+    new_name, parameters, _ = parse_title(new_name, "the new name")
+    if parameters and list(parameters) != library.definition(name)["parameters"]:
+        raise TouchlineError(f"'{name}' keeps its parameters when it is renamed; leave out the brackets")
     library.rename(name, new_name)
     print_result(as_json, {"name": new_name}, f"Renamed '{name}' to '{new_name}'.")
 
