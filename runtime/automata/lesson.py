@@ -36,7 +36,7 @@ class Memory(NamedTuple):
     """What a run keeps from one state to the next."""
 
     counter: int
-    timer_start: float
+    timer_start: float  # less the time that the lesson had been paused
     look: tuple[float, float] | None
     faces_ahead: bool
 
@@ -88,6 +88,7 @@ class Lesson(TaughtBehaviour):
         self._interrupted: Memory | None = None  # as the last run was cut off
         self._before_pick: Memory | None = None  # to be restored in the next tick
         self._after_pick: Memory | None = None
+        self._stepped_at = self._paused_for = 0.0  # s
 
     def direct(self, mode: Mode, state: str | None, rewind: int | None = None, resume: bool = False) -> None:
         """With `rewind`, the pick replaces the transition of that number, and what that did is taken back.
@@ -105,11 +106,19 @@ class Lesson(TaughtBehaviour):
         self.mode = mode
 
     def _memory(self) -> Memory:
-        return Memory(self._root.counter, self._root.timer_start, self.program.gaze.look, self._faces_ahead)
+        timer_start = self._root.timer_start - self._paused_for
+        return Memory(self._root.counter, timer_start, self.program.gaze.look, self._faces_ahead)
 
     def _restore(self, memory: Memory | None) -> None:
         if memory is not None:
-            self._root.counter, self._root.timer_start, self.program.gaze.look, self._faces_ahead = memory
+            self._root.counter, timer_start, self.program.gaze.look, self._faces_ahead = memory
+            self._root.timer_start = timer_start + self._paused_for
+
+    def _hold_timers(self, seconds: float) -> None:
+        """A pause never happens in play, so no sample may count it."""
+        self._paused_for += seconds
+        for machine in self._root.path():
+            machine.timer_start += seconds
 
     @property
     def next_state(self) -> str:
@@ -122,7 +131,7 @@ class Lesson(TaughtBehaviour):
         self._picked = self._before_pick = self._after_pick = None
 
     def enter(self, world: World) -> None:
-        self._running = True
+        self._running, self._stepped_at = True, world.now
         super().enter(world)
 
     def step(self, world: World, motion: Motion) -> Status:
@@ -131,6 +140,8 @@ class Lesson(TaughtBehaviour):
         if self.mode is Mode.PAUSE:
             # The coach may be handling the robot, so it neither gets up nor carries out a leader's order.
             motion.posture, motion = Posture.HOLD, Motion()
+            self._hold_timers(world.now - self._stepped_at)
+        self._stepped_at = world.now
         status = super().step(world, motion)
         if self.mode is Mode.SHOW and self._team_play is None and self._root.state == 0:
             motion.look = None  # it waits for the coach without moving at all

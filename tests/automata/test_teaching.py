@@ -234,6 +234,27 @@ def test_the_timer_and_the_counter_run_on_through_a_correction(room, monkeypatch
     assert (room.at(20, 5), room.trainer.lesson["mode"]) == ("start", "show")
 
 
+def test_the_timers_stand_still_during_a_pause(room):
+    room.library.define("brief", ["timer"], ["walk forward", "done"])
+    room.library.record("brief", "start", [0], "walk forward")
+    room.library.record("brief", "walk forward", [2], "done")
+    room.library.save("brief")
+    room.library.define("outer", ["timer"], ["brief", "stand"])
+    room.library.record("outer", "start", [0], "brief")
+    room.trainer = Trainer(room.rig.client, room.library, "outer")
+    room.trainer.try_out()
+    room.at(20, 30)
+    room.trainer.pause()
+    room.at(20, 90)
+    room.trainer.resume_trying()
+    room.at(20)
+    assert room.trainer.lesson["values"] == [pytest.approx(1, abs=0.1)]
+    assert room.trainer.seen["activity"] == "outer > brief > walk forward"
+    room.trainer.overrule("stand")
+    room.at(20)
+    assert room.trainer.lesson["values"] == [pytest.approx(1, abs=0.15)]
+
+
 @pytest.mark.parametrize("wrong", ["increment counter", "reset timer", "done"])
 def test_overruling_takes_back_what_the_transition_did_to_timer_and_counter(room, wrong):
     counting(room)
