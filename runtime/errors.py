@@ -18,9 +18,11 @@ class TouchlineError(Exception):
 
 def describe(error: BaseException) -> str:
     """One line about any error, for a log or a reply."""
-    if isinstance(error, TouchlineError):
-        return printable(str(error))
-    return printable(f"{type(error).__name__}: {error}")
+    try:
+        text = str(error)
+    except Exception:  # a user's class may have a fault in its __str__
+        text = "its message cannot be read"
+    return printable(text if isinstance(error, TouchlineError) else f"{type(error).__name__}: {text}")
 
 
 def locate(error: BaseException) -> str:

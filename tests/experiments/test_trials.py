@@ -18,6 +18,7 @@ from distributed import Client, LocalCluster
 from PIL import Image
 
 from tests.experiments.players import SHORT, SHORT_FILE, Late, die_at_2, raise_at_2
+from tests.library.helpers import teach
 from tests.support.recorded import run
 from tests.support.rigs import PATIENCE, ROOT
 from touchline.runtime.corrections import Correction, MatchSettings
@@ -264,6 +265,16 @@ def test_no_thread_draws_the_progress_while_workers_are_forked(monkeypatch):
 def test_a_class_is_found_in_the_current_folder(folder):
     (folder / "mine.py").write_text("from tests.experiments.players import Late as Player")
     assert "2/2" in run("trials", "short.toml", "--behaviour", "mine:Player", "--trials", 2, "--worst", 0)
+
+
+def test_an_automaton_plays_from_a_folder_for_git_and_says_if_it_has_changed_since_saving(folder, caplog):
+    with Library(folder / "library") as library:
+        teach(library)
+        export_automata(library, None, folder / "automata")
+        assert Behaviour.of("top@automata").bundle == library.bundle("top") and not caplog.text
+        library.record("near", "walk to(X)", [0.6], "done")
+    Behaviour.of("top", "library")
+    assert "'near' has changes that are not saved" in caplog.text
 
 
 def test_compare_takes_an_automaton_and_a_file_of_corrections(folder):

@@ -99,6 +99,22 @@ class Garbler(Walker):
         raise ValueError("red\x1b[31m\r\udc80")
 
 
+class Unspeakable(Exception):
+    def __str__(self):
+        return self.never_set
+
+
+class Mumbler(Walker):
+    def step(self, world, motion):
+        raise Unspeakable
+
+
+def test_an_error_whose_own_text_fails_only_stops_the_behaviour(opened, tmp_path):
+    robot = opened(RobotProcess(tmp_path, "--robot", BENCH, "--behaviour", f"{__name__}:Mumbler"))
+    robot.client.go()
+    assert "the behaviour failed: Unspeakable" in wait_until(lambda: robot.client.watch()["reason"])
+
+
 def test_a_users_text_cannot_steer_the_terminal_or_break_the_status(opened, tmp_path):
     arguments = "--robot", BENCH, "--behaviour", f"{__name__}:Garbler"
     robot = opened(RobotProcess(tmp_path, *arguments, stderr=subprocess.PIPE))

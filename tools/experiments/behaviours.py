@@ -1,11 +1,13 @@
 """What a robot plays in a trial: a controller, and what it was taught. It travels whole to any worker."""
 
+import logging
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+from touchline.runtime.automata.calls import parse_call
 from touchline.runtime.bridge import Motion
 from touchline.runtime.corrections import AnyCorrection, Corrections
 from touchline.runtime.data import schema
@@ -17,8 +19,11 @@ from touchline.runtime.world import World
 from touchline.tools.files.corrections import read_corrections
 from touchline.tools.files.folders import DEFAULT_LIBRARY
 from touchline.tools.library.exchange import import_automata
+from touchline.tools.library.folders import SUFFIX
 from touchline.tools.library.formats import LIBRARY
 from touchline.tools.library.library import Library
+
+log = logging.getLogger(__name__)
 
 HAND_CODED = "hand-coded"
 STILL = f"{__name__}:Still"
@@ -99,12 +104,21 @@ def _fields_of(text: str, library: Path, folder: Path) -> dict[str, Any]:
 
 
 def _bundle(root: str, source: Path) -> bytes:
-    """`source` is a library's folder, or a file that was exported from one."""
-    if source.is_file():
+    """`source` is a library's folder, or a file or folder that was exported from one."""
+    is_library = (source / LIBRARY.file_name).is_file()
+    if not is_library and (source.is_file() or any(source.glob(f"*{SUFFIX}"))):
         with TemporaryDirectory(prefix="touchline-") as folder, Library(folder) as library:
             import_automata(library, source)
-            return library.bundle(root)
-    if not (source / LIBRARY.file_name).is_file():
+            return _saved(library, root)
+    if not is_library:
         raise TouchlineError(f"there is no library at {source}")
     with Library(source) as library:
-        return library.bundle(root)
+        return _saved(library, root)
+
+
+def _saved(library: Library, root: str) -> bytes:
+    bundle = library.bundle(root)
+    for name in library.family(parse_call(root).name):
+        if library.entry(name).unsaved:
+            log.warning("'%s' has changes that are not saved, and plays without them", name)
+    return bundle
