@@ -55,6 +55,17 @@ def watched_ticks(runtime):
     ticks(runtime, [(runtime.link.watchers, "publish", "telemetry")], lambda: await_watcher(runtime))
 
 
+def tick_by_stage(runtime, stages):
+    for owner, method, label in stages:
+        setattr(owner, method, marked(getattr(owner, method), label))
+    mark("not the robot's")
+    runtime.tick()
+    mark("loop")
+    for owner, method, _ in stages:
+        delattr(owner, method)
+    mark("not the robot's")
+
+
 def ticks(runtime, own_stages, between=lambda: None, before=lambda tick: None):
     stages = [
         (runtime.agent.vision, "see", "vision"),
@@ -68,13 +79,10 @@ def ticks(runtime, own_stages, between=lambda: None, before=lambda tick: None):
     for tick in range(runtime.bridge.length):
         before(tick)
         by_stage = tick % STAGES_EVERY == 3
-        for owner, method, label in stages if by_stage else ():
-            setattr(owner, method, marked(getattr(owner, method), label))
-        runtime.tick()
-        for owner, method, _ in stages if by_stage else ():
-            delattr(owner, method)
         if by_stage:
-            mark("loop")
+            tick_by_stage(runtime, stages)
+        else:
+            runtime.tick()
         runtime.wait()
         between()
         runtime.serve(0.0)
