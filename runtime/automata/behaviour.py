@@ -1,6 +1,7 @@
 """A program as a skill, which also notices when it is far from everything that it was shown."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import TypedDict
 
 from touchline.ext.automata import Machine
@@ -15,6 +16,7 @@ from touchline.runtime.skills.head import FAR_PITCH
 from touchline.runtime.world import World
 
 CHECK_EVERY = 3  # ticks; each check takes the next automaton of the active path
+AGE_STEP = 0.25  # s; a report that changed in every tick would have to be packed and sent in every tick
 AHEAD = 0.0, FAR_PITCH
 
 
@@ -97,10 +99,11 @@ class TaughtBehaviour(Skill):
                 self._unfamiliar[machine.name] = state, values, world.now
 
     def report(self, world: World) -> AutomataReport:
+        now = ceil(world.now / AGE_STEP) * AGE_STEP if self._unfamiliar else 0.0
         return {
             "path": [] if (own := self._own()) is None else own.active(),
             "unfamiliar": [
-                {"automaton": name, "state": state, "values": values, "age": world.now - time}
+                {"automaton": name, "state": state, "values": values, "age": now - time}
                 for name, (state, values, time) in self._unfamiliar.items()
             ],
         }

@@ -200,8 +200,12 @@ class Telemetry:
     def _deciding(self) -> _Deciding:
         fan, recent = self._agent.world.fan, self._agent.corrections.recent
         decision = recent[-1] if recent else None
-        # A coach can overrule a decision, and end its wait.
-        sources = fan, decision and (decision, decision.source, decision.choice, decision.seconds_left)
+        # A coach can end a decision's wait and overrule it, and the correction is stored after that.
+        sources = (
+            fan,
+            decision
+            and (decision, decision.seconds_left, decision.source, decision.choice, decision.correction),
+        )
         if sources != self._decided[0]:
             self._decided = (
                 sources,

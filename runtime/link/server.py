@@ -30,7 +30,7 @@ MAX_WAITING = 64  # requests that wait for the disk
 MAX_WAITING_READS = 8  # of those, so that observers cannot crowd out what a coach teaches
 MESSAGES_PER_TURN = 4  # read for a caller that has no time to wait; one that has will call again
 OVERTIME = 0.002  # s past the caller's deadline after which no further message is read
-REPEATS_KEPT, LONGEST_REPEAT = 64, 1024  # requests, bytes
+REPEATS_KEPT, LONGEST_REPEAT = 64, 1024  # requests; bytes, as hashing a bundle would cost a Geode a tick
 _POLLED = {"status", "picture"}
 _FREE_READS = {"ping", "watch", "follow"}  # a coach needs a stamp to drive, and watchers share one status
 _READS, _STOPS, _MOVES = Effect.READS, Effect.STOPS, Effect.MOVES  # an enum's member is slow to look up
@@ -62,8 +62,8 @@ class Link:
         replies = Replies(listener.socket, self.run, clock)
         self._send, self.watchers = replies.send, Watchers(replies)
         self._waiting: deque[tuple[Caller, Steps]] = deque()  # only the first is under way
-        # Requests that need not be read and checked if they come again, by their frames.
-        self._repeats: dict[tuple[bytes, ...], tuple[Caller, Callable[[], None]]] = {}
+        # Requests that need not be read and checked if they come again, by their connection and bytes.
+        self._repeats: dict[tuple[bytes, bytes], tuple[Caller, Callable[[], None]]] = {}
         self.sources = listener.socket, self._worker.descriptor  # `serve` has work when one is readable
         self._polled = [(source, int(zmq.POLLIN)) for source in self.sources]
 
@@ -96,7 +96,8 @@ class Link:
         return {"id": id if any(caller.request.key == key for caller, _ in self._waiting) else None}
 
     def _receive(self, frames: list[bytes]) -> None:
-        if repeat := self._repeats.get(tuple(frames)):
+        repeat = self._repeats.get((frames[0], frames[-1])) if len(frames[-1]) <= LONGEST_REPEAT else None
+        if repeat is not None and repeat[0].frames == frames:
             caller, serve_again = repeat
             try:
                 self._admission.check_rate(frames[0])
@@ -148,7 +149,7 @@ class Link:
 
     def _expect_again(self, caller: Caller, serve_again: Callable[[], None]) -> None:
         if len(caller.frames[-1]) <= LONGEST_REPEAT:
-            self._repeats[tuple(caller.frames)] = caller, serve_again
+            self._repeats[caller.frames[0], caller.frames[-1]] = caller, serve_again
             if len(self._repeats) > REPEATS_KEPT:
                 del self._repeats[next(iter(self._repeats))]
 

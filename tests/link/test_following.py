@@ -65,11 +65,15 @@ def test_a_watching_client_has_the_whole_status_whatever_happens_between_its_tic
         rig.runtime.world.fan = Fan((chance.uniform(1, 4),) * 15, 7)
         rig.decide(rig.runtime.world.fan)
 
+    def note_as_stored():
+        """As `correct` does once the disk has answered, which may be some ticks after it overruled."""
+        rig.runtime.corrections.recent[-1].correction = chance.randrange(100)
+
     def drain():
         rig.bridge.set(battery=chance.uniform(0.5, 1))
 
     client.attend(0.2, 600), decide()
-    events = [correct, decide, drain, client.stop, client.go, rig.tick, client.status]
+    events = [correct, note_as_stored, decide, drain, client.stop, client.go, rig.tick, client.status]
     for _ in range(80):
         chance.choice(events)()
         status = after_a_tick(rig, client.watch)
