@@ -207,3 +207,15 @@ def test_any_spot_is_offered_as_a_target(coach, tmp_path, opened):
     page.locator("#choose-states .scroll").get_by_text("walk to(at -150 80 cm)", exact=True).click()
     page.click("#define")
     shows(page, "#features", "distance(at -150 80 cm)")
+
+
+def test_the_values_stay_in_sight_beside_seven_states(coach, opened, tmp_path):
+    rig = opened(Rig(tmp_path / "robot"))
+    page = coach(rig)
+    states = ["walk forward", "walk back", "turn left", "turn right", "stand", "done"]
+    define(page, "wander", ["timer", "counter", "battery"], states)
+    start_lesson(page, rig)
+    pick(page, rig, "1", "walk forward")
+    shows(page, "#strip-moment", "Last pick")  # which takes room
+    expect(page.locator("#features dd").last).to_be_in_viewport(ratio=0.9)
+    expect(page.locator("#lesson-states button").last).to_be_in_viewport(ratio=0.9)
