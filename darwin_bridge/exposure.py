@@ -27,7 +27,7 @@ class LightWatch:
 
     def has_changed(self, shot: Shot) -> bool:
         if shot.time - self._sampled_at >= SAMPLE_TIME:
-            is_usual = self._usual / CHANGE <= _mean_luma(shot) <= self._usual * CHANGE
+            is_usual = self._usual / CHANGE <= v4l2.mean_luma(shot.frame) <= self._usual * CHANGE
             self._sampled_at, self._unusual = shot.time, 0 if is_usual else self._unusual + 1
         return self._unusual >= SAMPLES
 
@@ -77,16 +77,11 @@ def _search(stream: Stream, control: int, least: int, most: int) -> int:
     return value
 
 
-def _mean_luma(shot: Shot) -> float:
-    samples = shot.frame.cast("B")[::202].tobytes()
-    return int(sum(samples)) / len(samples)
-
-
 def _luma(stream: Stream) -> float:
     frames, give_up = 0, time.monotonic() + FRAME_TIMEOUT
     stream.newest()
     while (left := give_up - time.monotonic()) > 0:
         select.select([stream.file], [], [], left)
         if (shot := stream.newest()) and (frames := frames + 1) == FRAMES_TO_TAKE_EFFECT:
-            return _mean_luma(shot)
+            return v4l2.mean_luma(shot.frame)
     raise OSError(errno.ETIMEDOUT, "no frames")

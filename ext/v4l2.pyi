@@ -28,3 +28,6 @@ def take(file: int) -> tuple[int, int, float] | None:
 
 def turn(frame: Any) -> memoryview:
     """A copy of a YUYV frame, turned by half a circle."""
+
+def mean_luma(frame: Any) -> float:
+    """The mean brightness of a YUYV frame, by every 101st pixel."""

@@ -1,4 +1,4 @@
-"""The Video4Linux calls of a capture device, and the turning of its frames.
+"""The Video4Linux calls of a capture device, and the turning and metering of its frames.
 
 The compiler lays out the calls' structures, on 32 bits as on 64. Each call raises OSError, and lets other threads
 run: a USB camera takes its time.
@@ -81,6 +81,9 @@ cdef extern from *:
     }
     """
     void reverse_pairs(char* target, const unsigned char* source, Py_ssize_t pairs)
+
+cdef enum:
+    LUMA_STEP = 101  # pixels; a prime, so that the samples fall in all columns
 
 Range = namedtuple("Range", "least most default")
 CONTROLS = {
@@ -194,3 +197,14 @@ def turn(const unsigned char[:, :, ::1] frame not None):
     turned = PyBytes_FromStringAndSize(NULL, 4 * pairs)
     reverse_pairs(PyBytes_AS_STRING(turned), &frame[0, 0, 0], pairs)
     return memoryview(turned).cast("B", (height, width, 2))
+
+
+def mean_luma(const unsigned char[:, :, ::1] frame not None):
+    cdef Py_ssize_t pixels = frame.shape[0] * frame.shape[1], samples = (pixels + LUMA_STEP - 1) // LUMA_STEP, index
+    if not pixels or frame.shape[2] != 2:
+        raise ValueError("a YUYV frame has two bytes for each pixel")
+    cdef const unsigned char* luma = &frame[0, 0, 0]
+    cdef double total = 0
+    for index in range(samples):
+        total += luma[2 * LUMA_STEP * index]
+    return total / samples

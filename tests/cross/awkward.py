@@ -332,6 +332,7 @@ def _v4l2(test):
                 test.call(function, file.fileno(), number, number)
     for _ in range(60):
         test.call(lambda frame: v4l2.turn(frame).hex(), test.frame())
+        test.call(v4l2.mean_luma, test.frame())
 
 
 EXERCISES = [

@@ -192,7 +192,11 @@ def test_work_done_inside_a_bundle_is_not_replaced(bundles, tmp_path, name):
 def test_the_atom_bundle_lays_out_the_cameras_calls_for_32_bits(bundles, tmp_path):
     bundle, camera = bundles["atom"], fake_camera.build(tmp_path, "i686-linux-gnu-gcc")
     loader = bundle / "lib/ld-linux.so.2", "--library-path", bundle / "lib", "--preload", camera
-    scenarios = "frames_are_whole_and_the_newest", "it_comes_back_as_it_was_after_unplugging"
+    scenarios = (
+        "frames_are_whole_and_the_newest",
+        "it_comes_back_as_it_was_after_unplugging",
+        "frames_of_any_width_are_turned",
+    )
     python = bundle / "libexec/python3.11", "-B", "-E", "-S", "-m", "tests.darwin.camera_scenarios"
     done = run(*loader, *python, tmp_path, *scenarios, cwd=ROOT)
     assert done.returncode == 0, done.stderr

@@ -5,9 +5,11 @@ import sys
 import time
 from contextlib import closing
 from pathlib import Path
+from random import Random
 
 from tests.darwin.fake_camera import CONTROLS, SCENE, FakeCamera
 from touchline.darwin_bridge import UsbCamera
+from touchline.ext.v4l2 import turn
 from touchline.runtime.errors import TouchlineError
 
 FIXED = {"exposure": 100, "gain": 0}
@@ -55,6 +57,15 @@ def the_bridge_turns_frames_upright(fake):
 
     assert seen()[:-2] == SCENE[:-2]
     assert seen(upside_down=False)[2::2] == SCENE[::2][-2::-1]
+
+
+def frames_of_any_width_are_turned(fake):
+    """For a bundle, whose kernel takes other instructions for it than this computer's."""
+    for pairs in (1, 4, 7, 37, 38400):
+        frame = memoryview(Random(pairs).randbytes(4 * pairs)).cast("B", (1, 2 * pairs, 2))
+        given, turned = frame.tobytes(), turn(frame).tobytes()
+        assert turned[::2] == given[::2][::-1]
+        assert (turned[1::4], turned[3::4]) == (given[1::4][::-1], given[3::4][::-1])
 
 
 def torn_frames_are_dropped(fake):
@@ -133,6 +144,7 @@ SCENARIOS = {
     for scenario in (
         frames_are_whole_and_the_newest,
         the_bridge_turns_frames_upright,
+        frames_of_any_width_are_turned,
         torn_frames_are_dropped,
         exposure_is_measured_once_and_held,
         exposure_is_measured_again_in_quite_another_light,
