@@ -13,9 +13,9 @@ from touchline.runtime.rules.neighbours import Clearance, glance_aside
 from touchline.runtime.rules.places import FREE_KICK_DISTANCE, Zone, nearest_legal, with_circle
 from touchline.runtime.rules.stuck import StuckWatch, nudge
 from touchline.runtime.skills import Search, Skill, Status
-from touchline.runtime.skills.orienting import FindSide
+from touchline.runtime.skills.orienting import HASTY_TIME, FindSide
 from touchline.runtime.skills.passing import PlayTo, inside_post
-from touchline.runtime.skills.positioning import Block, Station, step_to, sweep, watch_ball
+from touchline.runtime.skills.positioning import Block, Station, step_to, watch_ball, watch_the_way
 from touchline.runtime.skills.skill import known_pose
 from touchline.runtime.team.team import Team
 from touchline.runtime.world import GameState, World
@@ -24,11 +24,11 @@ READY, FIND = "take a legal place", "find where it is"
 FREE_KICK = "keep away from their free kick"
 TRESPASS, BACK_OUT = 0.15, 0.04  # m into a zone's margin, from which the robot is walked out; and until which
 UNLOCATED_PLAY = 20.0  # s for which coloured goals will do in place of a location
-INTERRUPTED = 1.0  # s between two motions, as after a fall
 BLIND_IN_READY = 0.4  # m that it may walk backwards or sideways, among robots that are all on the move
 TURNING_TIME = 8.0  # s of Ready kept for turning round
 AT_KICK_OFF = 0.7  # m from the ball, within which a robot counts as the one that kicks off
-STEP_BACK, WAIT_BACK = 0.56, 0.75  # m from a stuck ball, before the margin
+# From a stuck ball, in m before the margin: to set off, to stop again, and to come no nearer.
+STEP_BACK, FAR_ENOUGH, WAIT_BACK = 0.55, 0.46, 0.9
 LEAVE_BALL, LEAVE_TIME = 0.45, 20.0  # m; s after which a free kick against us is better than no play
 MOST_IN_GOAL_AREA, WELL_OUTSIDE = 3, 0.5  # robots; m
 OLD_NEWS = 6.0  # s for which a teammate may have walked on since it told its place
@@ -44,6 +44,7 @@ class Conduct:
         self._team = team
         self.rule: str | None = None
         self._stuck, self._rose = StuckWatch(), -inf
+        self._last: tuple[Pose, Pose] | None = None  # the latest known pose, and the odometry then
 
     def fell(self, world: World) -> None:
         """The robot has just got up. The ball has lain no less long for that."""
@@ -54,12 +55,11 @@ class Conduct:
         self.rule = None
         self._station, self._clearance = Station(BLIND_IN_READY), Clearance()
         if self._rose != world.now:
-            self._stuck = StuckWatch()
+            self._stuck, self._last = StuckWatch(), None
         self._skill: Skill | None = None  # that runs in the behaviour's place
         self._located = self._could_touch = self._free_kick_began = world.now
         self._ball: Point | None = None  # where a free kick was last seen to lie, for the odometry
-        self._last: tuple[Pose, Pose] | None = None  # the latest known pose, and the odometry then
-        self._leaving, self._amended = False, world.now
+        self._leaving = False
         self._side = 1 if (world.game.seconds_left or 0) % 2 else -1  # of the goal, for a penalty
 
     def amend(self, world: World, motion: Motion) -> None:
@@ -92,19 +92,20 @@ class Conduct:
         self.rule = rule or self.rule
 
     def _pose(self, world: World) -> Pose | None:
-        """In Ready, a robot that has lost its pose without a fall goes by odometry: it must not stay put."""
+        """In Ready, a robot that has lost its pose goes by odometry: it must not stay put.
+
+        A fall may have turned it, so then it looks around first, and only gets out of the opponents' half.
+        """
         pose, odometry = known_pose(world), world.senses.odometry
         if pose is not None:
             self._located, self._last = world.now, (pose, odometry)
-        elif world.now - self._amended > INTERRUPTED:
-            self._last = None
-        self._amended = world.now
         if pose is not None or self._last is None or world.game.state != GameState.READY:
             return pose
         pose, then = self._last
-        return Pose(
-            *pose.to_outer(then.to_local(odometry[:2])), pose.heading + odometry.heading - then.heading
-        )
+        x, y = pose.to_outer(then.to_local(odometry[:2]))
+        if self._located <= self._rose and (world.now - self._rose < HASTY_TIME or x < -places.MARGIN):
+            return None
+        return Pose(x, y, pose.heading + odometry.heading - then.heading)
 
     def _take_place(self, world: World, motion: Motion, pose: Pose, wish: Point | None) -> str:
         field, game, player = world.field, world.game, self._team.player
@@ -152,13 +153,14 @@ class Conduct:
             stuck.excuse()
         self._nudges = stuck.nudges
         leaves = not game.may_touch and world.now - self._could_touch < LEAVE_TIME
-        if stuck.ball is None or not (leaves or stuck.yields):
+        if stuck.ball is None or not (leaves or stuck.waits):
             return zones
         point = pose.to_outer(odometry.to_local(stuck.ball)) if pose else stuck.ball
-        if stuck.yields:
+        if stuck.waits:
             # It cannot see behind it, so it steps back no further than it must.
             away = dist(stuck.ball, odometry[:2]) - places.MARGIN
-            radius = min(max(away, STEP_BACK), WAIT_BACK)
+            least = (FAR_ENOUGH if self._leaving else STEP_BACK) if stuck.yields else 0.0
+            radius = min(max(away, least), WAIT_BACK)
             return with_circle(zones, "avoid a stuck game", point, radius)
         return with_circle(zones, "leave the ball to another robot", point, LEAVE_BALL)
 
@@ -209,7 +211,7 @@ class Conduct:
         # A little further, so that it does not creep up to the edge.
         further = 1 + TRESPASS / dist(legal, here)
         if step_to(world, motion, (x * further, y * further), atan2(ball.y - y, ball.x - x) if ball else 0.0):
-            sweep(world, motion)
+            watch_the_way(world, motion)
         else:
             watch_ball(world, motion)
         return rule

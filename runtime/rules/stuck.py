@@ -15,12 +15,14 @@ BEFORE_GOAL = 1.3  # m from the opponents' goal, where their keeper is at the ba
 DUEL_TIME, LONE_TIME = 9.5, 25.0  # s; the second leaves time to get up from a fall
 NUDGE_TIME, SETTING_OFF = 2.3, 0.3  # s
 NUDGE_REACH, NUDGE_WIDTH, NUDGE_ROLL = 0.35, 0.6, 0.45  # m and rad to the ball; m that it then rolls
+TOUCHING = 0.07  # m from the robot's middle to a ball's edge, at which its toes are surely there
 BALL_MOVED, BALL_MOVED_GROWTH = 0.17, 0.12  # m, and share of its distance
 DRIFT = 0.03  # share of each look in the resting ball's place, which odometry carries astray
 MISTAKEN_TIME = 15.0  # s
 UNATTENDED_TIME = 2.0  # s with no robot seen at the ball, after which the referee has surely begun again
 WATCHING = 4.0  # m from the ball, within which a robot can tell who is at it
 IN_POSSESSION, ARRIVING = 0.34, 3.0  # m from the ball; s in which an opponent who is near gets there
+MAKING_SURE = 1.2  # s
 UNNOTICED = 2.5  # s for which an opponent may have been there before it is seen
 OUT_OF_SIGHT = 4.0  # s; an opponent who is forgotten after so long was not seen to leave
 TOES = 0.08  # m by which a robot's middle lies beyond where its feet are seen
@@ -36,7 +38,8 @@ class StuckWatch:
 
     def __init__(self) -> None:
         self.ball: Point | None = None  # where it was last seen, for the odometry; it outlasts a fall
-        self.nudges = self.yields = False
+        self.nudges = self.waits = self.yields = False  # it moves the ball; comes no nearer; steps back
+        self._second_since, self._waits_until = inf, -inf
         self._rest: Point | None = None
         self._rest_distance = inf  # from which that was seen
         self._earlier: tuple[Point | None, float, float] = None, inf, -inf  # where it lay, from when to when
@@ -53,7 +56,8 @@ class StuckWatch:
 
     def excuse(self) -> None:
         """In a set play, the referee's clock does not run."""
-        self._rest, self.nudges, self.yields = None, False, False
+        self._rest = None
+        self.nudges = self.waits = self.yields = False
 
     def update(self, world: World) -> None:
         if (now := world.now) < self._next_look:
@@ -64,14 +68,16 @@ class StuckWatch:
         seen = self.ball and odometry.to_local(self.ball)
         # At its feet, a robot may have lost sight of the ball.
         if self.ball is None or seen is None or (world.ball is None and hypot(*seen) > 2 * AT_THE_BALL):
-            self.ball, self.nudges, self.yields = None, False, False
+            self.ball = None
+            self.nudges = self.waits = self.yields = False
             return
         self._follow(now, self.ball, hypot(*seen))
         spare = self._spare_time(world, seen)
         if spare < 0:
             self._yields_until = now + YIELD_TIME
         self.yields = now < max(self._yields_until, self._flees_until)
-        self.nudges = spare < NUDGE_TIME and not self.yields and _can_nudge(world)
+        self.waits = self.yields or now < self._waits_until
+        self.nudges = spare < NUDGE_TIME and not self.waits and _can_nudge(world)
 
     def _follow(self, now: float, ball: Point, distance: float) -> None:
         rest, error = self._rest, BALL_MOVED + BALL_MOVED_GROWTH * max(distance, self._rest_distance)
@@ -81,7 +87,8 @@ class StuckWatch:
             # A ball that is soon back where it lay has never left: something else was taken for it.
             is_back = earlier is not None and now - left < MISTAKEN_TIME and dist(ball, earlier) < BALL_MOVED
             self._since, self._duel_since, self._arrived = since if is_back else now, inf, inf
-            self._stands_by, self._opposed_until, self._yields_until = inf, -inf, -inf
+            self._stands_by = inf
+            self._opposed_until = self._waits_until = self._yields_until = -inf
         elif distance > 0.7 * self._rest_distance:
             self._rest = rest[0] + DRIFT * (ball[0] - rest[0]), rest[1] + DRIFT * (ball[1] - rest[1])
             return
@@ -91,7 +98,7 @@ class StuckWatch:
         """The seconds until it must set off from the ball."""
         now, mine = world.now, hypot(*seen)
         teammate, opponent = self._others(world, seen) if mine < WATCHING else (inf, inf)
-        if min(mine, teammate, opponent) < AT_THE_BALL:
+        if min(mine, teammate) < AT_THE_BALL or now < self._opposed_until:
             if now - self._attended > UNATTENDED_TIME:
                 # Whoever is found at the ball may have been there for some time.
                 self._since = now - LONE_TIME / 2 * (teammate < min(mine, AT_THE_BALL))
@@ -111,8 +118,13 @@ class StuckWatch:
         if opponent < AT_THE_BALL:
             self._stands_by = now if opponent < IN_POSSESSION else min(self._stands_by, now)
         is_first = opponent < min(mine, AT_THE_BALL) and now - self._stands_by < ARRIVING
-        if is_first and world.ball is not None and not guards:
-            return -inf
+        if not is_first or world.ball is None or guards:
+            self._second_since = inf
+        else:
+            # It steps back blindly, so it first makes sure that this is the ball and not a foot.
+            self._second_since, self._waits_until = min(self._second_since, now), now + YIELD_TIME
+            if now - self._second_since > MAKING_SURE and world.ball.age < LOOK_PERIOD:
+                return -inf
         if mine > AT_THE_BALL and now - self._since > 1.5 * LONE_TIME:
             self._since = now  # by then the referee has acted, or the robot at the ball is a phantom
         way_out = max(AT_THE_BALL - mine, 0.0) / world.body.max_forward + world.delay.seconds + SETTING_OFF
@@ -151,8 +163,9 @@ def _can_nudge(world: World) -> bool:
 
 def nudge(world: World, motion: Motion) -> None:
     """Walk into the ball. That takes a moment, where a kick must be lined up."""
-    if (ball := world.ball) is not None:
-        motion.forward, motion.sideways = world.body.max_forward / 2, world.soon(ball).y
-        if any(world.ball_velocity or ()):
-            motion.forward = motion.sideways = 0.0
-        motion.look = look_at(world.senses.camera, ball.point)
+    if (ball := world.ball) is None:
+        return
+    motion.look, soon = look_at(world.senses.camera, ball.point), world.soon(ball)
+    # No further than it must, since an opponent may stand just beyond.
+    if soon.distance > world.field.ball_radius + TOUCHING and not any(world.ball_velocity or ()):
+        motion.forward, motion.sideways = world.body.max_forward / 2, soon.y

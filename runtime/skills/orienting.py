@@ -7,9 +7,10 @@ from touchline.runtime.skills.head import look_at
 from touchline.runtime.skills.looking import LookAround, Search
 from touchline.runtime.skills.skill import Skill, Status, ball, known_pose
 from touchline.runtime.skills.walking import LOOK_AHEAD, walk_towards
-from touchline.runtime.world import Certainty, World
+from touchline.runtime.world import Certainty, GameState, World
 
 LOOKING_TIME = 9.0  # s in each direction: two sweeps of the head
+HASTY_TIME = 4.0  # s likewise, in Ready, which does not wait for a robot that stands
 QUARTERS = 4
 CLEAR_OF_BALL = 1.5  # m
 
@@ -45,8 +46,9 @@ class FindSide(Skill):
 
     def _look_for_the_field(self, world: World, motion: Motion) -> None:
         self._look_around.step(world, motion)
-        rounds, seconds = divmod(world.now - self._started, LOOKING_TIME + pi / 2 / world.body.max_turn)
-        if seconds < LOOKING_TIME:
+        looking = HASTY_TIME if world.game.state == GameState.READY else LOOKING_TIME
+        rounds, seconds = divmod(world.now - self._started, looking + pi / 2 / world.body.max_turn)
+        if seconds < looking:
             return
         near_ball = world.ball is not None and world.ball.distance < CLEAR_OF_BALL
         if rounds % (QUARTERS + 1) < QUARTERS or near_ball:

@@ -13,7 +13,9 @@ from touchline.runtime.world import Place, World
 THERE, STILL_THERE = 0.06, 0.18  # m to arrive, and to set off again
 FACING, STILL_FACING = 0.1, 0.3  # rad, likewise
 LONGEST_BLIND_WALK = 1.3  # m backwards or sideways
+BLIND_IN_CROWD, CROWD = 0.35, 1.5  # m, likewise; m to another robot
 SWEEP_YAW, SWEEP_RATE = 1.2, 1.1  # rad, and rad/s of the sine that the head follows
+WAY_YAW, WAY_RATE, WAY_PITCH = 0.95, 1.7, 0.42  # likewise; and rad
 LOW_PITCH = 0.7  # rad; shows what lies nearer than FAR_PITCH does
 CLOSE_BALL = 1.5  # m within which the ball is never let out of sight
 GUARD_DISTANCE = 0.6  # m from the middle of the own goal
@@ -26,10 +28,15 @@ LOST_TIME, SWEEP_TIME, UPFIELD_TIME = (
 SHOT_SPEED = 0.25  # m/s from which a ball is worth stepping into the path of
 
 
-def sweep(world: World, motion: Motion, reach: float = SWEEP_YAW) -> None:
+def sweep(world: World, motion: Motion) -> None:
     """Turn the head from side to side, lower each third time."""
     phase = world.now * SWEEP_RATE
-    motion.look = reach * sin(phase), LOW_PITCH if (phase / pi + 0.5) % 3 < 1 else FAR_PITCH
+    motion.look = SWEEP_YAW * sin(phase), LOW_PITCH if (phase / pi + 0.5) % 3 < 1 else FAR_PITCH
+
+
+def watch_the_way(world: World, motion: Motion) -> None:
+    """While walking: a quicker sweep, low enough for the feet of a robot that is near."""
+    motion.look = WAY_YAW * sin(world.now * WAY_RATE), WAY_PITCH
 
 
 def watch_ball(world: World, motion: Motion) -> None:
@@ -88,10 +95,15 @@ class Station:
         heading = 0.0 if faced is None else atan2(faced[1] - point[1], faced[0] - point[0])
         near, facing = (STILL_THERE, STILL_FACING) if self.arrived else (THERE, FACING)
         self.arrived = hypot(*point) < near and abs(heading) < facing
-        if not self.arrived and step_to(world, motion, point, heading, self._blind):
-            sweep(world, motion, SWEEP_YAW / 2)
+        if not self.arrived and step_to(world, motion, point, heading, self._blind_walk(world)):
+            watch_the_way(world, motion)
         else:
             watch_ball(world, motion)
+
+    def _blind_walk(self, world: World) -> float:
+        """Where it has seen one robot, more may stand behind it. A keeper has no time to turn."""
+        robots = () if world.game.goalkeeper else world.robots
+        return BLIND_IN_CROWD if robots and hypot(*robots[0].position) < CROWD else self._blind
 
 
 class Face(Skill):

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from tests.field.controller import PLAYER
+from tests.field.controller import PLAYER, READY, THEM
 from tests.field.situation import GOAL_LINE, Reckless, Situation
 from touchline.runtime import skills
 from touchline.runtime.bridge import Kick
@@ -101,6 +101,14 @@ def test_after_a_fall_in_a_duel_it_leaves_the_ball_at_once():
     situation.truth.place_ball((-0.9, 0.75))
     situation.robot.knock_over()
     assert longest_at_a_still_ball(situation, 12) < STUCK_DUEL
+
+
+def test_after_a_fall_in_ready_it_leaves_their_half_even_if_it_cannot_find_itself():
+    situation, call = Situation((2, 0.5, pi)), {"state": READY, "kicking": THEM, "secondary": 40}
+    situation.call(1, **call)
+    situation.robot.knock_over()
+    situation.runtime.agent.vision.see = lambda frame, camera: None
+    assert situation.call(28, until=lambda: situation.robot.pose.x < 0, **call)
 
 
 def test_a_keeper_finds_a_ball_that_lies_behind_it():

@@ -23,6 +23,7 @@ LANES = [
     ("try the right", "shoot at", "goal right", (4.5, -0.55)),
     ("try the left", "shoot at", "goal left", (4.5, 0.55)),
 ]
+WAVERING = 0.45  # m between a limit and the way back, so that a ball on it does not swap the states
 KICKING = 35.0  # s after which a drill that should end in a kick is cut short
 SPOT = {"X": "centre"}
 
@@ -35,10 +36,12 @@ def by_value(feature: str, value: object, then: str, otherwise: str) -> tuple[li
 
 
 def by_limit(feature: str, limit: float, below: str, above: str) -> tuple[list[str], Wish]:
-    """The same for a number. While that is missing, it counts as zero."""
-    return [feature], Wish(
-        [below, above], lambda state, seen: above if (seen[feature] or 0) > limit else below
-    )
+    """The same for a number, which counts as zero while it is missing. It must fall clearly to go back."""
+
+    def rule(state: str, seen: Features) -> str:
+        return above if (seen[feature] or 0) > limit - WAVERING * (state == above) else below
+
+    return [feature], Wish([below, above], rule)
 
 
 def if_lane_is_open(target: str, kick: str, otherwise: str) -> tuple[list[str], Wish]:
@@ -81,10 +84,10 @@ def _kicking_courses(drill: MatchDrills) -> Iterator[Course]:
     steps = sequence("find(ball)", "pass to(X)", "done", on_failure="done")
     yield Course("play to(X)", FLAGS, steps, [kick(), lost], {"X": "goal"})
     central, wide = partial(drill, (3.8, 4.0), (-0.4, 0.4)), partial(drill, (3.9, 4.1), (1.9, 2.4))
-    drills = _both_ways(drill, central, wide, drill.roll_to(4.0, 0.6), drill.roll_to(4.2, 2.1))
-    yield Course("shoot or cross", *by_limit("gap(ball, goal)", 1.5, "take a shot", CROSS), drills)
-    short, deep = partial(drill, (2.6, 3.1), (0.3, 1.5)), partial(drill, (4.2, 4.4), (1.2, 1.6))
-    drills = _both_ways(drill, short, deep, drill.roll_to(3.0, 2.3), drill.roll_to(4.4))
+    drills = _both_ways(drill, central, wide, drill.roll_to(4.0, 0.4), drill.roll_to(4.2, 2.1))
+    yield Course("shoot or cross", *by_limit("gap(ball, goal)", 1.6, "take a shot", CROSS), drills)
+    short, deep = partial(drill, (2.4, 2.8), (0.3, 1.5)), partial(drill, (4.2, 4.4), (1.2, 1.6))
+    drills = _both_ways(drill, short, deep, drill.roll_to(2.7, 2.3), drill.roll_to(4.4))
     yield Course("finish", *by_limit("x of(ball)", 3.7, "take a shot", "shoot or cross"), drills)
     throw_in = partial(drill.free_kick, US, "throw-in")
     drills = [drill(then={1.0: throw_in}), drill(call=throw_in, then={1.0: partial(drill.free_kick, US)})]
@@ -92,7 +95,7 @@ def _kicking_courses(drill: MatchDrills) -> Iterator[Course]:
 
 
 def _position_courses(drill: MatchDrills) -> Iterator[Course]:
-    drills = [drill(then={0.5: drill.hide_ball}, seconds=10), drill()]
+    drills = [drill(then={0.5: drill.hide_ball, 11.0: drill.show_ball}, seconds=4), drill()]
     looking = by_value("known(X)", True, "stand at(X)", "find(ball)")
     yield Course("look out(X)", *looking, drills, {"X": "support spot"})
     waiting = by_value("known(team ball)", True, "stand facing(X, team ball)", "look out(X)")
@@ -128,9 +131,9 @@ def _role_courses(drill: MatchDrills) -> Iterator[Course]:
     wing = by_value("kick-off", "ours", "stand at(at -50 120 cm)", "field player(at 190 100 cm)")
     yield Course("winger", *wing, drills)
 
-    deep, far = partial(drill, (-3.7, -3.5), away=(0.5, 0.7)), partial(drill, (-2.4, -2.0), (0.5, 1.0))
-    drills = _both_ways(drill, deep, far, drill.roll_to(-3.7, -1.2), drill.roll_to(-2.0))
-    yield Course("defender", *by_limit("x of(ball)", -3.0, "play ball", "field player(at -240 0 cm)"), drills)
+    deep, far = partial(drill, (-3.7, -3.5), away=(0.5, 0.7)), partial(drill, (-2.1, -1.7), (0.5, 1.0))
+    drills = _both_ways(drill, deep, far, drill.roll_to(-3.7, -1.2), drill.roll_to(-1.8))
+    yield Course("defender", *by_limit("x of(ball)", -2.6, "play ball", "field player(at -240 0 cm)"), drills)
     near, far = partial(drill.in_goal, (0.6, 0.9)), partial(drill.in_goal, (2.0, 2.6))
     yield Course(
         "guard", ["distance(ball)"], _guard, _both_ways(drill, near, far, drill.roll(-2.0), drill.roll(2.0))

@@ -168,6 +168,12 @@ class MatchDrills:
         heading = atan2(ball[1] - pose.y, ball[0] - pose.x) + self._random.choice((-2.0, 2.0))
         self._field.put(1, Pose(*Pose(*ball, heading).to_outer((-0.5, 0.0)), heading))
 
+    def show_ball(self) -> None:
+        """Put it down before the robot's eyes."""
+        x, y, heading = self._field.robot.pose
+        heading += self._field.runtime.world.senses.camera.yaw
+        self._field.robot.truth.place_ball(Pose(x, y, heading).to_outer((0.8, 0.0)))
+
     def roll(self, metres: float) -> Event:
         """Roll the ball away from the robot, or with a negative length towards it."""
 
