@@ -23,7 +23,7 @@ from tests.support.recorded import run
 from tests.support.rigs import PATIENCE, ROOT
 from touchline.runtime.corrections import Correction, MatchSettings
 from touchline.runtime.errors import TouchlineError
-from touchline.tools.bench.processes import console_of, running_robot
+from touchline.tools.bench.processes import console_of
 from touchline.tools.experiments import (
     Behaviour,
     Comparison,
@@ -211,7 +211,7 @@ def test_users_text_stays_text_in_the_csv(tmp_path):
     assert [row[key] for key in ("gain", "count", "loss")] == ["-1.5", "-3", "-0.5"]
 
 
-def test_trials_writes_its_rows_a_picture_and_a_recording_of_the_worst(folder, monkeypatch):
+def test_trials_writes_its_rows_a_picture_and_a_recording_of_the_worst(folder):
     output = run("trials", "short.toml", "--trials", 3, "--seed", 5, "--csv", "rows.csv", "--worst", 1)
     assert "3/3" in output
     rows = rows_of(folder / "rows.csv")
@@ -223,9 +223,8 @@ def test_trials_writes_its_rows_a_picture_and_a_recording_of_the_worst(folder, m
     recording = Recording(path)
     assert recording.duration == pytest.approx(float(worst["seconds"]), abs=0.05)
     assert verify(recording).first_difference is None
-    monkeypatch.chdir("touchline-trials")  # the console looks in `recordings`
-    with running_robot(folder / "robot") as robot, console_of(robot, folder / "library") as ask:
-        assert ask("open_recording", name=path.name)["duration"] == recording.duration
+    with console_of(folder / "touchline-trials", "--sim") as console:
+        assert console.ask("open_recording", name=path.name)["duration"] == recording.duration
 
 
 def test_a_behaviour_that_raises_is_reported_with_its_seed_and_the_others_are_kept(folder):
