@@ -9,6 +9,11 @@ MAX_DISTANCE = 5.0  # m
 BEHIND_RIGHT, BEHIND_LEFT = -1, SLOTS
 
 
+def to_thousandths(value: float) -> float:
+    """As `round(value, 3)`, which goes through decimal digits and so takes several times as long."""
+    return round(value * 1000) / 1000
+
+
 def slot_bearing(slot: int) -> float:
     """The direction of a slot's middle. Slot 0 is rightmost."""
     return (slot - SLOTS // 2) * SLOT_WIDTH

@@ -122,11 +122,12 @@ class FanPoint(DecisionPoint):
         return self._match(decision.fan, decision.way)
 
     def _match(self, fan: Fan, way: Way | None) -> Match | None:
-        matches = [
-            self._by_fan(self._plain_fans, fan),
-            self._by_fan(self._fans_with_way, fan) if way is None else self._by_way(fan, way),
-        ]
-        return max(filter(None, matches), key=_most_similar_then_newest, default=None)
+        # Most robots hold only one kind, and a decision's tick is the longest.
+        plain = self._by_fan(self._plain_fans, fan) if self._plain_fans else None
+        if not self._fans_with_way:
+            return plain
+        other = self._by_fan(self._fans_with_way, fan) if way is None else self._by_way(fan, way)
+        return max(plain, other, key=_most_similar_then_newest) if plain and other else plain or other
 
     def _by_fan(self, index: CorrectionIndex, fan: Fan) -> Match | None:
         if (found := index.match(fan.distances, fan.goal_slot)) is None:

@@ -9,7 +9,7 @@ from math import atan2, hypot, pi
 from touchline.ext.plane import clearances
 from touchline.runtime.corrections.features import Feature
 from touchline.runtime.data import schema
-from touchline.runtime.fan import SLOT_WIDTH, SLOTS, Fan
+from touchline.runtime.fan import SLOT_WIDTH, SLOTS, Fan, to_thousandths
 from touchline.runtime.geometry import Point
 
 # The goal's distance and bearing, then the clearance of each ray.
@@ -35,7 +35,7 @@ def way_to_goal(ranges: Sequence[float | None], ball: Point, goal: Point) -> Way
     distance, bearing = hypot(*goal), atan2(goal[1], goal[0])
     if (angles := clearances(ranges, ball, goal, SHORT_OF_THE_GOAL * distance, RAYS, CLEAR)) is None:
         return None
-    return [round(each, 3) for each in (distance, bearing, *angles)]
+    return [to_thousandths(each) for each in (distance, bearing, *angles)]
 
 
 def features_of(reaches: Sequence[float], stretch: float) -> dict[str, Feature]:

@@ -4,7 +4,7 @@ from math import atan2, copysign, hypot, pi, tau
 
 from touchline.ext.free_space import Sweep
 from touchline.runtime.bridge import Motion
-from touchline.runtime.fan import MAX_DISTANCE, SLOTS, Fan, slot_at
+from touchline.runtime.fan import MAX_DISTANCE, SLOTS, Fan, slot_at, to_thousandths
 from touchline.runtime.geometry import Point, Pose, wrap_angle
 from touchline.runtime.skills.head import ARRIVED, FAR_PITCH, GLANCE_TIME, NEAR_PITCH, has_arrived
 from touchline.runtime.skills.skill import Skill, Status, Target, sure_pose
@@ -132,7 +132,9 @@ class Scan(Skill):
             return Status.RUNNING
         if (goal := world.goal) is None:
             return Status.FAILED
-        slots = (None if slot is None else round(min(slot, MAX_DISTANCE), 3) for slot in self._sweep.slots())
+        slots = (
+            None if slot is None else to_thousandths(min(slot, MAX_DISTANCE)) for slot in self._sweep.slots()
+        )
         # Measured from the goal's centre, so that a goal behind the robot does not span the front.
         edges = [goal.bearing + wrap_angle(atan2(y, x) - goal.bearing) for x, y in world.goal_posts]
         right, left = slot_at(min(edges)), slot_at(max(edges))
