@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
+from threadpoolctl import threadpool_limits
 
 from touchline.ext.ball import BallFinder
 from touchline.runtime.bridge import Frame
@@ -85,10 +86,11 @@ def _views(click: Click, finder: BallFinder, random: np.random.Generator) -> Ite
 def _fit(start: Numbers, features: Numbers, sides: Numbers, margins: Numbers, costs: Numbers) -> Numbers:
     """The weights near `start` that put each row's score on its side of its margin, by least squares."""
     weights, stiffness = start, STIFFNESS * np.eye(len(start))
-    for _ in range(40):
-        pulled = features.T * (costs * (sides * (features @ weights - margins) < 0))
-        best = np.linalg.solve(pulled @ features + stiffness, pulled @ margins + stiffness @ start)
-        weights = (weights + best) / 2
+    with threadpool_limits(1):  # on a busy laptop, threads that wait for one another take 40 times as long
+        for _ in range(40):
+            pulled = features.T * (costs * (sides * (features @ weights - margins) < 0))
+            best = np.linalg.solve(pulled @ features + stiffness, pulled @ margins + stiffness @ start)
+            weights = (weights + best) / 2
     return weights
 
 
