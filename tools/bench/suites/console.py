@@ -61,6 +61,7 @@ def _teaching(folder: Path, console: Console, size: int) -> Iterator[Case]:
     console.see(until=lambda status: status["lesson"])
     yield console.case("why", what, "why")._replace(before=console.see)
     console.ask("stop")
+    console.see(until=lambda status: status["coach"] is None)
     yield console.case("ask a question", what, "ask")._replace(before=console.see)
     console.ask("end_lesson")
     console.see(until=lambda status: not status["lesson"])
