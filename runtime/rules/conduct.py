@@ -43,7 +43,7 @@ class Conduct:
     def __init__(self, team: Team) -> None:
         self._team = team
         self.rule: str | None = None
-        self._stuck, self._rose = StuckWatch(), -inf
+        self._stuck, self._rose = StuckWatch(team), -inf
         self._last: tuple[Pose, Pose] | None = None  # the latest known pose, and the odometry then
 
     def fell(self, world: World) -> None:
@@ -55,7 +55,7 @@ class Conduct:
         self.rule = None
         self._station, self._clearance = Station(BLIND_IN_READY), Clearance()
         if self._rose != world.now:
-            self._stuck, self._last = StuckWatch(), None
+            self._stuck, self._last = StuckWatch(self._team), None
         self._skill: Skill | None = None  # that runs in the behaviour's place
         self._located = self._could_touch = self._free_kick_began = world.now
         self._ball: Point | None = None  # where a free kick was last seen to lie, for the odometry
@@ -85,10 +85,10 @@ class Conduct:
         walks = motion.forward or motion.sideways
         if walks:
             glance_aside(world, motion)
-        if (walks or motion.kick) and fouls.drop_own_goal(world, motion):
-            self.rule = "protect our goal"
         if walks and self._clearance.brake(world, motion):
             self.rule = "do not push"
+        if (walks or motion.kick) and fouls.drop_own_goal(world, motion):
+            self.rule = "protect our goal"
         self.rule = rule or self.rule
 
     def _pose(self, world: World) -> Pose | None:

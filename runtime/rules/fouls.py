@@ -7,6 +7,8 @@ from touchline.runtime.geometry import Point, Pose, wrap_angle
 from touchline.runtime.world import World
 
 BALL_GAP = 0.16  # m from the robot's middle to the ball's edge
+SQUEEZED = 0.02  # m less than that
+TRICKLE = 0.6  # m/s; a ball that is quicker is not pushed, but rebounds
 BRAKING_TIME = 1.0  # s in which a gap may be closed
 LONG_ROLL, SCATTER = 1.5, 0.35  # a kick may go this many times as far as usual, and this many rad astray
 NUDGE = 0.8  # m that a ball may roll when it is walked into
@@ -14,12 +16,16 @@ AT_THE_BALL = 0.75  # m
 IN_THE_LANE, REBOUND = 0.3, 0.25  # m to the side of a kick; share of its way that a ball comes straight back
 
 
-def brake_before(world: World, motion: Motion, point: Point, gap: float) -> bool:
-    """Take away as much of the speed towards a point as would close the gap. Says whether there was any."""
+def brake_before(world: World, motion: Motion, point: Point, gap: float, backs: bool = False) -> bool:
+    """Take away as much of the speed towards a point as would close the gap. Says whether there was any.
+
+    With `backs`, a gap that is too small is also opened again.
+    """
     x, y = Pose(*world.delay.ahead()).to_local(point)
     distance = hypot(x, y) or 1.0
     x, y = x / distance, y / distance
-    excess = motion.forward * x + motion.sideways * y - max(distance - gap, 0.0) / BRAKING_TIME
+    room = distance - gap if backs else max(distance - gap, 0.0)
+    excess = motion.forward * x + motion.sideways * y - room / BRAKING_TIME
     if excess > 0:
         set_speed(world, motion, motion.forward - excess * x, motion.sideways - excess * y)
     return excess > 0
@@ -69,6 +75,17 @@ def _safe_kick(world: World, kick: Kick) -> Kick | None:
     )
 
 
+def _trickles_by(world: World, ball: Point, gap: float) -> bool:
+    """Whether a slow ball is about to roll by the feet on the own goal line, where a step may help it in."""
+    velocity, location = world.ball_velocity, world.location
+    if velocity is None or location is None or not 0 < hypot(*velocity) < TRICKLE:
+        return False
+    soon = ball[0] + velocity[0] * BRAKING_TIME / 2, ball[1] + velocity[1] * BRAKING_TIME / 2
+    x, y = location.pose.to_outer(soon)
+    in_the_mouth = x + world.field.length / 2 < NUDGE / 2 and abs(y) < world.field.goal_width / 2
+    return in_the_mouth and min(hypot(*ball), hypot(*soon)) < 2 * gap
+
+
 def drop_own_goal(world: World, motion: Motion) -> bool:
     """Drops or softens a kick that may end in the own goal, and any step that would push the ball into it."""
     if motion.kick is not None and (safe := _safe_kick(world, Kick(motion.kick))) != motion.kick:
@@ -78,4 +95,11 @@ def drop_own_goal(world: World, motion: Motion) -> bool:
     if ball is None or ball.distance > AT_THE_BALL or world.own_goal is None:
         return False
     gap = BALL_GAP + world.field.ball_radius
-    return endangers_goal(world, ball.bearing, NUDGE + gap) and brake_before(world, motion, ball.point, gap)
+    if _trickles_by(world, ball.point, gap):
+        motion.forward = motion.sideways = 0.0
+        return True
+    if not endangers_goal(world, ball.bearing, NUDGE + gap):
+        return False
+    if ball.distance < gap - SQUEEZED:  # as when a post is in its way round, and turns its steps to the ball
+        motion.sideways = 0.0
+    return brake_before(world, motion, ball.point, gap, backs=True)

@@ -7,22 +7,26 @@ from touchline.runtime.geometry import Point
 from touchline.runtime.rules.fouls import NUDGE, endangers_goal
 from touchline.runtime.skills.head import look_at
 from touchline.runtime.skills.skill import known_pose
+from touchline.runtime.team.team import Team
 from touchline.runtime.world import World
 
 AT_THE_BALL = 0.7  # m
 BEFORE_GOAL = 1.3  # m from the opponents' goal, where their keeper is at the ball, seen or not
 # Referees call a stuck game after 10 s of a duel, or 30 s of one team alone. By these it has left the ball.
-DUEL_TIME, LONE_TIME = 9.5, 25.0  # s; the second leaves time to get up from a fall
+DUEL_TIME, LONE_TIME = 9.0, 25.0  # s; the second leaves time to get up from a fall
 NUDGE_TIME, SETTING_OFF = 2.3, 0.3  # s
 NUDGE_REACH, NUDGE_WIDTH, NUDGE_ROLL = 0.35, 0.6, 0.45  # m and rad to the ball; m that it then rolls
 TOUCHING = 0.07  # m from the robot's middle to a ball's edge, at which its toes are surely there
 BALL_MOVED, BALL_MOVED_GROWTH = 0.17, 0.12  # m, and share of its distance
 DRIFT = 0.03  # share of each look in the resting ball's place, which odometry carries astray
+ROLLING_OUT = 1.5  # s after a move, for which the ball has yet to come to rest
+NEXT_FOOT = 0.6  # m from the ball
+RECOVERING = 6.0  # s that a teammate needs after it has got up
 MISTAKEN_TIME = 15.0  # s
 UNATTENDED_TIME = 2.0  # s with no robot seen at the ball, after which the referee has surely begun again
 WATCHING = 4.0  # m from the ball, within which a robot can tell who is at it
 IN_POSSESSION, ARRIVING = 0.34, 3.0  # m from the ball; s in which an opponent who is near gets there
-MAKING_SURE = 1.2  # s
+JUST_SEEN, TUSSLE, CLEARLY_NEARER = 1.0, 0.4, 0.12  # s; m from the ball; m
 UNNOTICED = 2.5  # s for which an opponent may have been there before it is seen
 OUT_OF_SIGHT = 4.0  # s; an opponent who is forgotten after so long was not seen to leave
 TOES = 0.08  # m by which a robot's middle lies beyond where its feet are seen
@@ -36,10 +40,12 @@ class StuckWatch:
     One who only stands by, as a keeper does, loses it.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, team: Team) -> None:
+        self._team = team
+        self._rolled = self._teammate_down = -inf  # when the ball last rolled, and a teammate lay at it
         self.ball: Point | None = None  # where it was last seen, for the odometry; it outlasts a fall
         self.nudges = self.waits = self.yields = False  # it moves the ball; comes no nearer; steps back
-        self._second_since, self._waits_until = inf, -inf
+        self._waits_until = -inf
         self._rest: Point | None = None
         self._rest_distance = inf  # from which that was seen
         self._earlier: tuple[Point | None, float, float] = None, inf, -inf  # where it lay, from when to when
@@ -71,6 +77,8 @@ class StuckWatch:
             self.ball = None
             self.nudges = self.waits = self.yields = False
             return
+        if any(world.ball_velocity or ()) or world.senses.busy:
+            self._rolled = now
         self._follow(now, self.ball, hypot(*seen))
         spare = self._spare_time(world, seen)
         if spare < 0:
@@ -81,6 +89,8 @@ class StuckWatch:
 
     def _follow(self, now: float, ball: Point, distance: float) -> None:
         rest, error = self._rest, BALL_MOVED + BALL_MOVED_GROWTH * max(distance, self._rest_distance)
+        if distance < 2 * AT_THE_BALL and now - self._rolled > ROLLING_OUT:
+            error = max(error, NEXT_FOOT)  # a near ball that jumps and does not roll is somebody's foot
         if rest is None or dist(ball, rest) > error:
             earlier, since, left = self._earlier
             self._earlier = rest, self._since, now
@@ -89,7 +99,7 @@ class StuckWatch:
             self._since, self._duel_since, self._arrived = since if is_back else now, inf, inf
             self._stands_by = inf
             self._opposed_until = self._waits_until = self._yields_until = -inf
-        elif distance > 0.7 * self._rest_distance:
+        elif distance > 0.7 * self._rest_distance and now - self._earlier[2] > ROLLING_OUT:
             self._rest = rest[0] + DRIFT * (ball[0] - rest[0]), rest[1] + DRIFT * (ball[1] - rest[1])
             return
         self._rest, self._rest_distance = ball, distance
@@ -112,19 +122,22 @@ class StuckWatch:
         else:
             self._duel_since = inf
         # A keeper guards its goal while another robot is the one to be removed.
-        guards = world.game.goalkeeper and mine > min(teammate, opponent)
+        guards = world.game.goalkeeper and mine > min(teammate, opponent) + CLEARLY_NEARER
         if guards and mine > AT_THE_BALL:
             return inf
         if opponent < AT_THE_BALL:
             self._stands_by = now if opponent < IN_POSSESSION else min(self._stands_by, now)
         is_first = opponent < min(mine, AT_THE_BALL) and now - self._stands_by < ARRIVING
-        if not is_first or world.ball is None or guards:
-            self._second_since = inf
-        else:
-            # It steps back blindly, so it first makes sure that this is the ball and not a foot.
-            self._second_since, self._waits_until = min(self._second_since, now), now + YIELD_TIME
-            if now - self._second_since > MAKING_SURE and world.ball.age < LOOK_PERIOD:
+        if teammate < min(mine, AT_THE_BALL) and self._team.tally.fallen:
+            self._teammate_down = now
+        # Taking over from a fallen teammate would keep the referee's clock running.
+        is_first |= teammate < min(mine, AT_THE_BALL) and now - self._teammate_down < RECOVERING
+        if is_first and world.ball is not None and not guards:
+            self._waits_until = now + YIELD_TIME
+            if world.ball.age < JUST_SEEN:  # it steps back blindly, so not from a ball that was a foot
                 return -inf
+        if mine < TUSSLE and opponent < IN_POSSESSION and not guards:
+            return -inf  # with two robots' feet at it, neither sees the ball or can line up
         if mine > AT_THE_BALL and now - self._since > 1.5 * LONE_TIME:
             self._since = now  # by then the referee has acted, or the robot at the ball is a phantom
         way_out = max(AT_THE_BALL - mine, 0.0) / world.body.max_forward + world.delay.seconds + SETTING_OFF
@@ -137,6 +150,8 @@ class StuckWatch:
         for x, y, age, jersey in world.robots:
             scale = 1 + TOES / (hypot(x, y) or 1.0)
             distance = dist((x * scale, y * scale), seen)
+            if distance < TUSSLE and hypot(*seen) < TUSSLE:  # from so near, its jersey is often misread
+                self._opposed_until = world.now + DUEL_TIME
             if jersey in world.game.jerseys:
                 teammate = min(teammate, distance)
                 continue

@@ -35,10 +35,13 @@ class KeepSideways(Skill):
 
     def enter(self, world: World) -> None:
         place = partial(before_the_goal, distance=COMING_OUT)
-        self._stand = StandAt(place, partial(_side_on, Lookout(world.now)))
+        self._lookout = Lookout(world.now)
+        self._stand = StandAt(place, partial(_side_on, self._lookout))
         self._stand.enter(world)
 
     def step(self, world: World, motion: Motion) -> Status:
+        if self._lookout.awaits_shot(world, motion):
+            return Status.RUNNING
         path = in_the_path(world)
         if path is None or path.distance > world.field.goal_width / 2:
             return self._stand.step(world, motion)

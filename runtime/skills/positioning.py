@@ -1,6 +1,6 @@
 """Facing things, going to a place and standing there, and getting in the ball's way."""
 
-from math import atan2, hypot, inf, pi, sin
+from math import atan2, dist, hypot, inf, pi, sin
 
 from touchline.runtime.bridge import Motion
 from touchline.runtime.geometry import Point, Pose, clamp, wrap_angle
@@ -25,6 +25,7 @@ LOST_TIME, SWEEP_TIME, UPFIELD_TIME = (
     5.0,
     25.0,
 )  # s until it turns; on each side; and until the next time
+HIDDEN_TIME, KICKER_REACH, KICKER_GROWTH = 15.0, 0.4, 0.2  # s; m, and share of the ball's distance
 SHOT_SPEED = 0.25  # m/s from which a ball is worth stepping into the path of
 
 
@@ -136,6 +137,15 @@ class Lookout:
     def __init__(self, now: float) -> None:
         self._known = now
 
+    def awaits_shot(self, world: World, motion: Motion) -> bool:
+        """A ball is hard to see against the robot that is about to kick it. So it watches that place."""
+        if world.ball or (last := world.last_ball) is None or world.now - self._known > HIDDEN_TIME:
+            return False
+        reach = KICKER_REACH + KICKER_GROWTH * hypot(*last)
+        if hides := any(dist(robot.position, last) < reach for robot in world.robots):
+            motion.look = look_at(world.senses.camera, last)
+        return hides
+
     def __call__(self, world: World) -> Place | None:
         if world.ball is not None or (pose := known_pose(world)) is None:
             self._known = world.now
@@ -209,15 +219,17 @@ class Block(Skill):
         self._wanted = distance
 
     def enter(self, world: World) -> None:
-        self._distance = self._wanted
+        self._distance, self._lookout = self._wanted, Lookout(world.now)
         self._stand = StandAt(
-            lambda world: before_the_goal(world, self._distance or GUARD_DISTANCE), Lookout(world.now)
+            lambda world: before_the_goal(world, self._distance or GUARD_DISTANCE), self._lookout
         )
         self._stand.enter(world)
 
     def step(self, world: World, motion: Motion) -> Status:
         if self._distance is None and (goal := world.own_goal):
             self._distance = max(goal.distance, GUARD_DISTANCE)
+        if self._lookout.awaits_shot(world, motion):
+            return Status.RUNNING
         path = in_the_path(world)
         if path is None or path.distance > world.field.goal_width / 2:
             return self._stand.step(world, motion)

@@ -11,12 +11,13 @@ from touchline.tools.experiments import Behaviour
 from touchline.tools.match import play_match
 
 pytestmark = [pytest.mark.trials, pytest.mark.timeout(900)]
+SEED = 100  # those below are kept for the figures
 
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     out = tmp_path_factory.mktemp("match")
-    return out, touchline_json("demo", "match", "--half", 30, "--out", out)
+    return out, touchline_json("demo", "match", "--half", 30, "--seed", SEED, "--out", out)
 
 
 def test_the_taught_team_plays_a_legal_game(demo):
@@ -25,12 +26,12 @@ def test_the_taught_team_plays_a_legal_game(demo):
     assert game["score"][1] == game["own_goals"] == game["penalties"] == 0
     assert 0 < game["messages"] <= 1200
     assert 0 < game["largest_message"] <= 128
-    assert "full time" in (out / "seed-0.txt").read_text()
-    assert (out / "seed-0.png").is_file()
+    assert "full time" in (out / f"seed-{game['seed']}.txt").read_text()
+    assert (out / f"seed-{game['seed']}.png").is_file()
 
 
 def test_the_taught_keeper_stops_half_of_the_shots(demo):
-    saves, shots = count_saves(Behaviour.of(f"keeper@{demo[0] / 'match.json'}"), range(50))
+    saves, shots = count_saves(Behaviour.of(f"keeper@{demo[0] / 'match.json'}"), range(SEED, SEED + 50))
     assert shots >= 30
     assert saves >= shots / 2
 
@@ -41,7 +42,7 @@ def test_the_team_plays_on_without_its_leader_and_half_of_its_messages(demo):
         penalise_leader(match)
 
     team = taught_team(Behaviour.of(f"{ROOT}@{demo[0] / 'match.json'}").bundle)
-    game = play_match(team, "hand-coded", league=LEAGUE, half=75, script=hinder)
+    game = play_match(team, "hand-coded", SEED, league=LEAGUE, half=75, script=hinder)
     assert game.teams[0].offences["pick-up"] >= 1
     assert not game.errors
     kickers = {leg.player for half in game.halves for leg in half.path if leg.cause in set(Kick)}

@@ -6,14 +6,14 @@ from random import Random
 import pytest
 
 from tests.field.controller import PLAYER, READY, THEM
-from tests.field.situation import GOAL_LINE, Reckless, Situation
+from tests.field.situation import FAR_AWAY, GOAL_LINE, Reckless, Situation
 from touchline.runtime import skills
 from touchline.runtime.bridge import Kick
 from touchline.runtime.geometry import Pose
 from touchline.runtime.skills.head import look_at
 from touchline.runtime.skills.keeping import KeepSideways
 from touchline.runtime.skills.passing import PlayTo
-from touchline.runtime.skills.positioning import StandAt
+from touchline.runtime.skills.positioning import Block, StandAt
 from touchline.runtime.skills.skill import on_field
 from touchline.tools.match.referee import AT_THE_BALL, CLEARLY_MOVED, STUCK_ALONE, STUCK_DUEL
 
@@ -26,13 +26,13 @@ class Dither(skills.Skill):
 
 
 class Again(skills.Skill):
-    def __init__(self, skill):
-        self.skill, self.runs = skill, False
+    def __init__(self, skill, pitch=0.7):
+        self.skill, self.runs, self.pitch = skill, False, pitch
 
     def step(self, world, motion):
         if not self.runs:
             self.skill.enter(world)
-        motion.look = 0.0, 0.7
+        motion.look = 0.0, self.pitch
         self.runs = self.skill.step(world, motion) is skills.Status.RUNNING
 
 
@@ -87,6 +87,14 @@ def test_a_ball_before_a_post_is_not_taken_for_an_opponent_at_the_ball():
     assert situation.call(6, until=lambda: dist(situation.truth.ball, situation.robot.pose[:2]) < 0.3)
 
 
+def test_a_ball_that_seems_to_jump_a_little_has_not_been_played():
+    situation = Situation((-1.2, 1, 0), (-1, 1), Dither())
+    before = longest_at_a_still_ball(situation, 16)  # it is now looking up
+    situation.call(1)
+    situation.truth.place_ball((-0.92, 1.25))
+    assert before + 1 + longest_at_a_still_ball(situation, 16) < STUCK_ALONE
+
+
 def test_a_fall_at_the_ball_does_not_make_it_forget_how_long_it_has_been_there():
     situation = Situation((-1.2, 1, 0), (-1, 1), Dither())
     before = longest_at_a_still_ball(situation, 16)
@@ -109,6 +117,16 @@ def test_after_a_fall_in_ready_it_leaves_their_half_even_if_it_cannot_find_itsel
     situation.robot.knock_over()
     situation.runtime.agent.vision.see = lambda frame, camera: None
     assert situation.call(28, until=lambda: situation.robot.pose.x < 0, **call)
+
+
+def test_a_keeper_holds_its_place_while_a_kicker_hides_the_ball():
+    situation = Situation((0.85 - GOAL_LINE, 0.3, -0.9), (-1.9, 0.95), KeepSideways(), keeper=PLAYER)
+    situation.add_robot((-1.3, 1.2, -2.8))
+    situation.call(8)
+    place = situation.robot.pose
+    situation.truth.place_ball(FAR_AWAY)
+    situation.call(6)
+    assert (situation.world.ball, situation.robot.pose) == (None, place)
 
 
 def test_a_keeper_finds_a_ball_that_lies_behind_it():
@@ -163,3 +181,22 @@ def test_before_its_own_goal_it_softens_a_kick_that_a_robot_would_send_back(x, k
     situation.runtime.supervisor.behaviour = Reckless(Kick.SHOT)
     assert situation.call(1, until=lambda: situation.runtime.agent.motion.kick)
     assert situation.runtime.agent.motion.kick == kick
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_it_does_not_squeeze_between_its_own_post_and_a_ball_on_the_line(seed):
+    ball, clear = (0.02 - GOAL_LINE, -0.6), Again(PlayTo(lambda world: on_field((0, 0), world)), pitch=1.1)
+    situation = Situation((0.22 - GOAL_LINE, -0.77, 2.44), ball, clear, seed=seed)
+    situation.call(9)
+    assert situation.truth.ball == ball
+
+
+def test_it_stands_still_while_a_slow_ball_rolls_by_on_its_goal_line():
+    situation = Situation((0.2 - GOAL_LINE, 0, pi / 2), (0.25 - GOAL_LINE, 0.65), StandAt(lambda world: None))
+    assert situation.call(6, until=lambda: situation.world.ball)
+    situation.runtime.supervisor.behaviour = Block()
+    situation.roll(-1.85, 0.66)
+    situation.call(1.2)
+    assert situation.call(1, until=lambda: situation.runtime.supervisor.rule == "protect our goal")
+    situation.call(1)
+    assert all(leg.player is None for leg in situation.truth.path)
