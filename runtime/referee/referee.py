@@ -163,6 +163,8 @@ class Referee(Stateful):
         if self._file is not None:
             self._file.save(self._ends)
         changed = self._ends.changed(call.game, self._settings.first_half_side)
+        if changed != call.game.ends_changed:  # now, and not in every tick
+            self._called = call.game._replace(ends_changed=changed)
         if changed is None and call.game.phase != "timeout":  # after which a half may go on
             advice = 'set first_half_side under [referee] to the side that we defended, "left" or "right"'
             self._note(f"the robot missed the halves, so it cannot tell the goals apart: {advice}", now)
@@ -188,8 +190,9 @@ class Referee(Stateful):
         if changed is not None:
             world.attack(OTHER_GOAL[self._attacked] if changed else self._attacked)
         game = self._restarts.update(world, game)
-        self._note_placement(world, game)
-        world.game = game
+        if game is not world.game:
+            self._note_placement(world, game)
+            world.game = game
 
     def _note_placement(self, world: World, game: Game) -> None:
         """Tells the world when people have put the robot somewhere."""

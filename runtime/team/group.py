@@ -123,11 +123,9 @@ class Group(Stateful):
         return min(silence, RETURNING) if report.player in penalised else silence
 
     def elect(self, now: float, penalised: Container[int]) -> None:
-        self.heard = {
-            player: each
-            for player, each in self.heard.items()
-            if now - each.time < self._patience(each.report, penalised)
-        }
+        for _, report, time, _ in tuple(self.heard.values()):
+            if now - time >= self._patience(report, penalised):
+                del self.heard[report.player]
         company = self.company
         rival = _strongest(company) if company else None
         if not self.directed or self.joined is None:

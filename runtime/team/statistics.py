@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import sqrt
 from typing import NamedTuple
 
+from touchline.runtime.data.tuples import maker
 from touchline.runtime.geometry import Point
 
 AGE_COST = 1.0  # m of distance that make a sighting as doubtful as a second of age
@@ -18,7 +19,11 @@ class Sighting(NamedTuple):
     distance: float  # m from the robot that saw it
 
     def older(self, seconds: float) -> "Sighting":
-        return Sighting(self.x, self.y, self.age + seconds, self.distance)
+        x, y, age, distance = self
+        return _sighting((x, y, age + seconds, distance))
+
+
+_sighting = maker(Sighting)
 
 
 def best_sighting(sightings: Sequence[Sighting | None]) -> Sighting | None:
@@ -38,6 +43,9 @@ class Tally(NamedTuple):
     ball: Sighting | None = None
     signals: Sequence[str] = ()
 
+    def older(self, seconds: float) -> "Tally":
+        return _tally((*self[:-2], self.ball.older(seconds), self.signals)) if self.ball else self
+
     @property
     def centroid(self) -> Point | None:
         return (self.sum_x / self.located, self.sum_y / self.located) if self.located else None
@@ -48,6 +56,9 @@ class Tally(NamedTuple):
         if (centroid := self.centroid) is None:
             return None
         return sqrt(max(0.0, self.sum_squares / self.located - centroid[0] ** 2 - centroid[1] ** 2))
+
+
+_tally = maker(Tally)
 
 
 def combine(tallies: Sequence[Tally]) -> Tally:

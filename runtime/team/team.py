@@ -208,11 +208,10 @@ class Team(Stateful):
 
     def tallies(self, group: Group) -> dict[str, Tally]:
         """Each member's tally, as of now."""
-        now, tallies = self.world.now, {}
-        for member, report, time, _ in group.heard.values():
-            ball = report.tally.ball
-            tallies[member] = report.tally._replace(ball=ball.older(now - time)) if ball else report.tally
-        return tallies | {group.member: self.own_tally(group)}
+        now = self.world.now
+        tallies = {member: report.tally.older(now - time) for member, report, time, _ in group.heard.values()}
+        tallies[group.member] = self.own_tally(group)
+        return tallies
 
     @property
     def group(self) -> Group:

@@ -143,6 +143,8 @@ class Match(Cast):
         started = time.thread_time()
         if (packet := self.controller.due_packet()) is not None:
             self._announcer.send(packet)
+        for robot in self.robots.values():  # rendering all frames in a row keeps the processor's caches warm
+            robot.sense_early()
         super().tick()
         if self.runtimes[0].ticks % TICKS_A_SECOND == 0:
             self._take_notes()

@@ -132,6 +132,7 @@ class SimulatedRobot:
         self._swing: tuple[Kick, Foot] | None = None  # a kick that has yet to reach the ball
         self._sitting = self._fallen = self._rising = self._button = False
         self.carried_off = False
+        self._early: Senses | None = None
 
     @property
     def pose(self) -> Pose:
@@ -196,7 +197,14 @@ class SimulatedRobot:
     def press_button(self) -> None:
         self._button = True
 
+    def sense_early(self) -> None:
+        """Take the readings that the next `sense` gives."""
+        self._early = self.sense()
+
     def sense(self) -> Senses:
+        if (early := self._early) is not None:
+            self._early = None
+            return early
         now = self._clock.now()
         steps = ceil((now - self._now) / LONGEST_STEP)
         for _ in range(steps):
