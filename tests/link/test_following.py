@@ -117,9 +117,3 @@ def test_a_repeated_request_gets_the_present_answer(rig):
         picture = rig.client.picture(size)
         assert rig.client.status()["battery"] == picture.camera[2] == battery
         assert picture.width == size and rig.connect().picture(16).width == 16
-
-
-def test_a_client_watches_a_robot_that_cannot_be_followed(rig):
-    del rig.runtime.link.handlers["follow"]
-    rig.ticking = True
-    assert rig.client.watch()["tick"] < rig.client.watch()["tick"]

@@ -73,7 +73,7 @@ class Connection:
         self._repeatable: dict[str, Repeatable] = {}  # by command
         # The stamp and status that `follow` builds on. That is packed, so a caller may change its own.
         self._followed: tuple[float | None, bytes] = None, b""
-        self._can_follow, self._retried = True, False
+        self._retried = False
         self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
         configure(self._socket)
         self._socket.setsockopt(zmq.IMMEDIATE, 1)  # nothing queues up for a robot that is away
@@ -106,15 +106,7 @@ class Connection:
 
     def _follow(self) -> Any:
         """As `ask("watch")`, but the robot need only send what has changed since the last time."""
-        if not self._can_follow:
-            return self.ask("watch")
-        try:
-            reply = self._repeat("follow")
-        except TouchlineError as error:
-            if error.code != "invalid":
-                raise
-            self._can_follow = False  # the command is newer than the robot
-            return self.ask("watch")
+        reply = self._repeat("follow")
         status, (stamp, before) = reply["result"], self._followed
         if "since" in reply:
             if reply["since"] != stamp:  # a reply was lost

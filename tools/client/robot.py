@@ -140,8 +140,7 @@ class Client(Connection):
 
     def count_corrections(self) -> int:
         """With the disabled and undone ones."""
-        total = self.ask("list_corrections", after=LARGEST_INTEGER).get("total")  # 0.1 does not say
-        return len(self.corrections().corrections) if total is None else int(total)
+        return int(self.ask("list_corrections", after=LARGEST_INTEGER)["total"])
 
     def disable(self, ids: Iterable[int] | None) -> list[int]:
         """Switch these corrections off, or with None all. Returns those that changed."""
