@@ -137,7 +137,7 @@ class Corrections(DecisionLog, Stateful):
 
     def start_tick(self, tick: int) -> None:
         self.tick = tick
-        if self.recent and not self.recent[-1].settled and self.clock.now() >= self.attended_until:
+        if self.pending is not None and self.clock.now() >= self.attended_until:
             self.release()  # the coach is gone
 
     @property
