@@ -58,6 +58,11 @@ def unknown(what: str, given: object, known: Collection[str]) -> TouchlineError:
     return TouchlineError(f"{start}.{suggestion}{rest}", "invalid")
 
 
+def without_numpy(value: Any) -> Any:
+    """Python's own lists and numbers in place of numpy's."""
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
 def anything(value: Any, where: str) -> Any:
     return value
 

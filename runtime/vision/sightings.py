@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 from touchline.runtime.bridge import Camera, Sightings
 from touchline.runtime.data import schema
+from touchline.runtime.data.schema import without_numpy
 from touchline.runtime.fan import MAX_DISTANCE
 from touchline.runtime.geometry import Pose
 from touchline.runtime.vision.sight import Ball, End, Jersey, Post, Robot, Sight
@@ -16,16 +17,11 @@ MAX_POSTS, MAX_ROBOTS, MAX_SECTORS = 8, 32, 360
 _NO_ROWS = memoryview(b"").cast("i")
 
 
-def _plain(value: Any) -> Any:
-    """A bridge may report numpy's arrays and numbers."""
-    return value.tolist() if hasattr(value, "tolist") else value
-
-
 def _row(*checks: schema.Check[Any]) -> schema.Check[tuple[Any, ...]]:
     items = schema.list_of(schema.anything, len(checks), len(checks))
     return lambda value, where: tuple(
-        checks[index](_plain(each), f"{where}[{index}]")
-        for index, each in enumerate(items(_plain(value), where))
+        checks[index](without_numpy(each), f"{where}[{index}]")
+        for index, each in enumerate(items(without_numpy(value), where))
     )
 
 
@@ -33,7 +29,7 @@ _offset, _range = schema.number(-1000, 1000), schema.or_none(schema.number(0, 10
 _ball = schema.or_none(_row(_offset, _offset))
 _posts = schema.list_of(_row(_offset, _offset, schema.one_of(("yellow", "blue", "white"))), MAX_POSTS)
 _robots = schema.list_of(_row(_offset, _offset, schema.or_none(schema.one_of(get_args(Jersey)))), MAX_ROBOTS)
-_free_space = schema.list_of(lambda value, where: _range(_plain(value), where), MAX_SECTORS)
+_free_space = schema.list_of(lambda value, where: _range(without_numpy(value), where), MAX_SECTORS)
 _pose = schema.or_none(_row(_offset, _offset, schema.number(-1e5, 1e5)))
 
 
@@ -44,9 +40,9 @@ def check_sightings(sightings: Sightings) -> Sightings:
     pose = _pose(sightings.pose, "sightings.pose")
     return Sightings(
         _ball(sightings.ball, "sightings.ball"),
-        _posts(_plain(sightings.posts), "sightings.posts"),
-        _robots(_plain(sightings.robots), "sightings.robots"),
-        _free_space(_plain(sightings.free_space), "sightings.free_space"),
+        _posts(without_numpy(sightings.posts), "sightings.posts"),
+        _robots(without_numpy(sightings.robots), "sightings.robots"),
+        _free_space(without_numpy(sightings.free_space), "sightings.free_space"),
         None if pose is None else Pose(*pose),
     )
 

@@ -9,6 +9,7 @@ from touchline.runtime.clock import Clock
 from touchline.runtime.corrections import Choice, Decision
 from touchline.runtime.corrections.correction import correction_from, situation_of
 from touchline.runtime.data import schema
+from touchline.runtime.data.schema import without_numpy
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.geometry import Point
 from touchline.runtime.team.formation import TeamSettings
@@ -17,15 +18,7 @@ from touchline.tools.experiments.cast import SETTINGS, Cast, failure_of
 from touchline.tools.experiments.placing import place
 from touchline.tools.experiments.results import Trial
 from touchline.tools.experiments.rules import ScenarioRules
-from touchline.tools.experiments.scenario import (
-    OURS,
-    SIDES,
-    THEIRS,
-    Robot,
-    Scenario,
-    ScenarioLike,
-    without_numpy,
-)
+from touchline.tools.experiments.scenario import OURS, SIDES, THEIRS, Robot, Scenario, ScenarioLike
 from touchline.tools.simulator import Outcome, SimulatedRobot
 from touchline.tools.simulator.air import Air
 

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from touchline.runtime.bridge import Kick
 from touchline.runtime.data.files import write_whole
+from touchline.runtime.data.schema import without_numpy
 from touchline.runtime.geometry import Point
-from touchline.tools.experiments.scenario import Scenario, without_numpy
+from touchline.tools.experiments.scenario import Scenario
 from touchline.tools.experiments.statistics import Estimate, change_in_share, mean_of, share_of
 from touchline.tools.simulator import Outcome
 from touchline.tools.simulator.truth import Leg

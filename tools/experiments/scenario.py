@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from touchline.runtime.data import schema
+from touchline.runtime.data.schema import without_numpy
 from touchline.runtime.errors import TouchlineError
 from touchline.runtime.field import DEFAULT_FIELD, Field, check_field
 from touchline.tools.experiments.behaviours import Behaviour, BehaviourLike
@@ -29,11 +30,6 @@ def _word(*words: str) -> schema.Check[str]:
     return lambda value, where: schema.one_of(words)(
         str(value).strip().lower() if type(value) in (str, int) else value, where
     )
-
-
-def without_numpy(value: Any) -> Any:
-    """Python's own lists and numbers in place of numpy's."""
-    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _amount(value: Any, where: str) -> Amount:
